@@ -329,5 +329,9 @@ class Report(NamedTuple):
             holders.setdefault(key_id, []).append(agent)
         return holders
 
+    @property
+    def failing_severities(self) -> tuple[Severity, ...]:
+        return ("error", "warning") if self.destructive else ("error",)
+
     def fails(self, finding: Finding) -> bool:
-        return finding.severity == "error" or (self.destructive and finding.severity == "warning")
+        return finding.severity in self.failing_severities

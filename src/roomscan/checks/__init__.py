@@ -1,6 +1,6 @@
 """Pure functions from a scene to findings."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from roomscan.checks import (
     exposed_grant,
@@ -12,7 +12,7 @@ from roomscan.checks import (
     wrong_identity,
 )
 from roomscan.link.scene import Scene
-from roomscan.model import SEVERITIES, Finding
+from roomscan.model import SEVERITIES, Finding, Severity
 
 NAMES = (
     "committed-key",
@@ -27,7 +27,6 @@ NAMES = (
     "missing-key",
 )
 _MODULES = (
-    ungranted,
     wrong_identity,
     exposed_grant,
     shared_key,
@@ -37,8 +36,10 @@ _MODULES = (
 )
 
 
-def run(scene: Scene) -> list[Finding]:
-    return in_order(finding for module in _MODULES for finding in module.check(scene))
+def run(scene: Scene, wanted: Container[Severity] = SEVERITIES) -> list[Finding]:
+    others = (finding for module in _MODULES for finding in module.check(scene))
+    findings = (*ungranted.check(scene, wanted), *others)
+    return in_order(finding for finding in findings if finding.severity in wanted)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,12 +1,12 @@
 """second-key and stray-key: every key in reach that was not granted is one or the other."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from roomscan.checks import wording
 from roomscan.checks.judge import Case, Judge
 from roomscan.link.scene import Scene
-from roomscan.model import SEVERITIES, UNKNOWN, Finding, Key
+from roomscan.model import SEVERITIES, UNKNOWN, Finding, Key, Severity
 
 
 def cases(scene: Scene) -> Iterator[tuple[Key, Case | None]]:
@@ -17,13 +17,15 @@ def cases(scene: Scene) -> Iterator[tuple[Key, Case | None]]:
                 yield scene.keys[key_id], judge.case(scene.keys[key_id], reach)
 
 
-def check(scene: Scene) -> Iterator[Finding]:
+def check(scene: Scene, wanted: Container[Severity]) -> Iterator[Finding]:
     groups: dict[tuple[bool, str], list[Case]] = defaultdict(list)
     for key, case in cases(scene):
         if case:
             subject = "packages" if case.severity == "note" else key.family or key.id
             groups[case.why is not None, subject].append(case)
-    for group in sorted(groups.values(), key=_urgency):
+    # Wording a finding is most of the work, and the plan asks many times for those that fail.
+    chosen = (each for each in groups.values() if any(case.severity in wanted for case in each))
+    for group in sorted(chosen, key=_urgency):
         yield _packaged(group) if group[0].severity == "note" else _finding(group)
 
 

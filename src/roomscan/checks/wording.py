@@ -42,9 +42,11 @@ def finding(
 
 def listing(names: Iterable[str]) -> str:
     unique = list(dict.fromkeys(names))
+    if len(unique) < 2:
+        return "".join(unique)
     if len(unique) > _MOST_NAMED:
         unique[_MOST_NAMED - 1 :] = [f"{len(unique) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(unique[:-1]), *unique[-1:]]))
+    return f"{', '.join(unique[:-1])} and {unique[-1]}"
 
 
 def described(key: Key) -> str:

@@ -62,12 +62,12 @@ def _present(secrets: set[str], text: str) -> set[str]:
     for word in by_word:
         lengths[word[:_SHORTEST]].add(len(word))
     # A report says the same words many times over.
-    words = " ".join(set(text.split(" "))) if by_word else ""
     pieces = {
-        words[start : start + length]
-        for start in range(len(words))
-        if words[start : start + _SHORTEST] in lengths
-        for length in lengths[words[start : start + _SHORTEST]]
+        word[start : start + length]
+        for word in (set(text.split(" ")) if by_word else ())
+        for start in range(len(word) - _SHORTEST + 1)
+        if word[start : start + _SHORTEST] in lengths
+        for length in lengths[word[start : start + _SHORTEST]]
     }
     likely = (word for word in by_word if word in pieces or len(word) < _SHORTEST)
     return {secret for word in likely for secret in by_word[word] if secret in text}

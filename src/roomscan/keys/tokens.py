@@ -14,8 +14,8 @@ from roomscan.keys.probe import MARGIN, Probe, Window, literal
 # A letter before a token is fine when it ends an escape: \n, \u0022, %3D, a colour code.
 _ESCAPE = re.compile(rb"(?:\\[nrtfb0]|\\u[0-9a-fA-F]{4}|\\x\w\w|%[0-9A-Fa-f]{2}|\[[0-9;]*m)\Z")
 _FILLER = re.compile(
-    r"(?i:x{6}|example|placeholder|redacted|your[-_]?(?:api|token|key|secret)|abcdefgh)"
-    r"|123456789|\*{4}|\.{3}"
+    r"xxxxxx|example|placeholder|redacted|your[-_]?(?:api|token|key|secret)|abcdefgh"
+    r"|123456789|\*\*\*\*|\.\.\."
 )
 _NOTED_TOKEN = rb"([\w:-]{20,200}?)(?:[_-][a-z]{2,12}){1,2}(?![\w-])"
 _LONGEST_ESCAPE = 12
@@ -26,13 +26,16 @@ def is_filler(token: str) -> bool:
     """Whether a well-shaped token was plainly typed as an illustration."""
     if len(token) > 300:
         return False  # in long random text, such words turn up by chance
-    if len(set(token)) > _FEWEST_SIGNS and any(check(token) for check in CHECKSUMS.values()):
-        return False  # nobody types a valid checksum
-    return (
-        len(set(token[-16:])) < 4
-        or _FILLER.search(token) is not None
-        or any(example in token for example in rulebook.table("examples")["values"])
+    looks_typed = len(set(token[-16:])) < 4 or _FILLER.search(token.lower()) or is_example(token)
+    # Nobody types a valid checksum.
+    return bool(looks_typed) and not (
+        len(set(token)) > _FEWEST_SIGNS and any(check(token) for check in CHECKSUMS.values())
     )
+
+
+def is_example(value: str) -> bool:
+    """Whether a vendor prints it in its own documentation."""
+    return any(map(value.__contains__, rulebook.table("examples")["values"]))
 
 
 class TokenRule:
@@ -63,12 +66,15 @@ class TokenRule:
 
     def _confirm(self, anchor: bytes, window: Window, end: int) -> Iterator[Found]:
         data, anchor_start = window.data, end - len(anchor)
+        match_at = self.pattern.match
+        # A rule that forbids a following `-` or `_` still allows `-old` and `_prod`.
+        may_have_note = self.entry["pattern"].endswith("(?![_-])")
         for start in range(max(0, anchor_start - int(self.entry.get("lead", 0))), anchor_start + 1):
-            if not (window.binary or _may_start(data, start)):
+            match = match_at(data, start, start + MARGIN)
+            if not (match or may_have_note) or not (window.binary or _may_start(data, start)):
                 continue
-            match = self.pattern.match(data, start, start + MARGIN)
             if not (match and (window.binary or _may_end(data, match.end()))):
-                match = self._before_note(data, start)
+                match = self._before_note(data, start) if may_have_note else None
             if match and match.end() >= end:
                 if found := self._describe(match, window):
                     window.tokens[found.offset] = found
@@ -76,9 +82,6 @@ class TokenRule:
                 return
 
     def _before_note(self, data: bytes, start: int) -> re.Match[bytes] | None:
-        """A rule that forbids a following `-` or `_` still allows `-old` and `_prod`."""
-        if not self.entry["pattern"].endswith("(?![_-])"):
-            return None
         noted = re.compile(_NOTED_TOKEN).match(data, start)
         return self.pattern.fullmatch(data, start, noted.end(1)) if noted else None
 

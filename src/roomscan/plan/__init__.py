@@ -76,8 +76,8 @@ class Planner:
 
     def _check(self, files: Files, keys: Sequence[Key]) -> State:
         scene = Scene(self._load(files).agents, keys, self._audited)
-        findings = (each for each in checks.run(scene) if each.id not in self._accepted)
-        return State(files, scene, list(filter(self._report.fails, findings)))
+        findings = checks.run(scene, self._report.failing_severities)
+        return State(files, scene, [each for each in findings if each.id not in self._accepted])
 
     def _close(self, state: State) -> tuple[str, ...]:
         """The report's findings that are gone in this state, and were not before."""

@@ -3,9 +3,10 @@
 import functools
 import itertools
 
-from roomscan import rulebook, services
+from roomscan import services
 from roomscan.keys.named.lazy import listed, pattern
 from roomscan.keys.named.strength import Strength, is_random, strength_of
+from roomscan.keys.tokens import is_example
 
 _HEAD = 300  # in long random text, telling words turn up by chance
 
@@ -29,11 +30,11 @@ _REFERENCE = pattern(
     """
 )
 _VARIABLE = pattern(r"\$[A-Za-z_][A-Za-z_.>-]*\d?|.*\$[A-Z]+_[A-Z_]+")
-_FILLER = pattern(
-    r"(?i)x{6}|\*{3}|\.{3}|[…•]|example|placeholder|redacted|^(.)\1*$|^[0-]+$|[_-]x{3,}$|^\W+$"
-)
+# Each choice begins with a fixed character, which lets `re` pass over most of a value.
+_FILLER = pattern(r"xxxxxx|\*\*\*|\.\.\.|…|•|example|placeholder|redacted|_xxx+$|-xxx+$")
+_MONOTONE = pattern(r"(.)\1*|[0-]+|\W+")
 _SEQUENCE = pattern(
-    r"(?i)abcdefgh|123456789|0{12}|(?:deadbeef){2}|a1b2c3d4|0102030405|(?:abc123){2}"
+    r"abcdefgh|123456789|000000000000|deadbeefdeadbeef|a1b2c3d4|0102030405|abc123abc123"
 )
 _LONGEST_WEAK_PASSWORD = 15
 
@@ -73,21 +74,17 @@ _PATH = pattern(
 @functools.lru_cache(maxsize=256)  # a store and a detector often ask about one value
 def is_placeholder(value: str) -> bool:
     value = value.strip()[:_HEAD]
-    if not value or value.lower().rstrip(",;") in listed("keywords") or _is_reference(value):
+    lowered = value.lower()
+    if not value or lowered.rstrip(",;") in listed("keywords") or _is_reference(value):
         return True
-    if _FILLER().search(value) or any(each in value for each in _examples()):
+    if _FILLER().search(lowered) or _MONOTONE().fullmatch(lowered) or is_example(value):
         return True
-    if len(value) > _LONGEST_WEAK_PASSWORD and _SEQUENCE().search(value):
+    if len(value) > _LONGEST_WEAK_PASSWORD and _SEQUENCE().search(lowered):
         return True
     words = services.words(value)
     pairs = map("-".join, itertools.pairwise(words))
     is_marked = not listed("placeholders").isdisjoint(words) or _is_glued_marker(words)
     return (is_marked or not listed("placeholder-pairs").isdisjoint(pairs)) and not is_random(value)
-
-
-def _examples() -> list[str]:
-    examples: list[str] = rulebook.table("examples")["values"]
-    return examples
 
 
 def _is_glued_marker(words: list[str]) -> bool:

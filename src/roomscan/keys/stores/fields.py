@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from roomscan.keys.stores.formats import load_json
@@ -41,19 +41,15 @@ class Fields:
         self._read_beside = read_beside
         self._spellings: dict[int, tuple[object, dict[str, list[Any]]]] = {}
 
-    def find(self, paths: str, entry: Field) -> Iterator[Field]:
+    def find(self, paths: str, entry: Field) -> list[Field]:
+        found = []
         for path in paths.split("|"):
-            start, steps = self._start(path, entry)
-            fields = list(_each(start))
+            fields, steps = self._start(path, entry)
             for step in steps.split("/"):
-                if step not in ("", "."):
-                    fields = [
-                        item
-                        for field in fields
-                        for child in self._children(field, step)
-                        for item in _each(child)
-                    ]
-            yield from fields
+                if fields and step not in ("", "."):
+                    fields = [child for field in fields for child in self._children(field, step)]
+            found += fields
+        return found
 
     def texts(self, expression: str, entry: Field) -> list[Text]:
         paths, _, pattern = expression.partition("~")
@@ -69,30 +65,36 @@ class Fields:
                 texts.append(Text(name, text, whole))
         return texts
 
-    def _start(self, path: str, entry: Field) -> tuple[Field, str]:
-        if path.startswith('"'):
-            return entry._replace(value=fill(path[1:-1], entry.captures)), ""
-        if path.startswith("$"):
-            return entry._replace(name=path, value=self._env.get(path[1:])), ""
-        if path.startswith("@"):
-            file, _, steps = path[1:].partition(":")
-            return entry._replace(value=self._read_beside(file)), steps
-        return entry._replace(value=self.root.value) if path.startswith("/") else entry, path
+    def _start(self, path: str, entry: Field) -> tuple[list[Field], str]:
+        name, value, captures = entry
+        match path[:1]:
+            case '"':
+                value, path = fill(path[1:-1], captures), ""
+            case "$":
+                name, value, path = path, self._env.get(path[1:]), ""
+            case "@":
+                file, _, path = path[1:].partition(":")
+                value = self._read_beside(file)
+            case "/":
+                value = self.root.value
+        return _each(name, value, captures), path
 
-    def _children(self, field: Field, step: str) -> Iterator[Field]:
+    def _children(self, field: Field, step: str) -> list[Field]:
         mapping, captures = _as_mapping(field.value), field.captures
         wanted = re.findall(_CAPTURE, step) if "{" in step else []
-        if "*" not in step and all(name in captures for name in wanted):
+        children = []
+        if "*" not in step and all(map(captures.__contains__, wanted)):
             for name in self._names_like(mapping, fill(step, captures)):
-                yield Field(str(name), mapping[name], captures)
+                children += _each(name, mapping[name], captures)
         elif step == "*" or (wanted and step == f"{{{wanted[0]}}}"):
             for name, value in mapping.items():
-                yield Field(str(name), value, {**captures, **dict.fromkeys(wanted, str(name))})
+                children += _each(name, value, {**captures, **dict.fromkeys(wanted, str(name))})
         elif mapping:
             pattern = _pattern(step, captures)
             for name, value in mapping.items():
                 if len(str(name)) <= _LONGEST_NAME and (match := pattern.fullmatch(str(name))):
-                    yield Field(str(name), value, {**captures, **match.groupdict()})
+                    children += _each(name, value, {**captures, **match.groupdict()})
+        return children
 
     def _names_like(self, mapping: Mapping[Any, Any], name: str) -> list[Any]:
         if id(mapping) not in self._spellings:
@@ -108,10 +110,10 @@ def _plain(name: str) -> str:
     return name.strip().lower().replace("_", "").replace("-", "")
 
 
-def _each(field: Field) -> Iterator[Field]:
-    if isinstance(field.value, list):
-        return (field._replace(value=item) for item in field.value if not isinstance(item, list))
-    return iter([field])
+def _each(name: object, value: object, captures: Mapping[str, str]) -> list[Field]:
+    if isinstance(value, list):
+        return [Field(str(name), item, captures) for item in value if not isinstance(item, list)]
+    return [Field(str(name), value, captures)]
 
 
 def _as_mapping(value: object) -> Mapping[Any, Any]:

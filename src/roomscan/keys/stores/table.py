@@ -82,7 +82,8 @@ class _Entry:
         return [text.value for text in self._fields.texts(self._rule[word], self._field)]
 
     def _first(self, word: str) -> str | None:
-        return next(iter(self._all(word)), None)
+        texts = word in self._rule and self._fields.texts(self._rule[word], self._field)
+        return texts[0].value if texts else None
 
     def found(self) -> Iterator[Found]:
         if ("when" in self._rule and not self._all("when")) or self._all("unless"):
@@ -177,8 +178,10 @@ class _Entry:
 
     def _in_store(self, found: Found) -> Found:
         """Whether the store's tool uses this key, and how to remove it."""
-        found = found._replace(logout=self._logout(found))
-        if search.with_shape(found, self._source).service not in (self._service, found.profile):
+        if "logout" in self._rule:
+            found = found._replace(logout=self._logout(found))
+        found = search.with_shape(found, self._source)
+        if found.service not in (self._service, found.profile):
             # Its name here means nothing to that service's tools, so no grant may match on it.
             return found._replace(shadowed=True)
         if "active" not in self._rule:
@@ -191,11 +194,11 @@ class _Entry:
         return found
 
     def _logout(self, found: Found) -> str | None:
-        command = self._rule.get("logout", "").strip('"')
+        command = self._rule["logout"].strip('"')
         labels = {word: getattr(found, word) for word in LABELS if f"{{{word}}}" in command}
         if any(not text or text[0] == "-" or text in found.values for text in labels.values()):
             return None
-        return fill(command, {word: shlex.quote(text) for word, text in labels.items()}) or None
+        return fill(command, {word: shlex.quote(text) for word, text in labels.items()})
 
 
 def _service_of(text: str) -> str:
