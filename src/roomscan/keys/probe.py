@@ -1,6 +1,6 @@
 """The contract between the first pass and the detectors that confirm its hits."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from roomscan.keys.found import Found
@@ -14,7 +14,7 @@ class Notes(NamedTuple):
     """What the windows of one file share."""
 
     dig: Callable[[bytes], list[Found]]  # searches bytes that were decoded from the file
-    claimed: Container[str]  # values that its store has already accounted for
+    claimed: Collection[str]  # values that its store has already accounted for
     stores: set[str]  # stores that its content looks like
 
     @classmethod

@@ -18,6 +18,7 @@ _MOST_PLAIN_KEYS = 3
 _MOST_NUMBERS = 3
 _NUMBERED_ENTRY = pattern(rb'": ?\d+[,}\s]')
 _REST_OF_NAME = pattern(KEYWORD + rb"[\w-]*+")
+_LAST_WORD = pattern(rb""""? ?[:=] ?"?([^\s"]++)(?:",?)?\r?\n""")
 _SCHEME = pattern(
     rb"(?i)(bearer|basic|token|bot|api-?key|key|ssws|splunk|oauth) {1,8}([\w+/=.~:-]{1,4096})"
 )
@@ -26,7 +27,7 @@ _SCHEME = pattern(
 def after_name(window: Window, end: int) -> Iterator[Found]:
     """In settings, where the hit is the byte after a name."""
     name = name_ending_at(window.data, end - 1)
-    if not names.role_of(name.text):
+    if not names.role_of(name.text) or _is_claimed(window, name):
         return
     if places.is_table(window.source.path) or b"|" in window.data[name.end : end + _WIDEST_CELL]:
         from roomscan.keys.named import tables
@@ -39,6 +40,12 @@ def after_name(window: Window, end: int) -> Iterator[Found]:
         yield from members
     elif value := pairs.value_of(window.data, name, place.syntax):
         yield from _judged(window, name, value, place)
+
+
+def _is_claimed(window: Window, name: Name) -> bool:
+    """Most names in a store are followed by a value that its parser has already taken."""
+    rest = window.notes.claimed and _LAST_WORD().match(window.data, name.end)
+    return rest[1].decode(errors="replace") in window.notes.claimed if rest else False
 
 
 def within_value(window: Window, end: int) -> Iterator[Found]:

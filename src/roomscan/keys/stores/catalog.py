@@ -30,6 +30,7 @@ def _has_parser(store: str) -> bool:
     return "code" in _stores()[store] or "format" in _stores()[store]
 
 
+@functools.cache
 def _parser(store: str) -> ModuleType:
     return importlib.import_module(f"roomscan.keys.stores.{_stores()[store].get('code', 'table')}")
 
