@@ -76,20 +76,13 @@ def _client_key(user: dict[str, Any], document: Document, where: str) -> Iterato
 
 
 def _with_certificate(found: Found, pem: str) -> Found:
-    from cryptography import x509
+    from roomscan.keys.stores.certificate import subject_of
 
-    try:
-        certificate = x509.load_pem_x509_certificate(pem.encode())
-        names, groups = (
-            [str(each.value) for each in certificate.subject.get_attributes_for_oid(field)]
-            for field in (x509.NameOID.COMMON_NAME, x509.NameOID.ORGANIZATION_NAME)
-        )
-        expires = certificate.not_valid_after_utc.timestamp()
-    except (ValueError, x509.InvalidVersion):
+    subject = subject_of(pem)
+    if subject is None:
         return found  # the key counts as live
-    return found._replace(
-        principal=next(iter(names), None), privilege=privilege_of(groups), expires=expires
-    )
+    privilege = privilege_of(subject.organizations)
+    return found._replace(principal=subject.name, privilege=privilege, expires=subject.expires)
 
 
 def _provider(provider: dict[str, Any], where: str) -> Found:
