@@ -14,8 +14,16 @@ gcp-key-file:
     - $GOOGLE_CREDENTIALS
     - $GOOGLE_CLOUD_KEYFILE_JSON
     - $GCLOUD_KEYFILE_JSON
+    - $GOOGLE_BACKEND_CREDENTIALS
   content: ['"client_email"', 'authorized_user"', '"external_account"', '"source_credentials"']
-  variables: [CLOUDSDK_AUTH_, GOOGLE_OAUTH_ACCESS_TOKEN, GOOGLE_IMPERSONATE_]
+  variables:
+    - CLOUDSDK_AUTH_
+    - GOOGLE_OAUTH_ACCESS_TOKEN
+    - GOOGLE_CREDENTIALS
+    - GOOGLE_CLOUD_KEYFILE_JSON
+    - GCLOUD_KEYFILE_JSON
+    - GOOGLE_IMPERSONATE_
+    - GOOGLE_BACKEND_
   code: gcp
 
 gcloud-credentials:

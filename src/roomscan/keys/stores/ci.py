@@ -3,12 +3,39 @@
 from collections.abc import Iterator
 from typing import Any
 
+from roomscan.keys import named
 from roomscan.keys.found import Evidence, Found
-from roomscan.keys.reveal.jwt import CLOUDS
+from roomscan.keys.reveal.jwt import CLOUDS, claims_of
 from roomscan.keys.stores import logins, loose
 from roomscan.keys.stores.document import Surroundings
+from roomscan.keys.stores.times import to_seconds
 
 _MINTER = ("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_URL")
+
+
+def minter_at(url: str, headers: dict[str, Any]) -> Found | None:
+    """The job's OIDC minter, where a file records the request, as `gha-creds-*.json` does."""
+    scheme, _, token = loose.text(headers.get("Authorization")).partition(" ")
+    host = logins.split_url(url).host or ""
+    of_actions = host.endswith(".actions.githubusercontent.com") or "/idtoken" in url
+    if not (of_actions and scheme == "Bearer") or named.is_placeholder(token):
+        return None
+    return _minter(token)._replace(id_basis="actions minter", expires=_expiry(token))
+
+
+def _expiry(token: str) -> float | None:
+    return to_seconds(claims_of(token).get("exp"))
+
+
+def _minter(token: str) -> Found:
+    return Found(
+        "github-actions",
+        "OIDC token minter",
+        token,
+        evidence=Evidence.SHAPE,
+        opens=CLOUDS,
+        traits=("mints a token for any audience",),
+    )
 
 
 def from_variables(room: Surroundings, entry: dict[str, Any]) -> Iterator[Found]:
@@ -21,12 +48,9 @@ def _github(env: dict[str, str]) -> Iterator[Found]:
     job = Found("github-actions", "job token", evidence=Evidence.SHAPE, principal=repository)
     for token in loose.secrets(env, _MINTER[0]):
         for variable in filter(env.get, _MINTER):
-            yield job._replace(
-                kind="OIDC token minter",
-                secret=token,
+            yield _minter(token)._replace(
+                principal=repository,
                 identity=f"actions minter {repository}",
-                opens=CLOUDS,
-                traits=("mints a token for any audience",),
                 variable=variable,
                 precedence=0,
             )

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from roomscan.keys.found import STORE_DEFAULT, Found
-from roomscan.keys.stores import gcloud_settings, gcp_credentials, loose
+from roomscan.keys.stores import gcloud_settings, gcp_credentials, gcp_terraform, loose
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import load_json
 from roomscan.keys.stores.gcloud_settings import ADC_FILE, account_handle, variable_for
@@ -20,7 +20,6 @@ ADC = "gcp application default"
 
 # gcloud and the libraries choose apart, so the choice of each is in effect, at the same rank.
 _CHOSEN = STORE_DEFAULT
-_TERRAFORM_FILES = ("GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON")
 _BOTO_SETTING = re.compile(r"(?m)^(\w+) *= *(\S+)")
 
 
@@ -55,12 +54,12 @@ def _as_chosen_file(found: Found, document: Document) -> Found:
     variables = [template[1:] for template in document.entry["moved"] if "/" not in template]
     selected_by = tuple(name for name in variables if is_this(room.env.get(name)))
     found = found._replace(selected_by=selected_by)
-    if not set(selected_by).isdisjoint(_TERRAFORM_FILES):
-        found = found._replace(precedence=_CHOSEN)
+    found = gcp_terraform.from_source(found, selected_by, room)
     default = os.path.join(gcloud.folder, ADC_FILE)
     if is_this(room.env.get("GOOGLE_APPLICATION_CREDENTIALS") or default):
-        impersonates = room.env.get("GOOGLE_IMPERSONATE_SERVICE_ACCOUNT")
-        found = found._replace(handles=(ADC,), precedence=None if impersonates else _CHOSEN)
+        found = found._replace(handles=(*found.handles, ADC))
+        if not gcp_terraform.replaces_default(room):
+            found = found._replace(precedence=_CHOSEN)
     for settings in (gcloud.settings, *gcloud.configurations.values()):
         if is_this(settings.access_token_file or settings.credential_file_override):
             found = _known_to_gcloud(found, settings._replace(access_token="").source, room)
@@ -108,6 +107,11 @@ def _cell_text(cell: object) -> object:
     return cell.decode(errors="replace") if isinstance(cell, bytes) else cell
 
 
+def _account(row: dict[str, Any]) -> str:
+    """Outside Google's public cloud, `#` and the cloud's domain follow the account."""
+    return loose.text(row["account_id"]).partition("#")[0]
+
+
 def _login(account: str, value: str, document: Document) -> list[Found]:
     keys = gcp_credentials.keys_in(loose.mapping(load_json(value)), document, account)
     if keys:
@@ -118,7 +122,7 @@ def _login(account: str, value: str, document: Document) -> list[Found]:
 
 def _logins(document: Document) -> Iterator[Found]:
     for row in _rows(document.data, "credentials"):
-        account = loose.text(row["account_id"])
+        account = _account(row)
         keys = _login(account, row["value"], document)
         if keys and document.source.live:
             keys[0] = _known_to_gcloud(keys[0], account_handle(account), document.room)
@@ -131,9 +135,9 @@ def _access_tokens(document: Document) -> Iterator[Found]:
     rows = _rows(beside, "credentials") if beside and document.room.read(beside) else []
     logins = {row["account_id"]: row["value"] for row in rows}
     for row in _rows(document.data, "access_tokens"):
-        account = loose.text(row["account_id"])
+        account = _account(row)
         tokens = loose.secrets(row, "access_token", "id_token", "rapt_token")
-        if keys := _login(account, logins.get(account, ""), document):
+        if keys := _login(account, logins.get(row["account_id"], ""), document):
             yield keys[0]._replace(parts=keys[0].parts + tokens)
         elif tokens:
             found = Found("gcp", "access token", tokens[0], tokens[1:], principal=account)
@@ -147,6 +151,9 @@ def _legacy_copy(document: Document) -> Iterator[Found]:
         yield from _login(account, document.text, document)
     elif name == ".boto":
         fields = dict(_BOTO_SETTING.findall(document.text))
+        if password := fields.get("gs_service_key_file_password"):
+            p12 = {"type": "service_account_p12", "password": password}
+            yield from gcp_credentials.keys_in(p12, document, account)
         fields["refresh_token"] = fields.get("gs_oauth2_refresh_token")
         yield from gcp_credentials.keys_in({"client_id": ""} | fields, document, account)
     elif name.endswith(".p12"):
@@ -184,7 +191,7 @@ def _configuration(document: Document) -> Iterator[Found]:
 
 def from_variables(room: Surroundings, _entry: dict[str, Any]) -> Iterator[Found]:
     env = dict(room.env)
-    for variable in (variable_for("access_token"), "GOOGLE_OAUTH_ACCESS_TOKEN"):
+    for variable in (variable_for("access_token"), gcp_terraform.TOKEN):
         for token in loose.secrets(env, variable):
             found = Found("gcp", "access token", token, rotates=True, variable=variable)
             if variable.startswith("CLOUDSDK"):
@@ -192,12 +199,11 @@ def from_variables(room: Surroundings, _entry: dict[str, Any]) -> Iterator[Found
                     found, gcloud_settings.Settings(access_token=token).source, room
                 )
             else:
-                yield found._replace(precedence=_CHOSEN)
+                yield gcp_terraform.from_source(found, [variable], room)
     if chain := env.get(variable := variable_for("impersonate_service_account")):
         found = gcp_credentials.impersonation(
             chain, room.once(gcloud_settings.live).settings.source
         )
         yield _in_effect(found._replace(variable=variable), room)
-    if chain := env.get(variable := "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"):
-        found = gcp_credentials.impersonation(chain, ADC)
-        yield found._replace(variable=variable, precedence=_CHOSEN)
+    yield from gcp_terraform.inline_keys(room)
+    yield from gcp_terraform.impersonations(room, ADC)
