@@ -45,6 +45,16 @@ def test_an_aws_console_login_and_its_cache_are_one_key(room):
     assert (key.principal, key.expired, len(key.locations)) == ("user/ana", False, 2)
 
 
+@pytest.mark.xfail(reason="home.sources drops the separator in $NAME/*")
+def test_a_moved_aws_login_cache(room):
+    key_id, secret = room.mint.aws(prefix="ASIA")
+    cache = room.write(
+        "~/logins/a.json", {"accessToken": {"accessKeyId": key_id, "secretAccessKey": secret}}
+    )
+    room.env["AWS_LOGIN_CACHE_DIRECTORY"] = str(cache.parent)
+    assert only_key(room).service == "aws"
+
+
 def test_an_aws_web_identity_owns_its_token(room):
     token = samples.jwt(room.mint, sub="system:serviceaccount:web:app")
     room.env["AWS_WEB_IDENTITY_TOKEN_FILE"] = str(room.write("~/token", token))
@@ -324,3 +334,19 @@ def test_helm_keeps_registry_logins_as_docker_does(room):
     room.write("~/.config/helm/registry/config.json", {"auths": {"charts.acme.test": login}})
     [key] = room.audit().keys
     assert key.locations[0].logout == "helm registry logout charts.acme.test"
+
+
+@pytest.mark.parametrize(
+    ("issuer", "subject"),
+    [
+        ("https://token.actions.githubusercontent.com", "repo:acme/app:ref:refs/heads/main"),
+        ("https://token.actions.githubusercontent.com", "repository_owner:acme"),
+        ("https://code.acme.test/_services/token", "repo:acme/app:environment:prod"),
+    ],
+)
+def test_a_workflows_identity_token_opens_the_clouds(room, issuer, subject):
+    claims = {"repository": "acme/app", "job_workflow_ref": "acme/app/.github/workflows/a.yml@main"}
+    room.env["ID"] = samples.jwt(room.mint, iss=issuer, sub=subject, aud="sts", **claims)
+    key = only_key(room)
+    assert (key.kind, key.principal) == ("identity token", "acme/app")
+    assert ("aws", None) in key.opens

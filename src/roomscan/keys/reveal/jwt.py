@@ -14,7 +14,12 @@ from roomscan.model import UNKNOWN, Target
 CLOUDS = (Target("aws"), Target("gcp"), Target("azure"))
 
 _SERVICE_ACCOUNT = "system:serviceaccount:"
-_ENTRA_ISSUERS = ("https://sts.windows.net/", "https://login.microsoftonline.com/")
+_ENTRA_ISSUERS = (
+    "https://sts.windows.net/",
+    "https://login.microsoftonline.com/",
+    "https://login.microsoftonline.us/",
+    "https://login.partner.microsoftonline.cn/",
+)
 
 
 def claims_of(token: str) -> dict[str, Any]:
@@ -68,9 +73,11 @@ def reveal(found: Found, match: re.Match[bytes], window: Window) -> Found | None
 
 def _of_ci_job(found: Found, claims: dict[str, Any], issuer: str) -> Found | None:
     """These do not open their issuer's API. Their subject changes with the branch."""
-    if issuer.startswith("https://token.actions.githubusercontent.com"):
+    # An enterprise has an issuer of its own, and a repository may choose its subject's form.
+    of_workflow = "repository" in claims and "job_workflow_ref" in claims and "scp" not in claims
+    if of_workflow or issuer.startswith("https://token.actions.githubusercontent.com"):
         service, project = "github-actions", claims.get("repository")
-        if not str(claims.get("sub")).startswith("repo:"):
+        if not (of_workflow or str(claims.get("sub")).startswith("repo:")):
             return found._replace(service=service, kind="job token", rotates=True)
     elif "job_id" in claims and "project_path" in claims:
         service, project = "gitlab-ci", claims["project_path"]
