@@ -30,6 +30,35 @@ azure-profile:
   files: [azureProfile.json]
   code: azure
 
+azd-user:
+  service: azure
+  paths: [~/.azd/auth.json]
+  moved: [$AZD_CONFIG_DIR/auth.json]
+  files: [.azd/auth.json]
+  variables: [AZD_AUTH_ENDPOINT]
+  code: azd
+
+# Windows encrypts the files of these two stores, and ends their names in .bin.
+azd-token-cache:
+  service: azure
+  paths: [~/.azd/auth/msal/cache*.json, ~/.azd/auth/msal/cache*.bin]
+  moved: [$AZD_CONFIG_DIR/auth/msal/cache*.json, $AZD_CONFIG_DIR/auth/msal/cache*.bin]
+  files: [.azd/auth/msal/cache.json, .azd/auth/msal/cache.bin]
+  code: azd
+
+azd-service-principal:
+  service: azure
+  paths: [~/.azd/auth/cred*.json, ~/.azd/auth/cred*.bin]
+  moved: [$AZD_CONFIG_DIR/auth/cred*.json, $AZD_CONFIG_DIR/auth/cred*.bin]
+  files: [.azd/auth/cred*.json, .azd/auth/cred*.bin]
+  code: azd
+
 azure-folder:
   service: azure
-  paths: [~/.azure/*.json*, ~/.azure/azd/**, ~/.azure/msazure.login/**, ~/.azd/auth/**, $AZURE_AUTH_LOCATION]
+  paths:
+    - ~/.azure/*.json*
+    - ~/.azure/azd/**
+    - ~/.azure/msazure.login/**
+    - ~/.azd/auth/**
+    - ~/.IdentityService/msal.cache*
+    - $AZURE_AUTH_LOCATION

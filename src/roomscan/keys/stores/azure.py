@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from roomscan.keys import search
+from roomscan.keys import named, search
 from roomscan.keys.found import STORE_DEFAULT, Evidence, Found
 from roomscan.keys.stores import loose
 from roomscan.keys.stores.document import Document, Surroundings
@@ -27,6 +27,7 @@ _SECRET_VARIABLES = {
 _FILE_VARIABLES = {
     "AZURE_CLIENT_CERTIFICATE_PATH": "client certificate",
     "AZURE_FEDERATED_TOKEN_FILE": "federated identity",
+    "ARM_CLIENT_SECRET_FILE_PATH": "client secret",
     "ARM_CLIENT_CERTIFICATE_PATH": "client certificate",
     "ARM_OIDC_TOKEN_FILE_PATH": "federated identity",
 }
@@ -35,7 +36,7 @@ _ENDPOINTS = {"IDENTITY_ENDPOINT": "IDENTITY_HEADER", "MSI_ENDPOINT": "MSI_SECRE
 
 def parse(document: Document) -> Iterator[Found]:
     readers = {
-        "azure-token-cache": _token_cache,
+        "azure-token-cache": cached_logins,
         "azure-encrypted": _encrypted,
         "azure-profile": _managed_identities,
     }
@@ -51,7 +52,7 @@ def parse(document: Document) -> Iterator[Found]:
         yield found
 
 
-def _beside(document: Document, name: str) -> Any:
+def beside(document: Document, name: str) -> Any:
     """A broken neighbour is reported when it is parsed itself."""
     with contextlib.suppress(UnreadableError):
         return load_json(document.room.read(document.resolve(name)) or "")
@@ -60,7 +61,7 @@ def _beside(document: Document, name: str) -> Any:
 
 def _subscriptions(document: Document) -> list[dict[str, Any]]:
     with contextlib.suppress(UnreadableError):
-        profile = loose.mapping(_beside(document, "azureProfile.json"))
+        profile = loose.mapping(beside(document, "azureProfile.json"))
         return loose.mappings(profile.get("subscriptions"))
     return []
 
@@ -70,14 +71,14 @@ def _user_of(subscription: dict[str, Any]) -> str:
     return loose.text(user.get("name")) if isinstance(user, dict) else ""
 
 
-def _key(kind: str, name: object, tenant: object) -> Found:
+def named_key(kind: str, name: object, tenant: object) -> Found:
     principal = loose.text(name).lower() or None
     account = loose.text(tenant) or None
     return Found("azure", kind, profile=principal, principal=principal, account=account)
 
 
-def _login(name: object, tenant: object, kind: str = "login") -> Found:
-    found = _key(kind, name, tenant)
+def login(name: object, tenant: object, kind: str = "login") -> Found:
+    found = named_key(kind, name, tenant)
     return found._replace(identity=found.principal and f"azure login {found.principal}")
 
 
@@ -94,7 +95,7 @@ def _with_tokens(found: Found, refresh: list[str], access: list[tuple[str, objec
     )
 
 
-def _token_cache(document: Document) -> Iterator[Found]:
+def cached_logins(document: Document) -> Iterator[Found]:
     cache = loose.mapping(load_json(document.text))
     by_owner: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
     for kind in ("Account", "RefreshToken", "AccessToken", "IdToken"):
@@ -103,7 +104,7 @@ def _token_cache(document: Document) -> Iterator[Found]:
             by_owner[owner][kind].append(entry)
     principals: dict[str | None, Found] = {}
     with contextlib.suppress(UnreadableError):
-        for entry in loose.mappings(_beside(document, "service_principal_entries.json")):
+        for entry in loose.mappings(beside(document, "service_principal_entries.json")):
             principals |= {found.profile: found for found in _principal(entry, document)}
     for owner, entries in by_owner.items():
         refresh = [loose.text(each.get("secret")) for each in entries["RefreshToken"]]
@@ -113,7 +114,7 @@ def _token_cache(document: Document) -> Iterator[Found]:
         # An id token says who signed in, and opens nothing.
         document.harmless.update(loose.text(each.get("secret")) for each in entries["IdToken"])
         about = next(iter(entries["Account"] + entries["AccessToken"]), {})
-        found = _login(about.get("username") or owner, about.get("realm"))
+        found = login(about.get("username") or owner, about.get("realm"))
         if known := principals.get(owner.lower()):
             yield known._replace(parts=(*known.parts, *(token for token, _ in access)))
         elif about.get("account_source") == "broker":
@@ -133,7 +134,7 @@ def _entries(document: Document) -> Iterator[Found]:
         refresh = list(loose.secrets(entry, "refreshToken"))
         # Its expiry is in local time with no zone, so the token's own claim is left to tell.
         access = loose.secrets(entry, "accessToken")
-        found = _login(entry["userId"], loose.text(entry.get("_authority")).rpartition("/")[2])
+        found = login(entry["userId"], loose.text(entry.get("_authority")).rpartition("/")[2])
         if refresh:
             yield _with_tokens(found, refresh, [(token, None) for token in access])
         elif access:
@@ -143,7 +144,7 @@ def _entries(document: Document) -> Iterator[Found]:
 def _principal(entry: dict[str, Any], document: Document) -> Iterator[Found]:
     client = entry.get("client_id") or entry.get("clientId") or entry.get("servicePrincipalId")
     tenant = entry.get("tenant") or entry.get("tenantId") or entry.get("servicePrincipalTenant")
-    found = _key("service principal", client, tenant)
+    found = named_key("service principal", client, tenant)
     for secret in loose.secrets(entry, "client_secret", "clientSecret", "accessToken"):
         yield found._replace(secret=secret)
     for token in loose.secrets(entry, "client_assertion"):
@@ -162,28 +163,33 @@ def _in_file(found: Found, path: str | None, room: Surroundings) -> Found:
     source = room.machine.source(path) if path else None
     if content and found.kind == "federated identity":
         return _federated(found, content)
+    if found.kind == "client secret" and not named.is_placeholder(content):
+        return found._replace(secret=content)
     if source and any(token.bare for token in search.in_text(source, content)):
         return found._replace(secret=content)
     return found._replace(identity=f"azure {found.kind} {found.principal}")
 
 
 def _encrypted(document: Document) -> Iterator[Found]:
-    """Windows decrypts these for any program of the same user. The profile names the logins."""
+    """The system decrypts these for any program of the same user. The profile names the logins.
+
+    On macOS and Linux the file is empty, and the keyring holds its content.
+    """
     of_users = "msal_token_cache" in document.source.path
     logins = [
-        _login(_user_of(each), each.get("tenantId"), "encrypted login")
+        login(_user_of(each), each.get("tenantId"), "encrypted login")
         for each in _subscriptions(document)
         if _user_of(each) not in ("", *_MANAGED)
         and (each["user"].get("type") == "user") == of_users
     ]
     unnamed = Found("azure", "encrypted login", identity=f"azure {document.source.path}")
-    yield from (logins or [unnamed]) if document.data else ()
+    yield from logins or ([unnamed] if document.data else [])
 
 
 def _managed_identities(document: Document) -> Iterator[Found]:
     for each in loose.mappings(loose.mapping(load_json(document.text)).get("subscriptions")):
         if _user_of(each) in _MANAGED or loose.mapping(each.get("user")).get("cloudShellID"):
-            found = _login(_user_of(each), each.get("tenantId"), "managed identity")
+            found = login(_user_of(each), each.get("tenantId"), "managed identity")
             yield found._replace(near=_user_of(each))
 
 
@@ -193,13 +199,14 @@ def from_variables(room: Surroundings, _entry: dict[str, Any]) -> Iterator[Found
     for variable, kind in (_SECRET_VARIABLES | _FILE_VARIABLES).items():
         prefix = variable.partition("_")[0]
         name = env.get("AZURE_USERNAME" if kind == "password" else f"{prefix}_CLIENT_ID")
-        found = _key(kind, name, env.get(f"{prefix}_TENANT_ID"))
+        found = named_key(kind, name, env.get(f"{prefix}_TENANT_ID"))
         found = found._replace(profile=None, variable=variable, precedence=STORE_DEFAULT)
         if variable in _SECRET_VARIABLES:
             yield from (found._replace(secret=each) for each in loose.secrets(env, variable))
         elif path := env.get(variable):
             yield _in_file(found, room.machine.resolve(path), room)
-    for variable, header in _ENDPOINTS.items():
+    asks_for_it = env.get("ARM_USE_MSI", "").lower() in ("1", "t", "true")
+    for variable, header in (_ENDPOINTS | ({"ARM_USE_MSI": ""} if asks_for_it else {})).items():
         if env.get(variable):
             yield Found(
                 "azure",
