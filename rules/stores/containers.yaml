@@ -7,9 +7,14 @@ docker:
   variables: [DOCKER_AUTH_CONFIG, DOCKER_HOST, CONTAINER_HOST]
   code: docker
 
+# With no XDG_RUNTIME_DIR, Podman keeps a user's logins below /run/containers.
 podman:
   service: docker
-  paths: [$XDG_RUNTIME_DIR/containers/auth.json, '{config}/containers/auth.json']
+  paths:
+    - $XDG_RUNTIME_DIR/containers/auth.json
+    - /run/containers/*/auth.json
+    - /run/user/*/containers/auth.json
+    - '{config}/containers/auth.json'
   moved: [$REGISTRY_AUTH_FILE]
   files: [containers/auth.json]
   code: docker
@@ -26,6 +31,13 @@ docker-context:
   moved: [$DOCKER_CONFIG/contexts/meta/*/meta.json]
   code: docker
 
+podman-connections:
+  service: docker
+  paths: ['{config}/containers/podman-connections.json', '{appdata}/containers/podman-connections.json']
+  moved: [$PODMAN_CONNECTIONS_CONF]
+  files: [containers/podman-connections.json]
+  code: docker
+
 docker-socket:
   service: docker
   paths:
@@ -33,10 +45,17 @@ docker-socket:
     - /run/podman/podman.sock
     - ~/.docker/*/docker.sock
     - ~/.colima/*/docker.sock
+    - '{config}/colima/*/docker.sock'
+    - $COLIMA_HOME/*/docker.sock
     - ~/.orbstack/run/docker.sock
     - ~/.rd/docker.sock
     - $XDG_RUNTIME_DIR/docker.sock
     - $XDG_RUNTIME_DIR/podman/podman.sock
+    - /run/user/*/docker.sock
+    - /run/user/*/podman/podman.sock
+    - '{data}/containers/podman/machine/podman.sock'
+    - '{data}/containers/podman/machine/*/podman.sock'
+    - $TMPDIR/podman/*-api.sock
   socket: true
   code: docker
 

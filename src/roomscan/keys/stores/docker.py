@@ -9,7 +9,7 @@ from typing import Any
 
 from roomscan import services
 from roomscan.keys.found import STORE_DEFAULT, Found
-from roomscan.keys.stores import logins, loose
+from roomscan.keys.stores import logins, loose, search_order
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import load_json
 from roomscan.keys.stores.times import to_seconds
@@ -20,6 +20,8 @@ from roomscan.room.source import UnreadableError
 _CLOUD_HELPERS = ("gcloud", "gcr", "ecr-login", "acr-env")
 _PROGRAMS = {"podman": ["podman"], "helm-registry": ["helm", "registry"]}
 _ROOT = ("amounts to root on its host",)
+_HUB = "https://index.docker.io/v1/"
+_PODMAN_FIRST = "$XDG_RUNTIME_DIR/containers/auth.json"
 
 
 def parse(document: Document) -> Iterator[Found]:
@@ -32,15 +34,42 @@ def parse(document: Document) -> Iterator[Found]:
         for found in _daemon(loose.text(endpoint.get("Host")), document.room):
             yield found._replace(profile=loose.text(config.get("Name")) or None, near='"Host"')
         return
+    if document.store == "podman-connections":
+        yield from _connections(config, document)
+        return
     is_legacy = document.source.path.endswith(".dockercfg") and "auths" not in config
     program = _PROGRAMS.get(document.store, ["docker"])
+    answered = _answered_before(document)
     for registry, found in _logins({"auths": config} if is_legacy else config):
         # Only `docker login` entries go at a logout; a helper's line stays.
         removable = registry and not is_legacy and found.kind != "credential helper"
         yield found._replace(
-            precedence=STORE_DEFAULT,
+            precedence=None if registry in answered else STORE_DEFAULT,
             logout=shlex.join([*program, "logout", registry]) if removable else None,
         )
+
+
+def _answered_before(document: Document) -> set[str]:
+    """The registries for which Podman finds a login in a file that it reads before this one."""
+    if document.store != "podman" or document.room.env.get("REGISTRY_AUTH_FILE"):
+        return set()
+    first = search_order.other_file(document, _PODMAN_FIRST)
+    with contextlib.suppress(UnreadableError):
+        config = loose.mapping(load_json(document.room.read(first) or ""))
+        return {registry for registry, _ in _logins(config)}
+    return set()
+
+
+def _connections(config: dict[str, Any], document: Document) -> Iterator[Found]:
+    saved = loose.mapping(loose.mapping(config.get("Connection")).get("Connections"))
+    for name, entry in saved.items():
+        connection = loose.mapping(entry)
+        # A local machine's key opens nothing but the daemon that is named here.
+        if (key := loose.text(connection.get("Identity"))) and not connection.get("IsMachine"):
+            document.room.follow(document.resolve(key), "ssh-key")
+        address = loose.text(connection.get("URI"))
+        for found in _daemon(address, document.room):
+            yield found._replace(profile=name, near=address)
 
 
 def from_variables(room: Surroundings, _entry: dict[str, Any]) -> Iterator[Found]:
@@ -59,10 +88,12 @@ def _logins(config: dict[str, Any]) -> Iterator[tuple[str, Found]]:
     in_store = False
     for registry, entry in loose.mapping(config.get("auths")).items():
         inline = list(_inline(registry, loose.mapping(entry)))
-        yield from ((registry, found) for found in inline)
+        of_browser = registry in (_HUB + "access-token", _HUB + "refresh-token")
+        signed_in_to = _HUB if of_browser else registry
+        yield from ((signed_in_to, _web_login(each) if of_browser else each) for each in inline)
         if store and not inline and not helpers.get(registry):
             in_store = True
-            yield registry, _helper("keyring login", registry, store)
+            yield signed_in_to, _helper("keyring login", registry, store)
     for registry, helper in helpers.items():
         if helper:
             yield registry, _helper("credential helper", registry, loose.text(helper))
@@ -70,6 +101,15 @@ def _logins(config: dict[str, Any]) -> Iterator[tuple[str, Found]]:
         # The store is asked about every registry, listed here or not.
         found = Found("docker", "credential store", identity=f"docker store {store}")
         yield "", found._replace(profile=store, near='"credsStore"')
+
+
+def _web_login(token: Found) -> Found:
+    """A browser sign-in leaves an access and a refresh token beside the registry's own."""
+    return token._replace(
+        kind="web login",
+        identity=f"docker web login {token.principal}",
+        renewable=token.names[0].endswith("refresh-token"),
+    )
 
 
 def _vendor(host: str | None) -> tuple[Target, ...]:

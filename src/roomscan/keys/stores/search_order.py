@@ -1,0 +1,21 @@
+"""For tools that have several places for one file, and prefer one of them."""
+
+import os
+
+from roomscan.keys.found import Found
+from roomscan.keys.stores.document import Document
+from roomscan.room import home
+
+
+def other_file(document: Document, template: str) -> str | None:
+    """The path at a template, unless it is unset or is this very file. It may not exist."""
+    for base, rest in home.expand(document.room.machine, template):
+        path = os.path.join(base, rest)
+        if document.source.live and os.path.realpath(path) != document.source.file:
+            return path
+    return None
+
+
+def passed_over(found: Found) -> Found:
+    """The tool does not read this file, so its logout would remove another file's entry."""
+    return found._replace(shadowed=True, logout=None)
