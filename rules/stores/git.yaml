@@ -64,7 +64,12 @@ hub:
 
 glab:
   service: gitlab
-  paths: ['{config}/glab-cli/config.yml', '{support}/glab-cli/config.yml', '{localappdata}/glab-cli/config.yml']
+  paths:
+    - '{config}/glab-cli/config.yml'
+    - '{support}/glab-cli/config.yml'
+    - '{localappdata}/glab-cli/config.yml'
+    - $XDG_CONFIG_DIRS[]/glab-cli/config.yml
+    - /etc/xdg/glab-cli/config.yml
   moved: [$GLAB_CONFIG_DIR/config.yml]
   files: [glab-cli/config.yml]
   content: [' api_protocol: http']

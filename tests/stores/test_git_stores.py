@@ -193,3 +193,71 @@ def test_the_agent_keeps_its_id_and_is_never_connected_to(room, monkeypatch):
         with pytest.raises(BlockingIOError):
             agent.accept()
     assert by_socket.id == by_variable.id
+
+
+def test_gh_config_dir_beats_xdg_config_home(room):
+    room.env["XDG_CONFIG_HOME"] = str(room.home / "xdg")
+    room.env["GH_CONFIG_DIR"] = str(room.home / "bot")
+    room.write("~/xdg/gh/hosts.yml", "github.com:\n  user: ana\n")
+    assert [(key.in_effect, key.locations[0].logout) for key in room.audit().keys] == [
+        (False, None)
+    ]
+    room.write("~/bot/hosts.yml", "github.com:\n  user: bot\n")
+    assert [key.profile for key in room.audit().keys if key.in_effect] == ["bot"]
+
+
+def glab_host(room, settings, folder=".config"):
+    fields = "".join(f"    {line}\n" for line in room.mint(settings).split("; "))
+    room.write(f"~/{folder}/glab-cli/config.yml", f"hosts:\n  code.acme.test:\n{fields}")
+
+
+@pytest.mark.parametrize(
+    ("settings", "kinds"),
+    [
+        ("token: !!null {{hex:64}}", ["glab login"]),
+        ('is_oauth2: !!null "true"; oauth2_refresh_token: !!null {{hex:64}}', ["glab login"]),
+        ("token: !!null", []),
+        ('use_keyring: "true"', ["glab keyring login"]),
+        ('use_keyring: "false"; user: ana; token:', []),
+        ("job_token: {{alnum:20}}", ["CI job token"]),
+    ],
+)
+def test_glabs_fields(room, settings, kinds):
+    glab_host(room, settings)
+    report = room.audit()
+    assert [(key.kind, key.in_effect) for key in report.keys] == [(kind, True) for kind in kinds]
+    assert not report.blind_spots
+
+
+def test_glab_reads_only_the_first_of_its_files(room):
+    room.env["XDG_CONFIG_DIRS"] = f"{room.home}/none:{room.home}/site"
+    glab_host(room, "user: site", "site")
+    assert [(key.profile, key.in_effect) for key in room.audit().keys] == [("site", True)]
+    glab_host(room, "user: ana")
+    used = {key.profile: key.in_effect for key in room.audit().keys}
+    assert used == {"ana": True, "site": False}
+
+
+def test_glabs_client_key_is_read(room):
+    file = room.write("~/pki/client.key", room.mint.private_key())
+    glab_host(room, f"client_key: {file}")
+    assert [key.locations[0].path for key in room.audit().keys] == ["~/pki/client.key"]
+
+
+@pytest.mark.parametrize(
+    "folder", [".1password", "Library/Group Containers/2BUA8C4S2C.com.1password/t"]
+)
+def test_1passwords_agent_is_one_key_with_the_setting_that_names_it(room, monkeypatch, folder):
+    monkeypatch.chdir(room.write(f"~/{folder}/.keep").parent)
+    with socket.socket(socket.AF_UNIX) as agent:
+        agent.bind("agent.sock")
+        (by_socket,) = room.audit().keys
+        room.write("~/.ssh/config", f'IdentityAgent "~/{folder}/agent.sock"\n')
+        assert [key.id for key in room.audit().keys] == [by_socket.id]
+
+
+def test_windows_system_wide_ssh_config(room):
+    room.env["PROGRAMDATA"] = str(room.home / "ProgramData")
+    room.write("~/ProgramData/ssh/ssh_config", "IdentityFile ~/keys/deploy\n")
+    room.write("~/keys/deploy", samples.ssh_key(room.mint))
+    assert places(room.audit()) == [("ssh", ["~/keys/deploy:1"])]

@@ -8,7 +8,7 @@ from typing import Any
 
 from roomscan import rulebook
 from roomscan.keys.found import STORE_DEFAULT, Found
-from roomscan.keys.stores import loose
+from roomscan.keys.stores import loose, search_order
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import load_yaml
 from roomscan.room import home
@@ -16,6 +16,13 @@ from roomscan.room.source import UnreadableError
 
 
 def parse(document: Document) -> Iterator[Found]:
+    # With GH_CONFIG_DIR set, gh does not look below XDG_CONFIG_HOME.
+    if document.store == "gh" and search_order.other_file(document, "$GH_CONFIG_DIR/hosts.yml"):
+        return map(search_order.passed_over, _logins(document))
+    return _logins(document)
+
+
+def _logins(document: Document) -> Iterator[Found]:
     named_so = document.source.store or document.source.path.endswith(("gh/hosts.yml", "/hub"))
     for host, settings in loose.mapping(load_yaml(document.text)).items():
         if not (named_so or "github" in str(host).split(".")[:-1]):
