@@ -5,11 +5,13 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import datetime
 
 import cloud_samples as samples
 import pytest
 from cloud_samples import ACCOUNT, kubeconfig
 
+from roomscan.keys.stores import ssh_settings
 from roomscan.keys.stores.git_settings import settings_in
 
 from mint import Mint
@@ -124,6 +126,25 @@ def test_aws_profiles_agree_with_botocore(tmp_path):
         assert ids.keys() <= {key.account for key in report.keys}
 
 
+def test_aws_caches_as_botocore_writes_them(room):
+    from botocore.utils import JSONFileCache, LoginTokenLoader, SSOTokenLoader
+
+    session, past = f"arn:aws:iam::{ACCOUNT}:user/ana", datetime.fromisoformat(samples.PAST)
+    config = samples.aws_sso(room.mint)[".aws/config"]
+    room.write("~/.aws/config", f"{config}[profile console]\nlogin_session = {session}\n")
+    sso, login = (JSONFileCache(room.home / ".aws" / kind / "cache") for kind in ("sso", "login"))
+    token = {"startUrl": samples.PORTAL, "accessToken": room.mint.password(), "expiresAt": past}
+    SSOTokenLoader(sso).save_token(samples.PORTAL, token, session_name="acme")
+    key_id, secret = room.mint.aws(ACCOUNT, "ASIA")
+    token = {
+        "accessToken": {"accessKeyId": key_id, "secretAccessKey": secret, "expiresAt": past},
+        "refreshToken": room.mint.password(),
+    }
+    LoginTokenLoader(login).save_token(session, token)
+    keys = {key.profile: (key.expired, len(key.locations)) for key in room.audit().keys}
+    assert keys == {"sso-Admin": (True, 2), "console": (False, 2)}
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_kubeconfig_lists_agree_with_the_python_client(room, seed):
     from kubernetes.client import Configuration
@@ -199,6 +220,37 @@ def test_includes_agree_with_git(room):
     theirs = room.git("config", "--includes", "--get-all", "credential.helper").stdout.split()
     assert len(theirs) == 6
     assert sorted(key.profile for key in room.audit().keys) == sorted(theirs)
+
+
+def test_stored_logins_agree_with_git(room):
+    def helper(action, fields=""):
+        request = f"protocol=https\nhost=git.acme.test:8443\n{fields}\n"
+        command = [shutil.which("git"), "credential-store", action]
+        env = {"HOME": str(room.home), "GIT_CONFIG_NOSYSTEM": "1"}
+        options = {"cwd": room.tree, "env": env, "capture_output": True, "text": True}
+        return subprocess.run(command, input=request, check=True, **options).stdout
+
+    for user in ("ana@acme.test", "acme\\bot"):
+        helper("store", f"username={user}\npassword={room.mint.password()}:/@ #%\n")
+    keys = room.audit().keys
+    assert [key.host for key in keys] == ["git.acme.test"] * 2
+    assert [f"username={key.profile}" for key in keys if key.in_effect] == helper("get").split()[:1]
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="needs ssh")
+@pytest.mark.parametrize("alias", ["work", "a.corp", "old.corp", "other"])
+def test_host_names_agree_with_ssh(room, alias):
+    text = (
+        'Host = "work" box\n\tHOSTNAME=github.com # mine\n'
+        "Host *.corp !old.corp\n  HostName %h.acme.test\n"
+        "Match originalhost old.corp,older.corp\n  HostName\t=\tlegacy.acme.test\n"
+    )
+    # With -G, ssh prints its settings and connects to nothing.
+    command = [shutil.which("ssh"), "-G", "-F", room.write("settings", text), alias]
+    env = {"HOME": str(room.home)}
+    lines = subprocess.run(command, env=env, check=True, capture_output=True, text=True).stdout
+    (ours,) = ssh_settings.host_names(list(ssh_settings.options_in(text)), alias) or [alias]
+    assert f"hostname {ours}" in lines.splitlines()
 
 
 @pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="needs ssh-keygen")
