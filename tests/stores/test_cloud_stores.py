@@ -45,7 +45,6 @@ def test_an_aws_console_login_and_its_cache_are_one_key(room):
     assert (key.principal, key.expired, len(key.locations)) == ("user/ana", False, 2)
 
 
-@pytest.mark.xfail(reason="home.sources drops the separator in $NAME/*")
 def test_a_moved_aws_login_cache(room):
     key_id, secret = room.mint.aws(prefix="ASIA")
     cache = room.write(
@@ -61,6 +60,15 @@ def test_an_aws_web_identity_owns_its_token(room):
     room.env["AWS_ROLE_ARN"] = f"arn:aws:iam::{ACCOUNT}:role/app"
     key = only_key(room)
     assert (key.service, key.principal, key.in_effect) == ("aws", "app", True)
+
+
+def test_an_aws_container_role_owns_the_token_in_its_file(room):
+    token = samples.jwt(room.mint, sub="system:serviceaccount:web:app")
+    room.env["AWS_CONTAINER_CREDENTIALS_FULL_URI"] = "http://agent.test/v1/credentials"
+    room.env["AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"] = str(room.write("~/pod/token", token))
+    key = only_key(room)
+    assert key.kind == "container role"
+    assert "~/pod/token" in [at.path for at in key.locations]
 
 
 def test_an_aws_container_role_and_a_legacy_file(room):

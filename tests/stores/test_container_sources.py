@@ -7,7 +7,6 @@ import pytest
 from cloud_samples import encoded
 
 HUB = "https://index.docker.io/v1/"
-STAR_FIRST = "home.sources drops the separator in $NAME/*"
 
 
 def auths(room, user, *registries):
@@ -64,7 +63,7 @@ def test_podmans_connections(room):
         *(".docker/run/docker.sock", ".docker/desktop/docker.sock"),
         *(".orbstack/run/docker.sock", ".rd/docker.sock"),
         *(f"{top}/default/docker.sock" for top in (".colima", ".config/colima")),
-        pytest.param("moved/default/docker.sock", marks=pytest.mark.xfail(reason=STAR_FIRST)),
+        "moved/default/docker.sock",
         ".local/share/containers/podman/machine/podman.sock",
         ".local/share/containers/podman/machine/qemu/podman.sock",
         "tmp/podman/podman-machine-default-api.sock",

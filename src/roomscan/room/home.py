@@ -56,7 +56,7 @@ def sources(machine: Machine, template: str, blind_spots: list[BlindSpot]) -> It
     for base, rest in expand(machine, template):
         deep = rest.endswith("**")
         fixed, star, pattern = rest.removesuffix("**").partition("*")
-        path = os.path.join(base, fixed) if fixed else base
+        path = os.path.join(base, fixed) if fixed or star else base
         paths = [path]
         if star:
             folder = os.path.dirname(path)

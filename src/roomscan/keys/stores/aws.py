@@ -8,7 +8,7 @@ from typing import Any
 from roomscan.keys import named
 from roomscan.keys.found import Evidence, Found
 from roomscan.keys.reveal.aws import key_pair
-from roomscan.keys.stores import aws_cache, aws_profiles, ini, pointers
+from roomscan.keys.stores import aws_cache, aws_profiles, ini, loose, pointers
 from roomscan.keys.stores.aws_profiles import Options, Profiles
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.times import to_seconds
@@ -120,9 +120,13 @@ def _pointers(
 
 
 def _web_identity(role: Found, token_file: str | None, room: Surroundings) -> Found:
-    room.follow(token_file)
-    token = (room.read(token_file) or "").strip()
-    return role._replace(kind="web identity role", parts=(token,) if token else ())
+    return role._replace(kind="web identity role", parts=_token_in(token_file, room))
+
+
+def _token_in(file: str | None, room: Surroundings) -> tuple[str, ...]:
+    room.follow(file)
+    token = (room.read(file) or "").strip()
+    return (token,) if token else ()
 
 
 def _credential_file(document: Document) -> Iterator[Found]:
@@ -146,11 +150,12 @@ def from_variables(room: Surroundings, _entry: dict[str, Any]) -> Iterator[Found
         for variable in ("AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE"):
             yield role._replace(variable=variable, precedence=_WEB_IDENTITY, handles=(IN_EFFECT,))
     for variable in filter(env.__contains__, _CONTAINER):
-        token = env.get("AWS_CONTAINER_AUTHORIZATION_TOKEN")
+        file = env.get("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE")
+        in_file = _token_in(room.machine.resolve(file), room) if file else ()
         yield Found(
             "aws",
             "container role",
-            parts=(token,) if token else (),
+            parts=(*in_file, *loose.secrets(env, "AWS_CONTAINER_AUTHORIZATION_TOKEN")),
             identity="aws container role",
             variable=variable,
             precedence=_CONTAINER_ROLE,
