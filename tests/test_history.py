@@ -91,6 +91,7 @@ def test_without_git_there_is_no_pass(room, command):
 
 
 def test_nothing_that_the_repository_configures_is_run(room):
+    room.policy('exclude = ["roomscan.toml"]')
     commit = commit_and_delete(room)
     marker = room.folder / "ran"
     script = room.write("bin/git", f"#!/bin/sh\necho > {marker}\n")
@@ -98,6 +99,7 @@ def test_nothing_that_the_repository_configures_is_run(room):
     room.write(".gitattributes", "* filter=x diff=x\n")
     room.git("add", ".")
     blob = room.git("rev-parse", f"{commit}:config/old.txt").stdout.strip()
+    content = room.git("cat-file", "blob", blob).stdout
     (room.tree / ".git/objects" / blob[:2] / blob[2:]).unlink()
     programs = "core.fsmonitor core.pager filter.x.clean diff.x.textconv diff.external gpg.program"
     settings = dict.fromkeys([*programs.split(), "remote.origin.uploadpack"], script)
@@ -111,6 +113,8 @@ def test_nothing_that_the_repository_configures_is_run(room):
     room.env["PATH"] = f"{script.parent}:{room.process_env()['PATH']}"
     assert room.run("check", "--history", "--base", "HEAD").returncode == 3
     assert room.run("hook").returncode == 0
+    room.git("hash-object", "-w", "--no-filters", room.write("again", content))
+    assert room.run("check", "--history").returncode == 1
     assert not marker.exists()
 
 
@@ -147,3 +151,21 @@ def test_a_git_that_waits_on_a_fifo_is_ended(room, monkeypatch):
     (room.tree / ".git/index").unlink(missing_ok=True)
     os.mkfifo(room.tree / ".git/index")
     assert {spot.path for spot in room.audit(history=True).blind_spots} == {".git", ".git/index"}
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_a_key_that_was_first_in_an_excluded_folder_is_seen_in_its_copy(room, committed):
+    room.policy('exclude = ["fake/"]')
+    token = room.mint.github()
+    room.write("fake/token", token)
+    room.commit()
+    assert not room.audit(history=True).keys
+    copy = room.write('odd "é"/token', token)
+    room.git("add", "-A")
+    commit = room.commit() if committed else None
+    copy.unlink()
+    if committed:
+        room.commit()
+    [key] = room.audit(history=True).keys
+    path = 'odd "é"/token' if committed else '.git/index!odd "é"/token'
+    assert [(at.path, at.commit) for at in key.locations] == [(path, commit)]

@@ -1,10 +1,11 @@
 """Every blob that a ref, a stash, a reflog or the index still leads to."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, cast
 
 from roomscan.model import BlindSpot
-from roomscan.room.git import Blob, Git, GitError
+from roomscan.room.git import Blob, Content, Git, GitError
 from roomscan.room.source import Source, is_installed
 
 _EVERYTHING = ("--all", "--reflog")
@@ -16,6 +17,7 @@ class History:
         self._tree = tree
         self._exclude = exclude
         self._needs_all = needs_all
+        self._left_out: set[bytes] = set()
         self.blind_spots: list[BlindSpot] = []
         self.blobs = 0
 
@@ -39,6 +41,8 @@ class History:
                 yield Source("tree", f"{shown}!tag-messages.txt", stream=messages)
             staged = git.blobs("--indexed-objects", "--ignore-missing", "^HEAD^{tree}")
             yield from self._sources(staged, f"{shown}/index!", ())
+            if self._left_out:
+                yield from self._copies(git, prefix, f"{shown}/index!")
         except (GitError, OSError) as error:
             cause = error if isinstance(error, GitError) else "git cannot be started"
             self.blind_spots.append(BlindSpot(shown, f"the history cannot be read: {cause}"))
@@ -54,12 +58,53 @@ class History:
                     break
                 commit = commit if b" " in line else line
             path = prefix + blob.path
-            if not (self._exclude and self._exclude(path)):
-                self.blobs += 1
-                yield Source(
-                    "tree",
-                    path,
-                    installed=is_installed(path),
-                    commit=commit[:-1].decode() or None,
-                    stream=cast("IO[bytes]", blob.content),
-                )
+            if self._exclude and self._exclude(path):
+                self._left_out.add(blob.id)
+            else:
+                yield self._source(path, commit[:-1], blob.content)
+
+    def _copies(self, git: Git, prefix: str, in_index: str) -> Iterator[Source]:
+        """git lists a blob under one path. If that is excluded, another may not be."""
+        assert self._exclude
+        with git.lookup() as content_of:
+            for commit, blob, path in _placements(git):
+                if blob in self._left_out and not self._exclude(prefix + path):
+                    self._left_out.remove(blob)
+                    if content := content_of(blob.decode()):
+                        yield self._source((prefix if commit else in_index) + path, commit, content)
+        self._left_out.clear()
+
+    def _source(self, path: str, commit: bytes, content: Content) -> Source:
+        self.blobs += 1
+        return Source(
+            "tree",
+            path,
+            installed=is_installed(path),
+            commit=commit.decode() or None,
+            stream=cast("IO[bytes]", content),
+        )
+
+
+def _placements(git: Git) -> Iterator[tuple[bytes, bytes, str]]:
+    """Commit, blob and path of each change, and then of each staged file, with no commit."""
+    every_change = ("-r", "-m", "--root", "-z", "--no-renames", "--ignore-submodules")
+    with (
+        git.stream("rev-list", "--reverse", *_EVERYTHING) as commits,
+        git.stream("diff-tree", "--stdin", *every_change, stdin=commits) as changes,
+    ):
+        commit, fields = b"", _fields(changes)
+        for field in fields:
+            if field.startswith(b":"):  # old and new mode, old and new blob, status
+                yield commit, field.split()[3], os.fsdecode(next(fields, b""))
+            else:
+                commit = field
+    with git.stream("ls-files", "--stage", "-z") as index:
+        for entry, _, path in (field.partition(b"\t") for field in _fields(index)):
+            yield b"", entry.split()[1], os.fsdecode(path)
+
+
+def _fields(stream: IO[bytes]) -> Iterator[bytes]:
+    rest = b""
+    while block := stream.read(1 << 16):
+        *fields, rest = (rest + block).split(b"\0")
+        yield from fields
