@@ -12,6 +12,7 @@ import sqlite3
 import tarfile
 import zipfile
 
+import cloud_samples
 import pytest
 from cloud_samples import database
 from packing import ar, pdf, tarred, zipped
@@ -262,3 +263,24 @@ def test_what_cannot_be_dug_is_a_blind_spot_and_the_audit_goes_on(room, reason):
 def test_a_truncated_archive_still_gives_what_it_holds(room):
     room.write("a.gz", gzip.compress(room.mint.github().encode() + b"\n" + b"text " * 999)[:-9])
     assert room.audit().verdict == "fail"
+
+
+@pytest.mark.parametrize("width", range(45, 58))
+def test_base64_values_that_look_like_one_wrapped_value(room, width):
+    values = [f"{'u' * (width - 41)}:{room.mint.github()}".encode() for _ in range(3)]
+    room.write("values.txt", b"\n".join(base64.b64encode(each).rstrip(b"=") for each in values))
+    assert [key.service for key in room.audit().keys] == ["github"] * 3
+
+
+@pytest.mark.parametrize("shift", range(0, 57, 4))
+def test_a_token_that_a_wrapped_line_cuts_is_one_key(room, shift):
+    text = "# a note\n" * 7 + "#" * shift + room.mint("\nsk_live_{{alnum:99}}\n")
+    room.write("wrapped.txt", base64.encodebytes(text.encode()))
+    assert [key.service for key in room.audit().keys] == ["stripe"]
+
+
+def test_a_private_key_in_wrapped_base64_is_one_key(room):
+    _, key = cloud_samples.client_certificate(room.mint, "ana", "dev")
+    for shift in range(57):
+        room.write(f"{shift}.txt", base64.encodebytes(("#" * shift + "\n" + key).encode()))
+    assert len(room.audit().keys) == 1

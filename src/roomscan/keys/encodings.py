@@ -1,10 +1,11 @@
 """Text hidden by base64 or by JSON escapes: decode it, and search again."""
 
 import binascii
+import bisect
 import re
 from collections.abc import Iterator
 
-from roomscan.keys.found import Found
+from roomscan.keys.found import Evidence, Found
 from roomscan.keys.probe import MARGIN, Probe, Window
 
 # Three bytes of ASCII text can give only these four characters, so six such groups in a row
@@ -37,11 +38,36 @@ def _decode_run(window: Window, start: int) -> Iterator[Found]:
     run = re.compile(_RUN).match(window.data, start)
     assert run
     window.decoded_until = run.end()
-    text = re.sub(_BREAK, b"", run[0]).translate(_FROM_URL_SAFE)
-    if len(text) % 4 == 1:
-        text = text[:-1]
-    for found in window.notes.dig(binascii.a2b_base64(text + b"==")):
+    text, lines = _decoded(run[0]), re.split(_LINE_BREAK, run[0])
+    sightings = window.notes.dig(text)
+    # Values that were joined by mistake come out garbled, or else as one long word.
+    in_doubt = any(len(line) % 4 for line in lines[:-1]) or not re.search(rb'[\s"]', text)
+    if len(lines) > 1 and in_doubt and not run[0].startswith(_GZIP):
+        sightings += _in_each(lines, window, sightings)
+    for found in sightings:
         yield found._replace(offset=start)
+
+
+def _decoded(run: bytes) -> bytes:
+    text = re.sub(_BREAK, b"", run).translate(_FROM_URL_SAFE)
+    return binascii.a2b_base64((text[:-1] if len(text) % 4 == 1 else text) + b"==")
+
+
+def _in_each(lines: list[bytes], window: Window, joined: list[Found]) -> list[Found]:
+    """What looks like one wrapped value may be a list of values, one on each line."""
+    known = sorted(value for found in joined for value in found.values)
+
+    def is_new(secret: str) -> bool:
+        # A line of a wrapped value may end in the middle of a key.
+        place = bisect.bisect_left(known, secret)
+        return place == len(known) or not known[place].startswith(secret)
+
+    return [
+        found
+        for found in window.notes.dig(b"\n".join(map(_decoded, lines)))
+        if found.secret and (found.evidence is Evidence.SHAPE or found.host)
+        if is_new(found.secret)
+    ]
 
 
 def _base64(window: Window, end: int) -> Iterator[Found]:
