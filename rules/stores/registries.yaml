@@ -41,14 +41,17 @@ bun:
   keys: |
     registry token: at=install/registry|install/scopes/{profile} host=url principal=username secret=token|password url=.|url
 
+# Some registries take the token as the user name, with a dummy password or none. A name of
+# 20 characters or more is then a secret, unless it is an address or lower-case words.
 twine:
   service: pypi
   paths: [~/.pypirc]
   files: [.pypirc]
   format: configparser
   keys: |
-    upload credential: at={profile} host=repository principal=username~^(?!__token__) secret=password active=$TWINE_REPOSITORY|"pypi"
-    keyring login: at={profile} host=repository principal=username~^(?!__token__) when=username unless=password
+    upload credential: at={profile} host=repository principal=username~^(?!__token__) secret=password~^(?!NOPASS$) active=$TWINE_REPOSITORY|"pypi"
+    upload credential: at={profile} host=repository secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$) active=$TWINE_REPOSITORY|"pypi"
+    keyring login: at={profile} host=repository principal=username~^(?!__token__) when=username~(?-i:^[a-z._-]+\d*$)|@|^.{1,19}$ unless=password
 
 pip:
   service: pypi
@@ -87,8 +90,9 @@ poetry:
   format: toml
   keys: |
     upload credential: at=pypi-token/{profile} secret=. active="pypi" logout="poetry config --unset pypi-token.{profile}"
-    index credential: at=http-basic/{profile} principal=username secret=password active="{profile}" logout="poetry config --unset http-basic.{profile}"
-    keyring login: at=http-basic/{profile} principal=username when=username unless=password active="{profile}" logout="poetry config --unset http-basic.{profile}"
+    index credential: at=http-basic/{profile} principal=username secret=password~^(?!NOPASS$) active="{profile}" logout="poetry config --unset http-basic.{profile}"
+    index credential: at=http-basic/{profile} secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$) active="{profile}" logout="poetry config --unset http-basic.{profile}"
+    keyring login: at=http-basic/{profile} principal=username when=username~(?-i:^[a-z._-]+\d*$)|@|^.{1,19}$ unless=password active="{profile}" logout="poetry config --unset http-basic.{profile}"
 
 cargo:
   service: crates-io
@@ -163,7 +167,8 @@ composer:
   content: ['"http-basic":']
   format: json
   keys: |
-    repository credential: at=http-basic/{host}|bearer/{host} principal=username secret=password|.
+    repository credential: at=http-basic/{host}|bearer/{host} principal=username secret=password|.~^(?!NOPASS$)
+    repository credential: at=http-basic/{host} secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$)
     token: at=github-oauth/{host}|gitlab-oauth/{host}|gitlab-token/{host} service="{host}" secret=.|token
 
 helm:
@@ -173,7 +178,8 @@ helm:
   content: [pass_credentials_all]
   format: yaml
   keys: |
-    repository password: at=repositories profile=name host=url principal=username secret=password url=url active="{profile}" logout="helm repo remove {profile}"
+    repository password: at=repositories profile=name host=url principal=username secret=password~^(?!NOPASS$) url=url active="{profile}" logout="helm repo remove {profile}"
+    repository token: at=repositories profile=name host=url secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$) active="{profile}" logout="helm repo remove {profile}"
     client certificate: at=repositories profile=name host=url file=keyFile active="{profile}"
 
 ansible-galaxy:
