@@ -1,6 +1,6 @@
 npm:
   service: npm
-  paths: [~/.npmrc, '{config}/npm/npmrc', $PREFIX/etc/npmrc, $NPM_CONFIG_GLOBALCONFIG, /etc/npmrc, /usr/local/etc/npmrc, '{appdata}/npm/etc/npmrc']
+  paths: [~/.npmrc, '{config}/npm/npmrc', $PREFIX/etc/npmrc, $NPM_CONFIG_PREFIX/etc/npmrc, $npm_config_prefix/etc/npmrc, $NPM_CONFIG_GLOBALCONFIG, $npm_config_globalconfig, /etc/npmrc, /usr/etc/npmrc, /usr/local/etc/npmrc, '{appdata}/npm/etc/npmrc']
   moved: [$NPM_CONFIG_USERCONFIG, $npm_config_userconfig]
   files: [.npmrc]
   content: [':_password=', ':_auth=']
@@ -13,9 +13,21 @@ npm:
 
 pnpm:
   service: npm
-  paths: ['{config}/pnpm/rc', '{config}/pnpm/auth.ini', ~/Library/Preferences/pnpm/rc, ~/Library/Preferences/pnpm/auth.ini, '{localappdata}/pnpm/config/rc', '{localappdata}/pnpm/config/auth.ini']
+  paths: ['{config}/pnpm/rc', '{config}/pnpm/auth.ini', ~/Library/Preferences/pnpm/rc, ~/Library/Preferences/pnpm/auth.ini, '{localappdata}/pnpm/config/rc', '{localappdata}/pnpm/config/auth.ini', $PNPM_CONFIG_NPMRC_AUTH_FILE, $pnpm_config_npmrc_auth_file]
+  moved: [$PNPM_CONFIG_HOME/auth.ini]
   format: npmrc
   keys: *npmrc
+
+pnpm-settings:
+  service: npm
+  paths: ['{config}/pnpm/config.yaml', ~/Library/Preferences/pnpm/config.yaml, '{localappdata}/pnpm/config/config.yaml']
+  moved: [$PNPM_CONFIG_HOME/config.yaml]
+  format: yaml
+  keys: |
+    registry token: at=_auth/{host}/* secret=authToken
+  variables: [pnpm_config__auth, PNPM_CONFIG__AUTH]
+  variable_keys: |
+    registry token: at=pnpm_config__auth/{host}/* secret=authToken
 
 yarn-classic:
   service: npm
@@ -32,6 +44,9 @@ yarn:
   keys: |
     registry token: at=.|npmScopes/{profile} host=npmRegistryServer|npmPublishRegistry secret=npmAuthToken pair=npmAuthIdent
     registry token: at=npmRegistries/{host} secret=npmAuthToken pair=npmAuthIdent
+  variables: [YARN_NPM_AUTH_IDENT]
+  variable_keys: |
+    registry password: at=YARN_NPM_AUTH_IDENT host=$YARN_NPM_REGISTRY_SERVER pair=.
 
 bun:
   service: npm
@@ -55,7 +70,7 @@ twine:
 
 pip:
   service: pypi
-  paths: ['{config}/pip/pip.conf', ~/.pip/pip.conf, '{support}/pip/pip.conf', '{appdata}/pip/pip.ini', ~/pip/pip.ini, /etc/pip.conf, $VIRTUAL_ENV/pip.conf, $PIP_CONFIG_FILE]
+  paths: ['{config}/pip/pip.conf', ~/.pip/pip.conf, '{support}/pip/pip.conf', '{appdata}/pip/pip.ini', ~/pip/pip.ini, /etc/pip.conf, /etc/xdg/pip/pip.conf, $VIRTUAL_ENV/pip.conf, $VIRTUAL_ENV/pip.ini, $PIP_CONFIG_FILE]
   files: [pip.conf, pip.ini]
   format: configparser
   keys: |
@@ -83,7 +98,7 @@ uv-settings:
 
 poetry:
   service: pypi
-  paths: ['{config}/pypoetry/auth.toml', '{support}/pypoetry/auth.toml', '{appdata}/pypoetry/auth.toml']
+  paths: ['{config}/pypoetry/auth.toml', '{support}/pypoetry/auth.toml', ~/Library/Preferences/pypoetry/auth.toml, '{appdata}/pypoetry/auth.toml']
   moved: [$POETRY_CONFIG_DIR/auth.toml]
   files: [pypoetry/auth.toml]
   content: ['[http-basic.']
@@ -93,16 +108,17 @@ poetry:
     index credential: at=http-basic/{profile} principal=username secret=password~^(?!NOPASS$) active="{profile}" logout="poetry config --unset http-basic.{profile}"
     index credential: at=http-basic/{profile} secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$) active="{profile}" logout="poetry config --unset http-basic.{profile}"
     keyring login: at=http-basic/{profile} principal=username when=username~(?-i:^[a-z._-]+\d*$)|@|^.{1,19}$ unless=password active="{profile}" logout="poetry config --unset http-basic.{profile}"
+    client certificate: at=certificates/{profile} file=client-cert active="{profile}"
 
 cargo:
   service: crates-io
-  paths: [~/.cargo/credentials.toml, ~/.cargo/credentials, ~/.cargo/config.toml]
-  moved: [$CARGO_HOME/credentials.toml, $CARGO_HOME/credentials, $CARGO_HOME/config.toml]
-  files: [.cargo/credentials.toml, .cargo/credentials, .cargo/config.toml]
+  paths: [~/.cargo/credentials.toml, ~/.cargo/credentials, ~/.cargo/config.toml, ~/.cargo/config]
+  moved: [$CARGO_HOME/credentials.toml, $CARGO_HOME/credentials, $CARGO_HOME/config.toml, $CARGO_HOME/config]
+  files: [.cargo/credentials.toml, .cargo/credentials, .cargo/config.toml, .cargo/config]
   format: toml
   keys: |
     registry token: at=registry secret=token logout="cargo logout"
-    registry token: at=registries/{profile} secret=token active="{profile}" logout="cargo logout --registry {profile}"
+    registry token: at=registries/{profile} secret=token|secret-key~^(?:Bearer\s|Basic\s)?(.+) active="{profile}" logout="cargo logout --registry {profile}"
     credential provider: at=registry|registries/{profile} helper=credential-provider|global-credential-providers~^(?!cargo:token$)
 
 rubygems:
@@ -111,17 +127,27 @@ rubygems:
   files: [gem/credentials, .gem/credentials]
   format: yaml
   keys: |
-    API key: at=:{profile} secret=. active="rubygems_api_key"
+    API key: at=:{profile} secret=.~^(?:Bearer\s)?(.+) active="rubygems_api_key"
     API key: at={host} unless="{host}"~^: secret=.~^(?:Bearer\s)?(.+)
 
+gemrc:
+  service: rubygems
+  paths: [~/.gemrc, '{config}/gem/gemrc', '$GEMRC[]']
+  format: yaml
+  keys: |
+    source credential: url=:sources|sources
+
+# A setting and a host are both names with dots. Where a name could be either, the value decides.
 bundler:
   service: rubygems
-  paths: [~/.bundle/config]
-  moved: [$BUNDLE_USER_CONFIG, $BUNDLE_USER_HOME/config]
+  paths: [~/.bundle/config, $BUNDLE_APP_CONFIG/config]
+  moved: [$BUNDLE_CONFIG, $BUNDLE_USER_CONFIG, $BUNDLE_USER_HOME/config]
   files: [.bundle/config]
   format: yaml
   keys: &bundler |
-    source credential: at=BUNDLE_{host} dot="__" pair=. when="{host}"~^(?!(?:build|local|mirror|gem)__(?!fury)|.*:).*__
+    source credential: at=BUNDLE_{host} dot="__" pair=. when="{host}"~^(?!(?:build|local|mirror)__|gem__(?:[a-z]+_)?[a-z]+$|.*:).*[^_]__[^_] logout="bundle config unset {host}"
+    source credential: at=BUNDLE_{host} dot="__" pair=.~^[\w.%@+-]{2,}:[^\s/\\]+$ when="{host}"~^(?:(?:build|local|mirror|gem)__[^:]+|(?!(?:with|without|only|im\w+|tag)$)[a-z\d]+(?:___[a-z\d]+)*)$ logout="bundle config unset {host}"
+    mirror credential: at=BUNDLE_MIRROR__* url=.
     source credential: at=BUNDLE_HTTP{url} host="{url}"~//([^/]+) dot="__" pair=. when="{url}"~^S?://
   variables: [BUNDLE_]
   variable_keys: *bundler
@@ -133,10 +159,10 @@ maven:
   content: [maven.apache.org/SETTINGS]
   format: xml
   keys: |
-    server password: at=servers/server|proxies/proxy profile=id host=host principal=username secret=password|passphrase~^(?!\{.*\}$) active="{profile}"
-    encrypted server password: at=servers/server|proxies/proxy profile=id host=host principal=username secret=password|passphrase~^\{(.+)\}$ active="{profile}"
-    server header: at=servers/server profile=id secret=configuration/httpHeaders/property/value~^(?:\w+\s)?(\S{16,})$ active="{profile}"
-    master password: profile="master" secret=master~^\{(.+)\}$ active="{profile}"
+    server password: at=servers/server|proxies/proxy profile=id host=host principal=username secret=password|passphrase~^(?!.*(?<!\$)\{[^{}]{20,}\}) active="{profile}"
+    encrypted server password: at=servers/server|proxies/proxy profile=id host=host principal=username secret=password|passphrase~(?<!\$)\{([^{}]{20,})\} active="{profile}"
+    server header: at=servers/server profile=id secret=configuration/httpHeaders/property/value|configuration/httpConfiguration/*/headers/property/value~^(?:\w+\s)?(?!application/|\S*/\d+\.\d)(\S{16,})$ active="{profile}"
+    master password: profile="master" secret=master~(?<!\$)\{([^{}]+)\} active="{profile}"
 
 gradle:
   service: gradle
@@ -146,15 +172,20 @@ gradle:
   format: properties
   keys: |
     password: at={name}Password profile="{name}"~(.*[^._]) service="{profile}" principal=/{name}Username|/{name}User secret=. active="{profile}"
+    header token: at={profile}AuthHeaderValue service="{profile}" secret=.~^(?:\w+\s)?(.+) active="{profile}"
+  variables: [ORG_GRADLE_PROJECT_]
+  variable_keys: |
+    header token: at=ORG_GRADLE_PROJECT_{profile}AuthHeaderValue service="{profile}" secret=.~^(?:\w+\s)?(.+)
 
 nuget:
   service: nuget
-  paths: [~/.nuget/NuGet/NuGet.Config, '{config}/NuGet/NuGet.Config', '{appdata}/NuGet/NuGet.Config']
+  paths: [~/.nuget/NuGet/NuGet.Config, '{config}/NuGet/NuGet.Config', '{appdata}/NuGet/NuGet.Config', ~/.nuget/NuGet/config/*onfig, ~/.nuget/config/*onfig, '{config}/NuGet/config/*onfig', '{appdata}/NuGet/config/*onfig']
+  moved: [$DOTNET_CLI_HOME/.nuget/NuGet/NuGet.Config]
   files: [nuget.config]
   format: xml
   keys: |
-    feed password: at=packageSourceCredentials/{profile} host=/packageSources/{profile} principal=Username secret=ClearTextPassword active="{profile}"
-    encrypted feed password: at=packageSourceCredentials/{profile} host=/packageSources/{profile} principal=Username secret=Password active="{profile}"
+    feed password: at=packageSourceCredentials/{profile} host=/packageSources/{profile} principal=Username secret=ClearTextPassword active="{profile}" logout="dotnet nuget remove source {profile}"
+    encrypted feed password: at=packageSourceCredentials/{profile} host=/packageSources/{profile} principal=Username secret=Password active="{profile}" logout="dotnet nuget remove source {profile}"
     encrypted API key: at=apikeys/{host} secret=.
   variables: [NuGetPackageSourceCredentials_]
   variable_keys: |
@@ -169,7 +200,8 @@ composer:
   keys: |
     repository credential: at=http-basic/{host}|bearer/{host} principal=username secret=password|.~^(?!NOPASS$)
     repository credential: at=http-basic/{host} secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$)
-    token: at=github-oauth/{host}|gitlab-oauth/{host}|gitlab-token/{host} service="{host}" secret=.|token
+    token: at=github-oauth/{host}|gitlab-oauth/{host}|gitlab-token/{host}|forgejo-token/{host} service="{host}" secret=.|token
+    OAuth consumer: at=bitbucket-oauth/{host} service="{host}" key_id=consumer-key secret=consumer-secret parts=access-token
 
 helm:
   service: helm
@@ -185,7 +217,7 @@ helm:
 ansible-galaxy:
   service: ansible
   paths: [~/.ansible/galaxy_token]
-  moved: [$ANSIBLE_GALAXY_TOKEN_PATH]
+  moved: [$ANSIBLE_GALAXY_TOKEN_PATH, $ANSIBLE_HOME/galaxy_token]
   format: yaml
   keys: |
     Galaxy token: secret=token|.

@@ -111,8 +111,17 @@ def _xml(element: "Element") -> object:
         if name and "value" in child.attrib:
             fields.setdefault(name, []).append(child.get("value"))
         else:
-            fields.setdefault(child.tag, []).append(_xml(child))
+            fields.setdefault(_unescaped(child.tag), []).append(_xml(child))
     return fields
+
+
+def _unescaped(tag: str) -> str:
+    """.NET writes the name `My Feed` as the tag `My_x0020_Feed`."""
+    if "_x" not in tag:
+        return tag
+    # Control characters and surrogates stay escaped, since the name is shown.
+    codes = r"_x(?!00[0189]|007F|D[89A-F])([0-9A-F]{4})_"
+    return re.sub(codes, lambda code: chr(int(code[1], 16)), tag)
 
 
 def _php_constants(text: str) -> dict[str, str]:
