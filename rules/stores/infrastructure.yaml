@@ -1,6 +1,6 @@
 terraform:
   service: terraform
-  paths: [~/.terraform.d/credentials.tfrc.json, '{appdata}/terraform.d/credentials.tfrc.json', '{config}/opentofu/credentials.tfrc.json']
+  paths: [~/.terraform.d/*.tfrc.json, '{appdata}/terraform.d/*.tfrc.json', '{config}/opentofu/*.tfrc.json']
   files: [credentials.tfrc.json]
   format: json
   keys: |
@@ -11,8 +11,8 @@ terraform:
 
 terraform-settings:
   service: terraform
-  paths: [~/.terraformrc, ~/.tofurc, '{appdata}/terraform.rc']
-  moved: [$TF_CLI_CONFIG_FILE]
+  paths: [~/.terraformrc, ~/.terraform.d/*.tfrc, ~/.tofurc, '{config}/opentofu/tofurc', '{appdata}/terraform.rc', '{appdata}/terraform.d/*.tfrc', '{appdata}/tofu.rc']
+  moved: [$TF_CLI_CONFIG_FILE, $TERRAFORM_CONFIG]
   files: [.terraformrc, terraform.rc]
   format: hcl
   keys: |
@@ -42,7 +42,8 @@ pulumi:
   files: [.pulumi/credentials.json]
   format: json
   keys: |
-    access token: at=accessTokens/{host}|accounts/{host}/accessToken principal=/accounts/{host}/username secret=. active=$PULUMI_BACKEND_URL|/current
+    access token: at=accessTokens/{host}|accounts/{host}/accessToken principal=/accounts/{host}/username secret=. refresh=/accounts/{host}/refreshToken active=$PULUMI_BACKEND_URL|/current
+    encrypted login: when=/$pulumiSecureStore logout="pulumi logout --all"
 
 pgpass:
   service: postgres
@@ -53,12 +54,18 @@ pgpass:
 
 pg-service:
   service: postgres
-  paths: [~/.pg_service.conf, '{appdata}/postgresql/.pg_service.conf', $PGSYSCONFDIR/pg_service.conf]
+  paths: [~/.pg_service.conf, '{appdata}/postgresql/.pg_service.conf', $PGSYSCONFDIR/pg_service.conf, /etc/postgresql-common/pg_service.conf]
   moved: [$PGSERVICEFILE]
   files: [.pg_service.conf, pg_service.conf]
   format: ini
   keys: |
     password: at={profile} host=host|hostaddr principal=user secret=password active=$PGSERVICE
+    password file: at={profile} host=host|hostaddr principal=user file=passfile unless=password active=$PGSERVICE
+    client certificate: at={profile} host=host|hostaddr principal=user file=sslkey parts=sslpassword active=$PGSERVICE
+
+# Key files that a tool uses with no entry to name them.
+client-keys:
+  paths: [~/.postgresql/postgresql.key, '{appdata}/postgresql/postgresql.key', $PGSSLKEY, $OCI_CLI_KEY_FILE, $OCI_CLI_SECURITY_TOKEN_FILE, $OCI_CLI_DELEGATION_TOKEN_FILE, $SNOWFLAKE_PRIVATE_KEY_FILE, $SNOWFLAKE_PRIVATE_KEY_PATH, $SNOWFLAKE_TOKEN_FILE_PATH]
 
 mysql:
   service: mysql
@@ -81,10 +88,12 @@ rclone:
   format: rclone
   keys: |
     access key: at={profile} service=endpoint|provider host=endpoint key_id=access_key_id secret=secret_access_key parts=session_token active="{profile}" logout="rclone config delete {profile}"
-    remote's secret: at={profile} service=type host=host|url principal=user|username account=account secret=pass|password|key|key_pem|api_key|api_secret|bearer_token|auth_token|access_grant|sas_url|connection_string|application_credential_secret parts=password2 active="{profile}" logout="rclone config delete {profile}"
+    remote's secret: at={profile} service=type host=host|url principal=user|username account=account secret=pass|password|key|key_pem|api_key|api_secret|bearer_token|auth_token|access_grant|sas_url|connection_string|application_credential_secret parts=password2|key_file_pass|mailbox_password|otp_secret_key|client_access_token|client_refresh_token|client_salted_key_pass active="{profile}" logout="rclone config delete {profile}"
+    remote's secret: at={profile} service=type host=host|url principal=user|username|client_id account=account secret=secret|client_secret|access_token|permanent_token|app_token|private_key|private_access_key|passphrase|api_password|plex_password unless=pass|password|key|api_key|access_grant|sas_url|connection_string|token/access_token active="{profile}" logout="rclone config delete {profile}"
     login: at={profile} service=type secret=token/access_token refresh=token/refresh_token parts=client_secret expires=token/expiry active="{profile}" logout="rclone config delete {profile}"
-    key file: at={profile} service=type host=host principal=user file=key_file|service_account_file active="{profile}"
-    remote that uses ambient keys: at={profile} when=env_auth~true unless=secret_access_key active="{profile}"
+    key file: at={profile} service=type host=host principal=user file=key_file|service_account_file|service_principal_file|client_certificate_path active="{profile}"
+    token command: at={profile} host=url helper=bearer_token_command active="{profile}"
+    remote that uses ambient keys: at={profile} when=env_auth|use_msi|use_az~true unless=secret_access_key active="{profile}"
     encrypted configuration: when=encrypted
 
 s3cmd:
@@ -92,7 +101,7 @@ s3cmd:
   paths: [~/.s3cfg, '{appdata}/s3cmd.ini']
   moved: [$S3CMD_CONFIG]
   files: [.s3cfg, s3cmd.ini]
-  format: ini
+  format: s3cmd
   keys: |
     access key: at=* service=host_base host=host_base key_id=access_key secret=secret_key parts=access_token
 
@@ -103,7 +112,7 @@ oci:
   files: [.oci/config]
   format: configparser
   keys: |
-    signing key: at={profile} account=tenancy principal=user file=key_file|security_token_file parts=pass_phrase active=$OCI_CLI_PROFILE|"DEFAULT"
+    signing key: at={profile} account=tenancy principal=user file=key_file|security_token_file|delegation_token_file parts=pass_phrase active=$OCI_CLI_PROFILE|"DEFAULT"
     signing key: at={profile} account=tenancy principal=user secret=key_content parts=pass_phrase active=$OCI_CLI_PROFILE|"DEFAULT"
 
 databricks:
@@ -113,8 +122,8 @@ databricks:
   files: [.databrickscfg]
   format: ini
   keys: |
-    credential: at={profile} host=host account=account_id principal=client_id|azure_client_id|username secret=token|client_secret|azure_client_secret|password active=$DATABRICKS_CONFIG_PROFILE|"DEFAULT"
-    login: at={profile} host=host account=account_id when=auth_type~-cli$|browser unless=@.databricks/token-cache.json:tokens/{profile}/access_token active=$DATABRICKS_CONFIG_PROFILE|"DEFAULT"
+    credential: at={profile} host=host account=account_id principal=client_id|azure_client_id|username secret=token|client_secret|azure_client_secret|password active=$DATABRICKS_CONFIG_PROFILE|/__settings__/default_profile|"DEFAULT"
+    login: at={profile} host=host account=account_id when=auth_type~-cli$|browser unless=@.databricks/token-cache.json:tokens/{profile}/access_token active=$DATABRICKS_CONFIG_PROFILE|/__settings__/default_profile|"DEFAULT"
 
 databricks-cache:
   service: databricks
@@ -124,6 +133,7 @@ databricks-cache:
   keys: |
     login: at=tokens/{name}|token profile="{name}"~^[^/]+$ host="{name}"~// secret=access_token refresh=refresh_token expires=expiry active=$DATABRICKS_CONFIG_PROFILE|"DEFAULT"
 
+# connections.toml takes its default from the config.toml beside it, which is matched as text.
 snowflake:
   service: snowflake
   paths: [~/.snowflake/*.toml, '{config}/snowflake/*.toml', '{support}/snowflake/*.toml', '{localappdata}/snowflake/*.toml']
@@ -131,8 +141,9 @@ snowflake:
   files: [.snowflake/connections.toml, .snowflake/config.toml]
   format: toml
   keys: |
-    credential: at={profile}|connections/{profile} account=account principal=user secret=password|token|private_key_raw active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|"default"
-    key file: at={profile}|connections/{profile} account=account principal=user file=private_key_file|private_key_path|token_file_path parts=private_key_file_pwd active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|"default"
+    credential: at={profile}|connections/{profile} account=account principal=user secret=password|token|private_key_raw parts=private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:|"default"~(?m)(?:\A(?=\w[^=\n]*\Z)|^default_connection_name\s*=\s*\W)([^\x22\x27\n]+) logout="snow connection remove {profile}"
+    credential: at={profile}|connections/{profile} account=account principal=user secret=oauth_client_secret|session_token parts=master_token unless=password|token|private_key_raw active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:|"default"~(?m)(?:\A(?=\w[^=\n]*\Z)|^default_connection_name\s*=\s*\W)([^\x22\x27\n]+) logout="snow connection remove {profile}"
+    key file: at={profile}|connections/{profile} account=account principal=user file=private_key_file|private_key_path|token_file_path parts=private_key_file_pwd|private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:|"default"~(?m)(?:\A(?=\w[^=\n]*\Z)|^default_connection_name\s*=\s*\W)([^\x22\x27\n]+) logout="snow connection remove {profile}"
 
 snowflake-cache:
   service: snowflake
@@ -144,7 +155,7 @@ snowflake-cache:
 
 snowsql:
   service: snowflake
-  paths: [~/.snowsql/config]
+  paths: [~/.snowsql/config, ~/.snowsql.cnf, /etc/snowsql.cnf, /etc/snowflake/snowsql.cnf, /usr/local/etc/snowsql.cnf]
   files: [.snowsql/config]
   format: ini
   keys: |

@@ -1,6 +1,6 @@
 npm:
   service: npm
-  paths: [~/.npmrc, '{config}/npm/npmrc', $PREFIX/etc/npmrc, $NPM_CONFIG_PREFIX/etc/npmrc, $npm_config_prefix/etc/npmrc, $NPM_CONFIG_GLOBALCONFIG, $npm_config_globalconfig, /etc/npmrc, /usr/etc/npmrc, /usr/local/etc/npmrc, '{appdata}/npm/etc/npmrc']
+  paths: [~/.npmrc, '{config}/npm/npmrc', $XDG_CONFIG_HOME/.npmrc, $PREFIX/etc/npmrc, $NPM_CONFIG_PREFIX/etc/npmrc, $npm_config_prefix/etc/npmrc, $NPM_CONFIG_GLOBALCONFIG, $npm_config_globalconfig, /etc/npmrc, /usr/etc/npmrc, /usr/local/etc/npmrc, '{appdata}/npm/etc/npmrc']
   moved: [$NPM_CONFIG_USERCONFIG, $npm_config_userconfig]
   files: [.npmrc]
   content: [':_password=', ':_auth=']

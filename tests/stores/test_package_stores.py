@@ -2,7 +2,10 @@
 
 import pytest
 from store_samples import SAMPLES, render
+from store_samples.sample import sample
 from test_simple_stores import identities
+
+from rooms import findings
 
 TOKEN = "{{alnum:32}}"
 
@@ -54,6 +57,7 @@ def test_a_long_user_name_is_still_a_keyring_login(room, user):
         ("npm", "~/x/etc/npmrc", {"NPM_CONFIG_PREFIX": "~/x"}),
         ("npm", "~/x/etc/npmrc", {"npm_config_prefix": "~/x"}),
         ("npm", "~/x", {"npm_config_globalconfig": "~/x"}),
+        ("npm", "~/x/.npmrc", {"XDG_CONFIG_HOME": "~/x"}),
         ("pnpm", "~/x/auth.ini", {"PNPM_CONFIG_HOME": "~/x"}),
         ("pnpm", "~/x", {"PNPM_CONFIG_NPMRC_AUTH_FILE": "~/x"}),
         ("pnpm-settings", "~/x/config.yaml", {"PNPM_CONFIG_HOME": "~/x"}),
@@ -70,14 +74,20 @@ def test_a_long_user_name_is_still_a_keyring_login(room, user):
         ("nuget", "~/.nuget/NuGet/config/corp.config", {}),
         ("nuget", "~/AppData/Roaming/NuGet/config/Corp.Config", {}),
         ("nuget", "~/x/.nuget/NuGet/NuGet.Config", {"DOTNET_CLI_HOME": "~/x"}),
+        ("terraform-settings", "~/.terraform.d/corp.tfrc", {}),
+        ("terraform-settings", "~/.config/opentofu/tofurc", {}),
+        ("terraform-settings", "~/AppData/Roaming/tofu.rc", {}),
+        ("terraform-settings", "~/x", {"TERRAFORM_CONFIG": "~/x"}),
+        ("terraform", "~/.terraform.d/corp.tfrc.json", {}),
+        ("snowsql", "~/.snowsql.cnf", {}),
         ("ansible-galaxy", "~/x/galaxy_token", {"ANSIBLE_HOME": "~/x"}),
     ],
 )
 def test_a_store_is_read_wherever_its_tool_reads_it(room, store, path, env):
-    sample = next(sample for sample in SAMPLES if sample.store == store)
-    room.write(path, render(sample, room.mint))
+    first = next(each for each in SAMPLES if each.store == store)
+    room.write(path, render(first, room.mint))
     room.env.update(env)
-    assert identities(room.audit()) == sorted(sample.keys)
+    assert identities(room.audit()) == sorted(first.keys)
 
 
 @pytest.mark.parametrize(
@@ -148,3 +158,136 @@ def test_a_nuget_source_may_have_a_space_in_its_name(room):
         "nuget #a_x001B__xD800_",
         "nuget @feed.corp.test #My Feed",
     ]
+
+
+def in_effect(room):
+    """The profiles that have the lowest rank."""
+    ranks = [(key.locations[0].precedence, key.profile) for key in room.audit().keys]
+    ranks = [(rank, profile) for rank, profile in ranks if rank is not None]
+    return sorted(profile for rank, profile in ranks if rank == min(ranks)[0])
+
+
+def test_an_encrypted_pulumi_file_is_a_pointer(room):
+    text = '{"$pulumiSecureStore": 1, "algo": "aes-256-gcm", "data": "{{base64:200}}"}'
+    assert named(room, "~/.pulumi/credentials.json", text) == ["pulumi pointer"]
+
+
+def test_a_pulumi_login_that_refreshes_is_one_key_with_one_id(room):
+    def login():
+        url, access = "https://api.pulumi.com", room.mint(TOKEN)
+        account = {"accessToken": access, "refreshToken": room.mint(TOKEN), "username": "ada"}
+        file = {"accessTokens": {url: access}, "accounts": {url: account}}
+        room.write("~/.pulumi/credentials.json", file)
+        [key] = room.audit().keys
+        return key.id
+
+    assert login() == login()
+
+
+def test_the_files_that_a_postgres_service_names_are_keys(room):
+    passwords = room.write("~/db/passwords", room.mint("*:*:*:ada:{{alnum:16}}\n"))
+    key = room.write("~/db/client.key", room.mint.private_key())
+    text = f"[a]\nuser=ada\npassfile={passwords}\n[b]\nuser=bob\nsslkey={key}\n"
+    room.write("~/.pg_service.conf", text)
+    keys = room.audit().keys
+    assert sorted((key.service, key.profile) for key in keys) == [
+        ("postgres", "a"),
+        ("postgres", "b"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "variable"),
+    [
+        ("~/.postgresql/postgresql.key", None),
+        ("~/x", "PGSSLKEY"),
+        ("~/x", "OCI_CLI_KEY_FILE"),
+        ("~/x", "SNOWFLAKE_PRIVATE_KEY_FILE"),
+    ],
+)
+def test_a_client_key_with_no_entry_is_found(room, path, variable):
+    room.write(path, room.mint.private_key())
+    room.env.update({variable: path} if variable else {})
+    assert [key.locations[0].path for key in room.audit().keys] == [path]
+
+
+def test_the_mysql_groups_in_effect(room):
+    groups = ("client", "mysql", "client_prod", "mysqldump")
+    room.write("~/.my.cnf", room.mint("".join(f"[{each}]\npassword={TOKEN}\n" for each in groups)))
+    assert in_effect(room) == ["client", "mysql"]
+    room.env["MYSQL_GROUP_SUFFIX"] = "_prod"
+    assert in_effect(room) == ["client", "client_prod", "mysql"]
+
+
+def test_the_mysql_login_file_beats_a_granted_option_file(room):
+    room.write("~/.my.cnf", room.mint(f"[client]\nuser=app\npassword={TOKEN}\n"))
+    login = sample("mysql-login", "", f'[client]\nuser = "root"\npassword = "{TOKEN}"\n')
+    room.write("~/.mylogin.cnf", render(login, room.mint))
+    room.policy('[[grant]]\nservice = "mysql"\nfile = "~/.my.cnf"\n')
+    [finding] = findings(room.audit(), "wrong-identity")
+    assert "mysql_config_editor remove --login-path=client" in finding.fix
+
+
+@pytest.mark.parametrize(
+    ("settings", "key"),
+    [
+        ("type = azureblob\nclient_id = app\nclient_secret = %s", "rclone #far ~app"),
+        ("type = netstorage\nhost = ns.corp.test\nsecret = %s", "rclone @ns.corp.test #far"),
+        ("type = gofile\naccess_token = %s", "rclone #far"),
+        ("type = filefabric\npermanent_token = %s", "rclone #far"),
+        ("type = protondrive\npassword = %s\nclient_refresh_token = %s", "rclone #far"),
+        ('type = box\nclient_secret = %s\ntoken = {"access_token": "%s"}', "rclone #far"),
+        ("type = webdav\nbearer_token_command = oidc-token far", "rclone #far pointer"),
+        ("type = azureblob\nuse_az = true", "rclone #far pointer"),
+    ],
+)
+def test_an_rclone_remote_is_one_key(room, settings, key):
+    text = "[far]\n" + settings.replace("%s", TOKEN) + "\n"
+    assert named(room, "~/.config/rclone/rclone.conf", text) == [key]
+
+
+@pytest.mark.parametrize("head", ["", "# MinIO\n", "[default]\n", "# MinIO\n\n [default]\n"])
+def test_s3cmd_needs_no_section(room, head):
+    text = head + "host_base = s3.corp.test\naccess_key = {{upper:20}}\nsecret_key = {{alnum:40}}\n"
+    assert named(room, "~/.s3cfg", text) == ["s3cmd @s3.corp.test"]
+
+
+def test_a_broken_s3cmd_file_is_a_blind_spot(room):
+    room.write("~/.s3cfg", "no setting here\n")
+    assert [spot.path for spot in room.audit().blind_spots] == ["~/.s3cfg"]
+
+
+def test_an_oci_delegation_token_is_a_key(room):
+    file = room.write("~/oci/delegation", room.mint(TOKEN))
+    [key] = named(room, "~/.oci/config", f"[SHELL]\ndelegation_token_file={file}\n")
+    assert key.startswith("oci #SHELL")
+
+
+def test_databricks_settings_choose_the_default_profile(room):
+    text = f"[__settings__]\ndefault_profile=prod\n[DEFAULT]\ntoken={TOKEN}\n[prod]\ntoken={TOKEN}"
+    room.write("~/.databrickscfg", room.mint(text))
+    assert in_effect(room) == ["prod"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "variable", "profile"),
+    [
+        (None, None, "default"),
+        ("# empty", None, "default"),
+        ('[cli.logs]\nlevel = "info"\n', None, "default"),
+        ('# default_connection_name = "dev"\n', None, "default"),
+        ('# note\ndefault_connection_name = "prod eu"\n[cli]\n', None, "prod eu"),
+        ("default_connection_name='prod eu'", "dev", "dev"),
+    ],
+)
+def test_the_snowflake_connection_in_effect(room, settings, variable, profile):
+    text = (
+        f'[default]\npassword = "{TOKEN}"\n["prod eu"]\noauth_client_secret = "{TOKEN}"\n'
+        f'[dev]\nsession_token = "{TOKEN}"\nmaster_token = "{TOKEN}"\n'
+    )
+    assert len(named(room, "~/.snowflake/connections.toml", text)) == 3
+    if settings:
+        room.write("~/.snowflake/config.toml", settings)
+    if variable:
+        room.env["SNOWFLAKE_DEFAULT_CONNECTION_NAME"] = variable
+    assert in_effect(room) == [profile]

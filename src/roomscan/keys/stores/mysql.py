@@ -15,7 +15,8 @@ _KEY_START, _KEY_END, _BLOCK = 4, 24, 16
 
 
 def parse(document: Document) -> Iterator[Found]:
-    text = _reveal(document.data) if document.store == "mysql-login" else document.text
+    is_login_file = document.store == "mysql-login"
+    text = _reveal(document.data) if is_login_file else document.text
     for directive, path in _DIRECTIVE.findall(text):
         _include(document, directive, path.strip())
     sections = readers.flat_ini(_DIRECTIVE.sub("", text), bare_names=True)
@@ -33,8 +34,22 @@ def parse(document: Document) -> Iterator[Found]:
                     host=carriers.host_of(login.get("host", "")),
                     profile=group,
                     principal=login.get("user"),
-                    precedence=STORE_DEFAULT if group.lower() == "client" else None,
+                    precedence=_precedence(document, group, is_login_file),
+                    logout=_logout(group, password) if is_login_file else None,
                 )
+
+
+def _precedence(document: Document, group: str, is_login_file: bool) -> int | None:
+    """The client reads its groups in the order of the file, and the login file last."""
+    suffixes = ("", document.room.env.get("MYSQL_GROUP_SUFFIX", "").lower())
+    if group.lower() not in (name + suffix for name in ("client", "mysql") for suffix in suffixes):
+        return None
+    return STORE_DEFAULT - 1 if is_login_file else STORE_DEFAULT
+
+
+def _logout(group: str, password: str) -> str | None:
+    is_safe = group != password and re.fullmatch(r"[\w.-]+", group)
+    return f"mysql_config_editor remove --login-path={group}" if is_safe else None
 
 
 def _include(document: Document, directive: str, path: str) -> None:

@@ -47,6 +47,12 @@ def _rclone(text: str) -> object:
     return {"encrypted": "RCLONE_ENCRYPT_V0:"} if encrypted else flat_ini(text)
 
 
+def _s3cmd(text: str) -> Sections:
+    """s3cmd needs no section header."""
+    has_header = all(line.startswith("[") for _, line in _lines(text)[:1])
+    return flat_ini(text if has_header else "[default]\n" + text)
+
+
 def _properties(text: str) -> dict[str, list[str]]:
     """Java properties. A repeated name keeps every value."""
     properties: dict[str, list[str]] = {}
@@ -142,4 +148,5 @@ READERS: dict[str, Callable[[str], object]] = {
     "npmrc": _npmrc,
     "php": _php_constants,
     "rclone": _rclone,
+    "s3cmd": _s3cmd,
 }
