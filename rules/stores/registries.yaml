@@ -146,7 +146,7 @@ bundler:
   format: yaml
   keys: &bundler |
     source credential: at=BUNDLE_{host} dot="__" pair=. when="{host}"~^(?!(?:build|local|mirror)__|gem__(?:[a-z]+_)?[a-z]+$|.*:).*[^_]__[^_] logout="bundle config unset {host}"
-    source credential: at=BUNDLE_{host} dot="__" pair=.~^[\w.%@+-]{2,}:[^\s/\\]+$ when="{host}"~^(?:(?:build|local|mirror|gem)__[^:]+|(?!(?:with|without|only|im\w+|tag)$)[a-z\d]+(?:___[a-z\d]+)*)$ logout="bundle config unset {host}"
+    source credential: at=BUNDLE_{host} dot="__" pair=.~^[\w.%@+-]+:[^\s/\\]+$ when="{host}"~^(?:(?:build|local|mirror|gem)__[^:]+|(?!(?:with|without|only|im\w+|tag)$)[a-z\d]+(?:___[a-z\d]+)*)$ logout="bundle config unset {host}"
     mirror credential: at=BUNDLE_MIRROR__* url=.
     source credential: at=BUNDLE_HTTP{url} host="{url}"~//([^/]+) dot="__" pair=. when="{url}"~^S?://
   variables: [BUNDLE_]
