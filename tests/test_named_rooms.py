@@ -98,3 +98,24 @@ def test_repeated_keyword_takes_linear_time(room, path, piece):
     keys = room.audit().keys
     assert time.process_time() - started < 5
     assert "github" in {key.service for key in keys}
+
+
+@pytest.mark.parametrize(
+    "order", [("value", "type", "sensitive"), ("sensitive", "type", "value")], ids=["state", "json"]
+)
+def test_a_sensitive_terraform_output_is_a_key_whatever_its_name(room, order):
+    def output(value, sensitive=True):
+        fields = {"value": room.mint(value), "type": "string", "sensitive": sensitive}
+        return {name: fields[name] for name in order}
+
+    outputs = {
+        "bootstrap": output("{{alnum:32}}"),
+        "suffix": output("{{alnum:32}}", sensitive=False),
+        "db_password": output("{{alnum:20}}"),
+        "cluster_id": output("{{hex:32}}"),
+        "region": output("eu-west-1"),
+    }
+    room.write("terraform.tfstate", {"version": 4, "outputs": outputs})
+    keys = room.audit().keys
+    assert sorted(key.locations[0].variable for key in keys) == ["bootstrap", "db_password"]
+    assert all(key.sure for key in keys)

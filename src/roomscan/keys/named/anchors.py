@@ -75,6 +75,7 @@ def probes() -> list[Probe]:
     return [
         Probe(_NAME, _later("assignments", "after_name"), settings_only=True),
         Probe(_SECRET_MANIFEST, _later("manifests", "confirm"), settings_only=True),
+        Probe(rb'"sensitive": ?true', _later("outputs", "confirm"), settings_only=True),
         Probe(_ONE_WORD, _later("whole_files", "confirm"), settings_only=True),
         *(Probe(b"(?i)" + value, _later("assignments", "within_value")) for value in _VALUES),
         Probe(_USER_INFO, _later("urls", "confirm")),

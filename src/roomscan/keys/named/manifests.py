@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from roomscan import services
 from roomscan.keys.found import Found
 from roomscan.keys.named import judge, names, places, values
-from roomscan.keys.named.lazy import listed, pattern
+from roomscan.keys.named.lazy import pattern
 from roomscan.keys.named.strength import Strength, strength_of
 from roomscan.keys.probe import Window
 
@@ -58,9 +58,7 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
 
 
 def _is_unnamed_secret(name: str, value: str) -> bool:
-    last = "".join(services.words(name)[-1:])
-    if last in listed("descriptions") or last in listed("hosts") or last in listed("users"):
-        return False
-    if names.role_of(name) in (names.Role.PASSWORD, names.Role.SECRET):
+    is_named = names.role_of(name) in (names.Role.PASSWORD, names.Role.SECRET)
+    if is_named or names.is_of_something_else(name):
         return False
     return strength_of(value) >= Strength.DOUBTFUL and not values.is_harmless(value)

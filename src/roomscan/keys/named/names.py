@@ -66,6 +66,12 @@ def _role_of_last(words: list[str], name: str) -> Role | None:
     return Role.TOKEN if is_token else Role.KEY
 
 
+def is_of_something_else(name: str) -> bool:
+    """Such as a host, a user or an id."""
+    last = "".join(services.words(name)[-1:])
+    return any(last in listed(kind) for kind in ("descriptions", "hosts", "users"))
+
+
 def is_about_interface(name: str) -> bool:
     """`showPassword` and `error.password` hold a switch or a text."""
     return not listed("interface").isdisjoint(services.words(name))

@@ -1,0 +1,32 @@
+"""Outputs that Terraform marks as sensitive, and still writes out in plain text."""
+
+from collections.abc import Iterator
+
+from roomscan import services
+from roomscan.keys.found import Found
+from roomscan.keys.named import judge, names, places, values
+from roomscan.keys.named.lazy import pattern
+from roomscan.keys.named.strength import is_random
+from roomscan.keys.probe import Window
+
+_REACH = 1024
+# In state, the mark comes after the value; in `terraform output -json`, before it.
+_OUTPUT = pattern(
+    rb'"([\w-]{1,100})": ?\{\s*+("sensitive": ?true,\s*+"type": ?"string",\s*+)?'
+    rb'"value": ?"([^\s"\\]++)"(?(2)|,\s*+"type": ?"string",\s*+"sensitive": ?true)'
+)
+
+
+def confirm(window: Window, end: int) -> Iterator[Found]:
+    """Those whose names say nothing; the others are read like any setting."""
+    for output in _OUTPUT().finditer(window.data, max(0, end - _REACH), end + _REACH):
+        if not output.start() < end <= output.end():
+            continue
+        name, value = output[1].decode(), output[3].decode(errors="replace")
+        # Addresses and ids are often marked too, since they derive from something that is.
+        if names.role_of(name) or names.is_of_something_else(name):
+            continue
+        if is_random(value) and not values.is_harmless(value):
+            evidence = judge.evidence_in(places.place_of(window.source), value)
+            found = Found(services.of_name(name), "secret", value, evidence=evidence)
+            yield found._replace(variable=names.shown(name), offset=output.start(3))
