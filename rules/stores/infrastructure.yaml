@@ -133,7 +133,6 @@ databricks-cache:
   keys: |
     login: at=tokens/{name}|token profile="{name}"~^[^/]+$ host="{name}"~// secret=access_token refresh=refresh_token expires=expiry active=$DATABRICKS_CONFIG_PROFILE|"DEFAULT"
 
-# connections.toml takes its default from the config.toml beside it, which is matched as text.
 snowflake:
   service: snowflake
   paths: [~/.snowflake/*.toml, '{config}/snowflake/*.toml', '{support}/snowflake/*.toml', '{localappdata}/snowflake/*.toml']
@@ -141,9 +140,9 @@ snowflake:
   files: [.snowflake/connections.toml, .snowflake/config.toml]
   format: toml
   keys: |
-    credential: at={profile}|connections/{profile} account=account principal=user secret=password|token|private_key_raw parts=private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:|"default"~(?m)(?:\A(?=\w[^=\n]*\Z)|^default_connection_name\s*=\s*\W)([^\x22\x27\n]+) logout="snow connection remove {profile}"
-    credential: at={profile}|connections/{profile} account=account principal=user secret=oauth_client_secret|session_token parts=master_token unless=password|token|private_key_raw active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:|"default"~(?m)(?:\A(?=\w[^=\n]*\Z)|^default_connection_name\s*=\s*\W)([^\x22\x27\n]+) logout="snow connection remove {profile}"
-    key file: at={profile}|connections/{profile} account=account principal=user file=private_key_file|private_key_path|token_file_path parts=private_key_file_pwd|private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:|"default"~(?m)(?:\A(?=\w[^=\n]*\Z)|^default_connection_name\s*=\s*\W)([^\x22\x27\n]+) logout="snow connection remove {profile}"
+    credential: at={profile}|connections/{profile} account=account principal=user secret=password|token|private_key_raw parts=private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}"
+    credential: at={profile}|connections/{profile} account=account principal=user secret=oauth_client_secret|session_token parts=master_token unless=password|token|private_key_raw active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}"
+    key file: at={profile}|connections/{profile} account=account principal=user file=private_key_file|private_key_path|token_file_path parts=private_key_file_pwd|private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}"
 
 snowflake-cache:
   service: snowflake
@@ -157,6 +156,7 @@ snowsql:
   service: snowflake
   paths: [~/.snowsql/config, ~/.snowsql.cnf, /etc/snowsql.cnf, /etc/snowflake/snowsql.cnf, /usr/local/etc/snowsql.cnf]
   files: [.snowsql/config]
+  stock: [password1234]
   format: ini
   keys: |
     password: at=connections|connections.{profile} account=accountname principal=username secret=password|token

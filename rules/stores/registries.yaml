@@ -54,19 +54,16 @@ bun:
   files: [bunfig.toml, .bunfig.toml]
   format: toml
   keys: |
-    registry token: at=install/registry|install/scopes/{profile} host=url principal=username secret=token|password url=.|url
+    registry token: at=install/registry|install/scopes/{profile} host=url user=username secret=token|password url=.|url
 
-# Some registries take the token as the user name, with a dummy password or none. A name of
-# 20 characters or more is then a secret, unless it is an address or lower-case words.
 twine:
   service: pypi
   paths: [~/.pypirc]
   files: [.pypirc]
   format: configparser
   keys: |
-    upload credential: at={profile} host=repository principal=username~^(?!__token__) secret=password~^(?!NOPASS$) active=$TWINE_REPOSITORY|"pypi"
-    upload credential: at={profile} host=repository secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$) active=$TWINE_REPOSITORY|"pypi"
-    keyring login: at={profile} host=repository principal=username~^(?!__token__) when=username~(?-i:^[a-z._-]+\d*$)|@|^.{1,19}$ unless=password
+    upload credential: at={profile} host=repository user=username~^(?!__token__) secret=password active=$TWINE_REPOSITORY|"pypi"
+    keyring login: at={profile} host=repository user=username~^(?!__token__) when=username unless=password
 
 pip:
   service: pypi
@@ -87,7 +84,7 @@ uv:
   files: [uv/credentials/credentials.toml]
   format: toml
   keys: |
-    index credential: at=credential host=service principal=username~^(?!__token__) secret=password|token
+    index credential: at=credential host=service user=username~^(?!__token__) secret=password|token
 
 uv-settings:
   service: pypi
@@ -105,9 +102,8 @@ poetry:
   format: toml
   keys: |
     upload credential: at=pypi-token/{profile} secret=. active="pypi" logout="poetry config --unset pypi-token.{profile}"
-    index credential: at=http-basic/{profile} principal=username secret=password~^(?!NOPASS$) active="{profile}" logout="poetry config --unset http-basic.{profile}"
-    index credential: at=http-basic/{profile} secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$) active="{profile}" logout="poetry config --unset http-basic.{profile}"
-    keyring login: at=http-basic/{profile} principal=username when=username~(?-i:^[a-z._-]+\d*$)|@|^.{1,19}$ unless=password active="{profile}" logout="poetry config --unset http-basic.{profile}"
+    index credential: at=http-basic/{profile} user=username secret=password active="{profile}" logout="poetry config --unset http-basic.{profile}"
+    keyring login: at=http-basic/{profile} user=username when=username unless=password active="{profile}" logout="poetry config --unset http-basic.{profile}"
     client certificate: at=certificates/{profile} file=client-cert active="{profile}"
 
 cargo:
@@ -154,12 +150,13 @@ bundler:
 
 maven:
   service: maven
-  paths: [~/.m2/settings.xml, ~/.m2/settings-security.xml, $MAVEN_HOME/conf/settings.xml]
+  paths: [~/.m2/settings.xml, ~/.m2/settings-security.xml, $MAVEN_HOME/conf/settings.xml, $M2_HOME/conf/settings.xml, /etc/maven/settings.xml]
   files: [.m2/settings.xml, .mvn/settings.xml]
   content: [maven.apache.org/SETTINGS]
+  stock: [proxypass, repopwd]
   format: xml
   keys: |
-    server password: at=servers/server|proxies/proxy profile=id host=host principal=username secret=password|passphrase~^(?!.*(?<!\$)\{[^{}]{20,}\}) active="{profile}"
+    server password: at=servers/server|proxies/proxy profile=id host=host user=username secret=password|passphrase~^(?!.*(?<!\$)\{[^{}]{20,}\}) active="{profile}"
     encrypted server password: at=servers/server|proxies/proxy profile=id host=host principal=username secret=password|passphrase~(?<!\$)\{([^{}]{20,})\} active="{profile}"
     server header: at=servers/server profile=id secret=configuration/httpHeaders/property/value|configuration/httpConfiguration/*/headers/property/value~^(?:\w+\s)?(?!application/|\S*/\d+\.\d)(\S{16,})$ active="{profile}"
     master password: profile="master" secret=master~(?<!\$)\{([^{}]+)\} active="{profile}"
@@ -171,7 +168,7 @@ gradle:
   files: [gradle.properties]
   format: properties
   keys: |
-    password: at={name}Password profile="{name}"~(.*[^._]) service="{profile}" principal=/{name}Username|/{name}User secret=. active="{profile}"
+    password: at={name}Password profile="{name}"~(.*[^._]) service="{profile}" user=/{name}Username|/{name}User secret=. active="{profile}"
     header token: at={profile}AuthHeaderValue service="{profile}" secret=.~^(?:\w+\s)?(.+) active="{profile}"
   variables: [ORG_GRADLE_PROJECT_]
   variable_keys: |
@@ -184,7 +181,7 @@ nuget:
   files: [nuget.config]
   format: xml
   keys: |
-    feed password: at=packageSourceCredentials/{profile} host=/packageSources/{profile} principal=Username secret=ClearTextPassword active="{profile}" logout="dotnet nuget remove source {profile}"
+    feed password: at=packageSourceCredentials/{profile} host=/packageSources/{profile} user=Username secret=ClearTextPassword active="{profile}" logout="dotnet nuget remove source {profile}"
     encrypted feed password: at=packageSourceCredentials/{profile} host=/packageSources/{profile} principal=Username secret=Password active="{profile}" logout="dotnet nuget remove source {profile}"
     encrypted API key: at=apikeys/{host} secret=.
   variables: [NuGetPackageSourceCredentials_]
@@ -198,8 +195,7 @@ composer:
   content: ['"http-basic":']
   format: json
   keys: |
-    repository credential: at=http-basic/{host}|bearer/{host} principal=username secret=password|.~^(?!NOPASS$)
-    repository credential: at=http-basic/{host} secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$)
+    repository credential: at=http-basic/{host}|bearer/{host} user=username secret=password|.
     token: at=github-oauth/{host}|gitlab-oauth/{host}|gitlab-token/{host}|forgejo-token/{host} service="{host}" secret=.|token
     OAuth consumer: at=bitbucket-oauth/{host} service="{host}" key_id=consumer-key secret=consumer-secret parts=access-token
 
@@ -210,8 +206,7 @@ helm:
   content: [pass_credentials_all]
   format: yaml
   keys: |
-    repository password: at=repositories profile=name host=url principal=username secret=password~^(?!NOPASS$) url=url active="{profile}" logout="helm repo remove {profile}"
-    repository token: at=repositories profile=name host=url secret=username~^(?-i:(?![a-z._-]+\d*$))[^@]{20,}$ unless=password~^(?!NOPASS$|x-oauth-basic$) active="{profile}" logout="helm repo remove {profile}"
+    repository password: at=repositories profile=name host=url user=username secret=password url=url active="{profile}" logout="helm repo remove {profile}"
     client certificate: at=repositories profile=name host=url file=keyFile active="{profile}"
 
 ansible-galaxy:

@@ -17,7 +17,7 @@ def named(room, path, template):
     return identities(report)
 
 
-@pytest.mark.parametrize("password", ["", "NOPASS", "x-oauth-basic"])
+@pytest.mark.parametrize("password", ["", "NOPASS", "x-oauth-basic", "x", "unused"])
 @pytest.mark.parametrize(
     ("path", "template", "key"),
     [
@@ -37,8 +37,27 @@ def named(room, path, template):
             'repositories:\n- {name: fury, username: "%s", password: "%s"}\n',
             "helm #fury",
         ),
+        (
+            "~/.local/share/uv/credentials/credentials.toml",
+            '[[credential]]\nservice = "https://py.corp.test"\nusername = "%s"\npassword = "%s"\n',
+            "pypi @py.corp.test",
+        ),
+        (
+            "~/.m2/settings.xml",
+            "<settings><servers><server><id>fury</id><username>%s</username>"
+            "<password>%s</password></server></servers></settings>",
+            "maven #fury",
+        ),
+        ("~/.gradle/gradle.properties", "furyUsername=%s\nfuryPassword=%s\n", "gradle #fury"),
+        (
+            "~/.nuget/NuGet/NuGet.Config",
+            '<configuration><packageSourceCredentials><fury><add key="Username" value="%s"/>'
+            '<add key="ClearTextPassword" value="%s"/></fury></packageSourceCredentials>'
+            "</configuration>",
+            "nuget #fury",
+        ),
     ],
-    ids=["twine", "poetry", "composer", "helm"],
+    ids=["twine", "poetry", "composer", "helm", "uv", "maven", "gradle", "nuget"],
 )
 def test_a_token_given_as_the_user_name_is_the_secret(room, path, template, key, password):
     assert named(room, path, template % (TOKEN, password)) == [key]
@@ -291,3 +310,11 @@ def test_the_snowflake_connection_in_effect(room, settings, variable, profile):
     if variable:
         room.env["SNOWFLAKE_DEFAULT_CONNECTION_NAME"] = variable
     assert in_effect(room) == [profile]
+
+
+def test_a_stock_password_counts_only_where_an_entry_uses_it(room):
+    server = "<server><id>corp</id><password>repopwd</password></server>"
+    settings = "<settings><servers>%s</servers></settings>"
+    assert named(room, "~/.m2/settings.xml", settings % f"<!-- {server} -->") == []
+    assert named(room, "~/.snowsql/config", "[connections]\n#password = password1234\n") == []
+    assert named(room, "~/.m2/settings.xml", settings % server) == ["maven #corp"]

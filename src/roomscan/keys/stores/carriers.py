@@ -8,11 +8,13 @@ from urllib.parse import unquote
 from roomscan import services
 from roomscan.keys import named, search
 from roomscan.keys.found import Evidence, Found
+from roomscan.keys.named.strength import Strength, strength_of
 from roomscan.keys.stores.fields import Text
 from roomscan.model import UNKNOWN
 from roomscan.room.source import Source
 
 _SHORTEST_TOKEN = 20  # a user name that is shorter is taken for a name
+_STAND_IN = r"\w{1,7}|x-oauth-basic"  # such as `NOPASS` or `x`
 _DEFAULTED = r"\$\{\w{1,200}:?[-=]([^{}]*)\}"
 _DOLLAR_PASSWORD = r"\$(?=.*[a-z])(?=.*[A-Z\d])[^{(:/]+"  # not how a store names a variable
 _REFERENCE = (
@@ -66,6 +68,12 @@ def _pairs(texts: list[Text], _source: Source) -> Iterator[Found]:
 
 def _may_be_token(user: str) -> bool:
     return len(user) >= _SHORTEST_TOKEN and "@" not in user
+
+
+def stands_for_password(user: str, passwords: list[str]) -> bool:
+    """Whether a user name is itself the token, beside no password or a stand-in for one."""
+    is_token = _may_be_token(user) and strength_of(user) >= Strength.DOUBTFUL
+    return is_token and all(re.fullmatch(_STAND_IN, each) for each in passwords)
 
 
 def _with_user(key: Found, user: str) -> Found:

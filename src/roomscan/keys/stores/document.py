@@ -82,7 +82,8 @@ class Document:
         self.source = source
         self.data = data
         self.room = room
-        self.harmless: set[str] = set()  # values that look like keys here and are none
+        # Values that look like keys here and are none.
+        self.harmless: set[str] = set(self.entry.get("stock", ()))
 
     @functools.cached_property
     def text(self) -> str:

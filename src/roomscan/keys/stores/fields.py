@@ -31,10 +31,10 @@ def fill(template: str, captures: Mapping[str, str]) -> str:
 
 
 class Fields:
-    """One parsed file. `read_beside` gives the text of a file in the same folder."""
+    """One parsed file. `read_beside` parses a file in the same folder."""
 
     def __init__(
-        self, root: object, env: Mapping[str, str], read_beside: Callable[[str], str | None]
+        self, root: object, env: Mapping[str, str], read_beside: Callable[[str], object]
     ) -> None:
         self.root = Field("", root, {})
         self._env = env

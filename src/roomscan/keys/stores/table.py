@@ -1,23 +1,24 @@
 """Simple stores, whose entries say in `keys` where the keys are. See rules/stores/README.md."""
 
+import contextlib
 import functools
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from roomscan import services
 from roomscan.keys import search
 from roomscan.keys.found import STORE_DEFAULT, Evidence, Found
 from roomscan.keys.stores import pointers
-from roomscan.keys.stores.carriers import CARRIERS, host_of, literal
+from roomscan.keys.stores.carriers import CARRIERS, host_of, literal, stands_for_password
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.fields import Field, Fields, fill
 from roomscan.keys.stores.readers import READERS
 from roomscan.keys.stores.times import to_seconds
 from roomscan.model import UNKNOWN, Target
-from roomscan.room.source import Source
+from roomscan.room.source import Source, UnreadableError
 
 Rule = dict[str, str]
 
@@ -36,10 +37,18 @@ def rules(lines: str) -> list[Rule]:
 def parse(document: Document) -> Iterator[Found]:
     room, store = document.room, document.entry
     tree = READERS[store["format"]](document.text)
-    fields = Fields(tree, room.env, functools.cache(lambda name: room.read(document.resolve(name))))
+    fields = Fields(tree, room.env, functools.cache(functools.partial(_beside, document)))
     for rule in rules(store["keys"]):
         for field in fields.find(rule.get("at", "."), fields.root):
             yield from _Entry(store, rule, fields, field, document.source, document).found()
+
+
+def _beside(document: Document, name: str) -> object:
+    """A broken neighbour is reported when it is parsed itself."""
+    text = document.room.read(document.resolve(name)) or ""
+    with contextlib.suppress(UnreadableError):
+        return READERS[name.rpartition(".")[2]](text)
+    return None
 
 
 def from_variables(room: Surroundings, store: dict[str, Any]) -> Iterator[Found]:
@@ -74,7 +83,19 @@ class _Entry:
         self._field = field
         for word in LABELS:
             if label := self._first(word):
-                self._field = field._replace(captures={**self._field.captures, word: label})
+                self._label(word, label)
+        self._token: str | None = None
+        if user := self._first("user"):
+            passwords = self._fields.texts(rule.get("secret", '""').partition("~")[0], self._field)
+            if stands_for_password(user, [text.value for text in passwords]):
+                self._token = user
+                if document:
+                    document.harmless.update(text.value for text in passwords)
+            else:
+                self._label("principal", user)
+
+    def _label(self, word: str, label: str) -> None:
+        self._field = self._field._replace(captures={**self._field.captures, word: label})
 
     def _all(self, word: str) -> list[str]:
         if word not in self._rule:
@@ -88,9 +109,12 @@ class _Entry:
     def found(self) -> Iterator[Found]:
         if ("when" in self._rule and not self._all("when")) or self._all("unless"):
             return
+        keys: Iterable[Found]
         if CARRIERS.keys().isdisjoint(self._rule):
             # A package's own settings name helpers and keyrings that nobody here has.
-            keys = () if self._source.installed else self._pointers()
+            keys = () if self._source.installed or self._token else self._pointers()
+        elif self._token:
+            keys = [self._described(Found(UNKNOWN, "", self._token))]
         else:
             keys = self._secrets()
         for found in keys:
