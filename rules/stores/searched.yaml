@@ -18,4 +18,4 @@ cursor-editor:
   paths: ['{config}/Cursor/User/globalStorage/state.vscdb', '{support}/Cursor/User/globalStorage/state.vscdb', '{appdata}/Cursor/User/globalStorage/state.vscdb']
 
 tool-folders:
-  paths: [~/.oci/sessions/**, ~/.ansible/*, '{config}/stripe/credentials.json', $SOPS_AGE_SSH_PRIVATE_KEY_FILE]
+  paths: [~/.oci/sessions/**, ~/.ansible/*, ~/.scwrc, $SOPS_AGE_SSH_PRIVATE_KEY_FILE]
