@@ -138,7 +138,7 @@ replicate: {names: replicateapi, env: REPLICATE_API_TOKEN, is: model-provider co
 together: {names: togetherai togetherapi, env: TOGETHER_API_KEY, is: model-provider common-word}
 voyage: {names: voyageai voyageapi, env: VOYAGE_API_KEY, is: model-provider common-word}
 xai: {hosts: x.ai, is: model-provider}
-cursor: {names: cursorapi, env: CURSOR_API_KEY, is: common-word}
+cursor: {names: cursorapi, env: CURSOR_API_KEY, hosts: cursor.sh, is: common-word}
 mcp: {is: common-word}
 
 # Payments

@@ -1,37 +1,41 @@
 claude-code:
   service: anthropic
   paths: [~/.claude/.credentials.json]
-  moved: [$CLAUDE_CONFIG_DIR/.credentials.json]
+  moved: [$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json, $CLAUDE_CONFIG_DIR/.credentials.json]
   files: [.claude/.credentials.json]
   content: ['"claudeAiOauth":']
   format: json
   keys: |
-    Claude Code login: at=claudeAiOauth secret=accessToken refresh=refreshToken expires=expiresAt
+    Claude Code login: at=claudeAiOauth secret=accessToken refresh=refreshToken expires=expiresAt logout="claude auth logout"
     MCP login: at=mcpOAuth/* profile=serverName service=serverUrl|serverName|"mcp" host=serverUrl secret=accessToken refresh=refreshToken parts=clientSecret expires=expiresAt
 
 claude-code-settings:
-  paths: [~/.claude/settings.json, ~/.claude/settings.local.json]
+  paths: [~/.claude/settings.json, ~/.claude/settings.local.json, /etc/claude-code/managed-settings.json, /Library/Application Support/ClaudeCode/managed-settings.json]
   moved: [$CLAUDE_CONFIG_DIR/settings.json]
   files: [.claude/settings.json, .claude/settings.local.json]
   format: json
   keys: |
     secret: settings=env/*
     API key helper: service="anthropic" helper=apiKeyHelper
+    credential helper: service="aws" helper=awsCredentialExport
 
 codex:
   service: openai
-  paths: [~/.codex/auth.json]
-  moved: [$CODEX_HOME/auth.json]
-  files: [.codex/auth.json]
+  paths: [~/.codex/auth.json, ~/.codex/.credentials.json]
+  moved: [$CODEX_HOME/auth.json, $CODEX_HOME/.credentials.json]
+  files: [.codex/auth.json, .codex/.credentials.json]
   format: json
   keys: |
     API key: secret=OPENAI_API_KEY|personal_access_token|agent_identity logout="codex logout"
     Codex login: at=tokens account=account_id secret=access_token refresh=refresh_token parts=id_token logout="codex logout"
+    agent key: at=agent_identity account=account_id principal=email secret=agent_private_key logout="codex logout"
+    Bedrock key: at=bedrock_api_key|bedrock_access_keys service="aws" key_id=access_key_id secret=api_key|secret_access_key parts=session_token logout="codex logout"
+    MCP login: at=* when=server_name profile=server_name service=server_url|server_name|"mcp" host=server_url secret=access_token refresh=refresh_token expires=expires_at logout="codex mcp logout {profile}"
 
 gemini-cli:
   service: gemini
-  paths: [~/.gemini/oauth_creds.json, ~/.gemini/mcp-oauth-tokens.json]
-  moved: [$GEMINI_CLI_HOME/.gemini/oauth_creds.json, $GEMINI_CLI_HOME/.gemini/mcp-oauth-tokens.json]
+  paths: [~/.gemini/oauth_creds.json, ~/.gemini/*-oauth-tokens.json, ~/.cache/.gemini/*-oauth-tokens.json]
+  moved: [$GEMINI_CLI_HOME/.gemini/oauth_creds.json, $GEMINI_CLI_HOME/.gemini/*-oauth-tokens.json]
   files: [.gemini/oauth_creds.json, mcp-oauth-tokens.json]
   format: json
   keys: |
@@ -48,13 +52,14 @@ gemini-cli-encrypted:
 
 # The token is GitHub's, but gh neither uses it nor knows it by this name: so no `service`.
 copilot:
-  paths: [~/.copilot/config.json]
-  moved: [$COPILOT_HOME/config.json]
+  paths: [~/.copilot/config.json, ~/.copilot/mcp-oauth-config/*.tokens.json]
+  moved: [$COPILOT_HOME/config.json, $COPILOT_HOME/mcp-oauth-config/*.tokens.json]
   files: [.copilot/config.json]
   format: json
   keys: |
     Copilot login: at=copilotTokens/{host}:{principal} service="github" secret=.|token
     Copilot keyring login: at=loggedInUsers service="github" host=host principal=login when=login unless=/copilotTokens/{host}:{principal}|/authTokens/{host}:{principal}*/token
+    MCP login: service="mcp" secret=accessToken refresh=refreshToken expires=expiresAt
 
 copilot-editors:
   paths: ['{config}/github-copilot/apps.json', '{config}/github-copilot/hosts.json', '{localappdata}/github-copilot/apps.json', '{localappdata}/github-copilot/hosts.json']
@@ -65,22 +70,29 @@ copilot-editors:
 
 cursor:
   service: cursor
-  paths: ['{config}/cursor/auth.json', ~/.cursor/auth.json, '{appdata}/Cursor/auth.json']
+  paths: ['{config}/cursor/auth.json', ~/.cursor/auth.json, '{appdata}/Cursor/auth.json', ~/.cursor/cli-config.json, '{config}/cursor/cli-config.json', $CURSOR_CONFIG_DIR/cli-config.json]
   files: [cursor/auth.json, .cursor/auth.json]
   format: json
   keys: |
     login: secret=accessToken refresh=refreshToken logout="cursor-agent logout"
     API key: secret=apiKey
+    keyring login: at=authInfo principal=email when=email|authId unless=@auth.json:accessToken|@../.config/cursor/auth.json:accessToken|@../AppData/Roaming/Cursor/auth.json:accessToken logout="cursor-agent logout"
+
+cursor-editor:
+  service: cursor
+  paths: ['{config}/Cursor/User/globalStorage/state.vscdb', '{support}/Cursor/User/globalStorage/state.vscdb', '{appdata}/Cursor/User/globalStorage/state.vscdb']
+  code: cursor
 
 opencode:
   service: opencode
-  paths: ['{data}/opencode/auth.json']
-  files: [opencode/auth.json]
+  paths: ['{data}/opencode/auth.json', '{data}/opencode/mcp-auth.json']
+  files: [opencode/auth.json, opencode/mcp-auth.json]
   format: json
   keys: |
     API key: at={profile} service="{profile}" secret=key|token unless=type~wellknown
     token: at={host} when=type~wellknown secret=token
     login: at={profile} service="{profile}" secret=access refresh=refresh expires=expires
+    MCP login: at={profile} service=serverUrl|"{profile}"|"mcp" host=serverUrl secret=tokens/accessToken refresh=tokens/refreshToken parts=clientInfo/clientSecret expires=tokens/expiresAt
   variables: [OPENCODE_AUTH_CONTENT]
   variable_keys: |
     credential: at=OPENCODE_AUTH_CONTENT/{profile} service="{profile}" secret=key|token|access refresh=refresh expires=expires
@@ -95,7 +107,7 @@ aider:
     secret: arguments=set-env
 
 mcp:
-  paths: [~/.claude.json, $CLAUDE_CONFIG_DIR/.claude.json, ~/.mcp.json, ~/.cursor/mcp.json, ~/.gemini/settings.json, $GEMINI_CLI_HOME/.gemini/settings.json, ~/.kiro/settings/mcp.json, ~/.copilot/mcp-config.json, ~/.codeium/windsurf/mcp_config.json, '{support}/Claude/claude_desktop_config.json', '{appdata}/Claude/claude_desktop_config.json', '{config}/Claude/claude_desktop_config.json', '{config}/Code/User/mcp.json', '{support}/Code/User/mcp.json', '{appdata}/Code/User/mcp.json', '{config}/opencode/opencode.json', '{config}/opencode/opencode.jsonc', $OPENCODE_CONFIG]
+  paths: [~/.claude.json, $CLAUDE_CONFIG_DIR/.claude.json, ~/.mcp.json, ~/.cursor/mcp.json, ~/.gemini/settings.json, $GEMINI_CLI_HOME/.gemini/settings.json, ~/.kiro/settings/mcp.json, ~/.copilot/mcp-config.json, $COPILOT_HOME/mcp-config.json, /etc/claude-code/managed-mcp.json, /Library/Application Support/ClaudeCode/managed-mcp.json, ~/.codeium/windsurf/mcp_config.json, '{support}/Claude/claude_desktop_config.json', '{appdata}/Claude/claude_desktop_config.json', '{localappdata}/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json', '{config}/Claude/claude_desktop_config.json', '{config}/Code/User/mcp.json', '{support}/Code/User/mcp.json', '{appdata}/Code/User/mcp.json', '{config}/opencode/opencode.json', '{config}/opencode/opencode.jsonc', '{config}/opencode/config.json', $OPENCODE_CONFIG, $OPENCODE_CONFIG_DIR/opencode.json*]
   files: [.mcp.json, .cursor/mcp.json, .vscode/mcp.json, opencode.json, opencode.jsonc]
   content: ['"mcpServers":']
   format: json
@@ -104,7 +116,7 @@ mcp:
     MCP headers helper: at=mcpServers/{profile}|projects/*/mcpServers/{profile} service=url|"{profile}"|"mcp" host=url helper=headersHelper
     API key: at=provider/{profile} service="{profile}" secret=options/apiKey
     API key: service="anthropic" secret=primaryApiKey
-    Claude Code keyring login: at=oauthAccount service="anthropic" account=organizationUuid principal=emailAddress when=emailAddress unless=@.claude/.credentials.json:claudeAiOauth/accessToken|@.credentials.json:claudeAiOauth/accessToken
+    Claude Code keyring login: at=oauthAccount service="anthropic" account=organizationUuid principal=emailAddress when=emailAddress unless=@.claude/.credentials.json:claudeAiOauth/accessToken|@.credentials.json:claudeAiOauth/accessToken logout="claude auth logout"
 
 codex-settings:
   paths: [~/.codex/config.toml]
@@ -115,3 +127,4 @@ codex-settings:
     MCP server's secret: at=mcp_servers/{profile} service=url|"{profile}" settings=env/*|http_headers/* arguments=args url=url secret=bearer_token
     API key: at=model_providers/{profile} service=base_url|"{profile}" settings=http_headers/* secret=experimental_bearer_token
     Codex keyring login: service="openai" when=cli_auth_credentials_store~keyring logout="codex logout"
+    Codex keyring login: service="openai" when=cli_auth_credentials_store~auto unless=@auth.json:OPENAI_API_KEY|@auth.json:tokens/access_token logout="codex logout"

@@ -6,16 +6,13 @@ shell-history:
   paths: [~/.*history, $HISTFILE, $ZDOTDIR/.zsh_history, '{data}/fish/fish_history', '{data}/powershell/PSReadLine/ConsoleHost_history.txt', '{appdata}/Microsoft/Windows/PowerShell/PSReadLine/ConsoleHost_history.txt']
 
 agent-transcripts:
-  paths: [~/.claude/projects/**, ~/.claude/paste-cache/**, ~/.claude/session-env/**, ~/.claude/history.jsonl, $CLAUDE_CONFIG_DIR/projects/**, $CLAUDE_CONFIG_DIR/history.jsonl, ~/.codex/sessions/**, ~/.codex/history.jsonl, $CODEX_HOME/sessions/**, $CODEX_HOME/history.jsonl, ~/.gemini/tmp/*/chats/**, '{data}/opencode/storage/**']
+  paths: [~/.claude/projects/**, ~/.claude/paste-cache/**, ~/.claude/session-env/**, ~/.claude/shell-snapshots/**, ~/.claude/file-history/**, ~/.claude/history.jsonl, $CLAUDE_CONFIG_DIR/projects/**, $CLAUDE_CONFIG_DIR/paste-cache/**, $CLAUDE_CONFIG_DIR/session-env/**, $CLAUDE_CONFIG_DIR/shell-snapshots/**, $CLAUDE_CONFIG_DIR/file-history/**, $CLAUDE_CONFIG_DIR/history.jsonl, ~/.codex/sessions/**, ~/.codex/archived_sessions/**, ~/.codex/shell_snapshots/**, ~/.codex/history.jsonl, $CODEX_HOME/sessions/**, $CODEX_HOME/archived_sessions/**, $CODEX_HOME/shell_snapshots/**, $CODEX_HOME/history.jsonl, ~/.gemini/tmp/*/chats/**, $GEMINI_CLI_HOME/.gemini/tmp/*/chats/**, ~/.copilot/session-state/**, $COPILOT_HOME/session-state/**, '{data}/opencode/storage/**', '{data}/opencode/opencode*.db']
 
 agent-context:
   paths: [~/CLAUDE.md, ~/AGENTS.md, ~/.claude/CLAUDE.md, ~/.claude/commands/**, ~/.claude/agents/**, ~/.claude/skills/**, ~/.agents/skills/**, ~/.codex/AGENTS.md, ~/.codex/instructions.md, ~/.codex/memories/**, ~/.codex/skills/**, ~/.gemini/GEMINI.md]
 
 agent-keys:
-  paths: [~/.aider/oauth-keys.env, ~/.claude.json.*, ~/.claude/backups/*, ~/.gemini/.env, ~/.codex/.credentials.json, '{data}/opencode/mcp-auth.json']
-
-cursor-editor:
-  paths: ['{config}/Cursor/User/globalStorage/state.vscdb', '{support}/Cursor/User/globalStorage/state.vscdb', '{appdata}/Cursor/User/globalStorage/state.vscdb']
+  paths: [~/.aider/oauth-keys.env, ~/.claude.json.*, ~/.claude/backups/*, ~/.gemini/.env, $GEMINI_CLI_HOME/.gemini/.env, ~/.codex/.env, $CODEX_HOME/.env]
 
 tool-folders:
   paths: [~/.oci/sessions/**, ~/.ansible/*, ~/.scwrc, $SOPS_AGE_SSH_PRIVATE_KEY_FILE]
