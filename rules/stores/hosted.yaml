@@ -3,6 +3,7 @@ huggingface:
   paths: ['{cache}/huggingface/token', ~/.huggingface/token]
   moved: [$HF_TOKEN_PATH, $HF_HOME/token]
   files: [huggingface/token]
+  code: huggingface
   format: lines
   keys: |
     access token: secret=. logout="hf auth logout"
@@ -12,9 +13,10 @@ huggingface-tokens:
   paths: ['{cache}/huggingface/stored_tokens']
   moved: [$HF_HOME/stored_tokens]
   files: [huggingface/stored_tokens]
+  code: huggingface
   format: configparser
   keys: |
-    access token: at={profile} secret=hf_token refresh=refresh_token expires=expires_at active=$HF_PROFILE logout="hf auth logout --token-name {profile}"
+    access token: at={profile} secret=hf_token refresh=refresh_token expires=expires_at logout="hf auth logout --token-name {profile}"
 
 doctl:
   service: digitalocean

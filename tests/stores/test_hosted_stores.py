@@ -135,3 +135,18 @@ def test_the_key_file_of_a_salesforce_login_is_followed(room):
     [key] = room.audit().keys
     assert (key.service, key.principal) == ("salesforce", "ci@corp.test")
     assert "~/keys/server.key" in {at.path for at in key.locations}
+
+
+def test_hugging_faces_named_tokens_move_with_the_default_one(room):
+    room.env["HF_TOKEN_PATH"] = str(room.write("~/moved/key", sample_of(room, "huggingface")))
+    room.write("~/moved/stored_tokens", sample_of(room, "huggingface-tokens"))
+    assert {key.profile for key in room.audit().keys} == {None, "read", "write"}
+
+
+def test_a_hugging_face_profile_is_an_oauth_token_and_beats_the_variable(room):
+    text = sample_of(room, "huggingface-tokens").replace(b"[write]", b"[oauth-read]")
+    room.write("~/.cache/huggingface/stored_tokens", text)
+    room.env |= {"HF_PROFILE": "read", "HF_TOKEN": sample_of(room, "huggingface").decode()}
+    ranked = [key for key in room.audit().keys if in_effect(key)]
+    ranked.sort(key=lambda key: key.locations[0].precedence)
+    assert [key.profile for key in ranked] == ["oauth-read", None]
