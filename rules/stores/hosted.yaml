@@ -197,8 +197,8 @@ openstack:
   service: openstack
   paths: ['{config}/openstack/*.y*ml', '{config}/openstack/*.json', '{support}/openstack/*.y*ml', '{support}/openstack/*.json', '{localappdata}/OpenStack/openstack/*.y*ml', '{localappdata}/OpenStack/openstack/*.json', /etc/openstack/*.y*ml, /etc/openstack/*.json, /etc/xdg/openstack/*.y*ml]
   moved: [$OS_CLIENT_CONFIG_FILE, $OS_CLIENT_SECURE_FILE]
-  files: [openstack/clouds.yaml, openstack/secure.yaml]
-  content: ['clouds:']
+  # The SDK reads one in the working folder too. A pattern leaves installed packages out.
+  files: [openstack/clouds.yaml, openstack/secure.yaml, clouds.y*ml]
   format: yaml
   keys: |
     credential: at=clouds/{profile}/auth host=auth_url account=project_id|project_name principal=username|application_credential_id secret=password|application_credential_secret|token active=$OS_CLOUD

@@ -43,6 +43,11 @@ def test_a_projects_clouds_file_is_openstacks(room):
     assert [(key.service, key.profile) for key in room.audit().keys] == [("openstack", "lab")]
 
 
+def test_a_packages_clouds_file_is_test_data(room):
+    room.write("site-packages/openstack/tests/clouds.yaml", sample_of(room, "openstack"))
+    assert not any(key.profile for key in room.audit().keys)
+
+
 def test_heroku_accounts_are_keyring_logins_and_one_is_in_effect(room):
     room.write("~/.local/share/heroku/login.json", {"account": "ada@corp.test"})
     room.write("~/.config/heroku/accounts/home", "username: ada@corp.test\n")
