@@ -16,7 +16,7 @@ gcp: {names: google gcloud cloudsdk gcs, hosts: googleapis.com gcr.io pkg.dev, c
 azure: {names: arm, hosts: azure.com azurecr.io, commands: az azd}
 kubernetes: {names: kube k8s kubeconfig, commands: kubectl helm}
 github: {names: gh ghcr, env: GH_TOKEN GITHUB_TOKEN, host: github.com, hosts: github.com ghcr.io githubusercontent.com, labels: github ghe, commands: gh}
-gitlab: {names: glab, env: GITLAB_TOKEN, host: gitlab.com, hosts: gitlab.com, labels: gitlab, commands: glab}
+gitlab: {names: glab, env: GITLAB_TOKEN GITLAB_ACCESS_TOKEN, host: gitlab.com, hosts: gitlab.com, labels: gitlab, commands: glab}
 bitbucket: {host: bitbucket.org, hosts: bitbucket.org, labels: bitbucket}
 git: {is: common-word}
 ssh: {schemes: ssh sftp, commands: ssh scp sftp}

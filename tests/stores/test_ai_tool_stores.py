@@ -44,7 +44,7 @@ def cursor_editor(room, items, folder=".config", padding=0, journal="delete"):
         database.execute("insert into cursorDiskKV values ('chats', zeroblob(?))", [padding])
         database.execute("pragma wal_checkpoint(truncate)")
         database.executemany("insert into ItemTable values (?, ?)", items.items())
-        yield
+        yield database
 
 
 @pytest.mark.parametrize("folder", [".config", "Library/Application Support", "AppData/Roaming"])
@@ -73,13 +73,16 @@ def test_cursors_login_keeps_its_id_as_it_rotates_and_the_database_grows(room):
         [small] = room.audit().keys
     with cursor_editor(room, cursor_login(room), padding=WHOLE_FILE_LIMIT):
         [large] = room.audit().keys
-    assert (large.service, large.id) == ("cursor", small.id)
+    assert (large.service, large.id, large.principal) == ("cursor", small.id, "ada@corp.test")
 
 
-def test_a_login_in_the_log_of_a_large_database_is_no_pass(room):
-    with cursor_editor(room, cursor_login(room), padding=WHOLE_FILE_LIMIT, journal="wal"):
+def test_the_log_of_a_large_database_is_a_blind_spot_and_its_rows_are_still_read(room):
+    with cursor_editor(room, cursor_login(room), padding=WHOLE_FILE_LIMIT, journal="wal") as db:
+        db.execute("pragma wal_checkpoint(truncate)")
+        db.execute("insert into ItemTable values ('theme', 'dark')")
         report = room.audit()
-    assert report.blind_spots or [key.service for key in report.keys] == ["cursor"]
+    assert [key.principal for key in report.keys] == ["ada@corp.test"]
+    assert ["write-ahead log" in spot.reason for spot in report.blind_spots] == [True]
 
 
 def test_a_view_in_place_of_cursors_table_is_a_blind_spot(room):

@@ -130,9 +130,12 @@ class Examiner:
             head, rest = streams.whole(head, rest), None
         first = len(self.seen)
         database = source.file if rest and source.file else head
-        try:
-            if source.file and not depth:
+        if source.file and not depth:
+            try:
                 database = sqlite.with_log(source.file) or database
+            except UnreadableError as error:
+                self.blind_spots.append(BlindSpot(source.path, str(error)))
+        try:
             for data in sqlite.contents(database):
                 self._add_dug(source, data, depth)
         finally:
@@ -145,9 +148,9 @@ class Examiner:
                 for place, found in self.seen[middle:]
                 if found.evidence is Evidence.SHAPE and _prefix(found) not in in_rows
             ]
-            if isinstance(database, bytes):
-                parsed = self._parse(source, database, catalog.expected(source), strict=True)
-                self._prefer(source, parsed, first)
+            held = database if isinstance(database, bytes) else b""  # see Document.database
+            parsed = self._parse(source, held, catalog.expected(source), strict=True)
+            self._prefer(source, parsed, first)
             self.seen[first:] = [(at, found._replace(line=None)) for at, found in self.seen[first:]]
 
     def _search(

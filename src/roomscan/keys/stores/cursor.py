@@ -12,7 +12,7 @@ _PROVIDERS = {"openAIKey": "openai", "claudeKey": "anthropic", "googleKey": "gem
 
 
 def parse(document: Document) -> Iterator[Found]:
-    items = _items(document.data) if document.data else {}
+    items = _items(database) if (database := document.database) else {}
     refresh = loose.secrets(items, "cursorAuth/refreshToken")
     if tokens := loose.secrets(items, "cursorAuth/accessToken") + refresh:
         # No `identity`: the token's claims give the same id where the file is only searched.
@@ -35,7 +35,7 @@ def parse(document: Document) -> Iterator[Found]:
             yield Found(service, "API key that Cursor encrypted", identity=identity, shadowed=True)
 
 
-def _items(database: bytes) -> dict[str, str]:
+def _items(database: str | bytes) -> dict[str, str]:
     with sqlite.connect(database) as connection:
         # A view or a generated column would run the database's own expressions.
         stored = """

@@ -90,6 +90,12 @@ class Document:
         """With no byte order mark, and LF line ends."""
         return text_of(self.data)
 
+    @property
+    def database(self) -> str | bytes:
+        """A SQLite store's content, or its path if it was too large to hold. Empty if it is."""
+        file = self.source.file
+        return self.data or (file if file and os.path.getsize(file) else b"")
+
     def resolve(self, path: str) -> str | None:
         """A path that this file gives; None if it is not on disk, as in an archive or history."""
         source = self.source

@@ -121,7 +121,7 @@ def _login(account: str, value: str, document: Document) -> list[Found]:
 
 
 def _logins(document: Document) -> Iterator[Found]:
-    for row in _rows(document.data, "credentials"):
+    for row in _rows(document.database, "credentials"):
         account = _account(row)
         keys = _login(account, row["value"], document)
         if keys and document.source.live:
@@ -134,7 +134,7 @@ def _access_tokens(document: Document) -> Iterator[Found]:
     beside = document.resolve("credentials.db")
     rows = _rows(beside, "credentials") if beside and document.room.read(beside) else []
     logins = {row["account_id"]: row["value"] for row in rows}
-    for row in _rows(document.data, "access_tokens"):
+    for row in _rows(document.database, "access_tokens"):
         account = _account(row)
         tokens = loose.secrets(row, "access_token", "id_token", "rapt_token")
         if keys := _login(account, logins.get(row["account_id"], ""), document):
