@@ -13,7 +13,7 @@ _LONGEST_DOMAIN = 6  # labels
 
 def words(name: str) -> list[str]:
     """`apiKey`, `API_KEY` and `api-key` all give api, key."""
-    return [word.lower() for word in _WORD.findall(name)]
+    return " ".join(_WORD.findall(name)).lower().split()
 
 
 @functools.cache

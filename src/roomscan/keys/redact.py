@@ -25,7 +25,7 @@ class Redactor:
     def clean(self, item: T) -> T:
         """The same text, or nest of tuples, lists and tables, with every secret masked."""
         texts: set[str] = set()
-        _gather(item, texts, set())
+        _gather([item], texts, set())
         if not texts:
             return item
         joined = " \n ".join(texts)
@@ -73,13 +73,10 @@ def _present(secrets: set[str], text: str) -> set[str]:
     return {secret for word in likely for secret in by_word[word] if secret in text}
 
 
-def _gather(item: object, texts: set[str], visited: set[int]) -> None:
-    if isinstance(item, str):
-        texts.add(item)
-    elif isinstance(item, _NESTS) and id(item) not in visited:
-        visited.add(id(item))
-        for part in (*item, *item.values()) if isinstance(item, dict) else item:
-            if type(part) is str:
-                texts.add(part)
-            elif part:
-                _gather(part, texts, visited)
+def _gather(item: Any, texts: set[str], visited: set[int]) -> None:
+    visited.add(id(item))
+    for part in filter(None, (*item, *item.values()) if isinstance(item, dict) else item):
+        if isinstance(part, str):
+            texts.add(part)
+        elif isinstance(part, _NESTS) and id(part) not in visited:
+            _gather(part, texts, visited)

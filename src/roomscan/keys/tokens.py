@@ -3,7 +3,7 @@
 import functools
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from roomscan import rulebook
@@ -20,6 +20,8 @@ _FILLER = re.compile(
 _NOTED_TOKEN = rb"([\w:-]{20,200}?)(?:[_-][a-z]{2,12}){1,2}(?![\w-])"
 _LONGEST_ESCAPE = 12
 _FEWEST_SIGNS = 16
+
+Reveal = Callable[[Found, re.Match[bytes], Window], Found | None]
 
 
 def is_filler(token: str) -> bool:
@@ -49,6 +51,12 @@ class TokenRule:
     @functools.cached_property
     def gate(self) -> re.Pattern[bytes]:
         return re.compile(b"(?:%s)\\Z" % self.entry["gate"].encode())
+
+    @functools.cached_property
+    def reveal(self) -> Reveal:
+        module = importlib.import_module(f"roomscan.keys.reveal.{self.entry['reveal']}")
+        reveal: Reveal = module.reveal
+        return reveal
 
     def probes(self) -> Iterator[Probe]:
         gate = self.entry.get("gate")
@@ -108,11 +116,7 @@ class TokenRule:
             rotates="rotates" in entry,
             offset=match.start("secret" if "secret" in groups else 0),
         )
-        if "reveal" not in entry:
-            return found
-        module = importlib.import_module(f"roomscan.keys.reveal.{entry['reveal']}")
-        revealed: Found | None = module.reveal(found, match, window)
-        return revealed
+        return self.reveal(found, match, window) if "reveal" in entry else found
 
 
 def _may_start(data: bytes, start: int) -> bool:

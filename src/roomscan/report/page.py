@@ -1,7 +1,6 @@
 """Lines for a terminal: 80 columns, and nothing from the room that a terminal would obey."""
 
 import unicodedata
-from collections.abc import Iterator
 
 WIDTH = 80
 
@@ -20,23 +19,21 @@ def count(number: int, noun: str) -> str:
 
 
 def _columns(text: str) -> int:
-    if text.isascii():
-        return len(text)
     return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in text)
 
 
-def _wrap(text: str, width: int) -> Iterator[str]:
+def _wrap(text: str, width: int) -> list[str]:
     """Unlike textwrap, this counts wide characters as two columns."""
+    lines: list[str] = []
     start = 0
     while True:
         end = start + width
-        while _columns(text[start:end]) > width:
+        while not text.isascii() and _columns(text[start:end]) > width:
             end -= 1
         if end >= len(text):
-            yield text[start:]
-            return
+            return [*lines, text[start:]]
         space = text.rfind(" ", start + 1, end + 1)
-        yield text[start : end if space < 0 else space]
+        lines.append(text[start : end if space < 0 else space])
         start = end if space < 0 else space + 1
 
 

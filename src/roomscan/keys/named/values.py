@@ -81,17 +81,21 @@ def is_placeholder(value: str) -> bool:
         return True
     if len(value) > _LONGEST_WEAK_PASSWORD and _SEQUENCE().search(lowered):
         return True
-    words = services.words(value)
-    pairs = map("-".join, itertools.pairwise(words))
-    is_marked = not listed("placeholders").isdisjoint(words) or _is_glued_marker(words)
-    return (is_marked or not listed("placeholder-pairs").isdisjoint(pairs)) and not is_random(value)
+    return _has_marker(services.words(value)) and not is_random(value)
 
 
-def _is_glued_marker(words: list[str]) -> bool:
-    return any(word.startswith(("your", "changeme", "dummy")) for word in words)
+def _has_marker(words: list[str]) -> bool:
+    joined = "-".join(["", *words])
+    return (
+        any(map(joined.__contains__, ("-your", "-changeme", "-dummy")))  # also with more glued on
+        or not listed("placeholders").isdisjoint(words)
+        or not listed("placeholder-pairs").isdisjoint(map("-".join, itertools.pairwise(words)))
+    )
 
 
 def _is_reference(value: str) -> bool:
+    if value.isalnum():
+        return False
     if _TEMPLATE().search(value) or _REFERENCE().fullmatch(value):
         return True
     return _VARIABLE().fullmatch(value) is not None

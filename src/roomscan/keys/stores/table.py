@@ -56,11 +56,12 @@ def from_variables(room: Surroundings, store: dict[str, Any]) -> Iterator[Found]
     for rule in rules(store["variable_keys"]):
         first_step, _, rest = rule["at"].partition("/")
         for variable in fields.find(first_step, fields.root):
-            source = Source("env", f"${variable.name}", live=True)
+            name = variable[0]
+            source = Source("env", f"${name}", live=True)
             for field in fields.find(rest, variable):
                 for found in _Entry(store, rule, fields, field, source, None).found():
                     rank = None if found.precedence is None else 0
-                    yield found._replace(variable=variable.name, precedence=rank)
+                    yield found._replace(variable=name, precedence=rank)
 
 
 class _Entry:
@@ -80,10 +81,11 @@ class _Entry:
         self._fields = fields
         self._source = source
         self._document = document
-        self._field = field
+        self._labels = dict(field[2])
+        self._field = (*field[:2], self._labels)
         for word in LABELS:
-            if label := self._first(word):
-                self._label(word, label)
+            if word in rule and (label := self._first(word)):
+                self._labels[word] = label
         self._token: str | None = None
         if user := self._first("user"):
             passwords = self._fields.texts(rule.get("secret", '""').partition("~")[0], self._field)
@@ -92,10 +94,7 @@ class _Entry:
                 if document:
                     document.harmless.update(text.value for text in passwords)
             else:
-                self._label("principal", user)
-
-    def _label(self, word: str, label: str) -> None:
-        self._field = self._field._replace(captures={**self._field.captures, word: label})
+                self._labels["principal"] = user
 
     def _all(self, word: str) -> list[str]:
         if word not in self._rule:
@@ -135,7 +134,7 @@ class _Entry:
                 found = self._paired(key_id, found)
             parts = (*found.parts, *refresh, *filter(literal, self._all("parts")))
             parts = tuple(part for part in parts if part != found.secret)
-            found = self._described(found._replace(parts=parts))
+            found = self._described(found if parts == found.parts else found._replace(parts=parts))
             if refresh:
                 # Logins that name nobody may be different people's, so their files tell them apart.
                 who = found.principal or f"{self._source.path} {found.profile}"
@@ -184,7 +183,7 @@ class _Entry:
         yield pointer._replace(parts=tuple(parts), near=names[0])
 
     def _described(self, found: Found) -> Found:
-        labels = self._field.captures
+        labels, expiry = self._labels, self._first("expires")
         host = labels.get("host", "")
         if dot := self._first("dot"):
             host = host.replace(dot + "_", "-").replace(dot, ".")
@@ -192,11 +191,11 @@ class _Entry:
         return found._replace(
             service=next((service for service in told if service != UNKNOWN), UNKNOWN),
             kind=found.kind or self._rule["kind"],
-            host=found.host or host_of(host),
+            host=found.host or (host_of(host) if host else None),
             profile=labels.get("profile"),
             account=found.account or labels.get("account"),
             principal=found.principal or labels.get("principal"),
-            expires=found.expires or to_seconds(self._first("expires")),
+            expires=found.expires or (to_seconds(expiry) if expiry else None),
             opens=(*found.opens, *map(Target, self._all("opens"))),
         )
 
@@ -210,7 +209,7 @@ class _Entry:
             return found._replace(shadowed=True)
         if "active" not in self._rule:
             return found if found.profile else found._replace(precedence=STORE_DEFAULT)
-        labels = self._field.captures
+        labels = self._labels
         for choice in self._fields.texts(self._rule["active"], self._field)[:1]:
             if choice.value in (labels.get("profile"), labels.get("host")):
                 variables = (choice.name[1:],) if choice.name.startswith("$") else ()
