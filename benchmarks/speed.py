@@ -128,16 +128,20 @@ def interfaces(bench: Bench, paths: dict[str, Path]) -> None:
             for room in (paths["demo"], paths["crowded"])
         ]
         row(name, *(f"{each.seconds:.2f} s" for each in bench.in_turn(bench.home, *commands)))
-    homes = [bench.roomscan("check", home=home) for home in (bench.home, paths["stores"])]
-    empty, full = bench.in_turn(bench.home, *homes)
-    print(f"\nA home with every store adds {(full.seconds - empty.seconds) * 1000:.0f} ms.")
+
+
+def stores(bench: Bench, paths: dict[str, Path]) -> None:
+    table("Tree", "Empty home", "Home with every store", "Added")
+    for name, tree in (("Empty", bench.home), ("Demo", paths["demo"] / "tree")):
+        homes = [bench.roomscan("check", tree, home=home) for home in (bench.home, paths["stores"])]
+        empty, full = (each.seconds * 1000 for each in bench.in_turn(bench.home, *homes))
+        row(name, *(f"{time:.0f} ms" for time in (empty, full, full - empty)))
 
 
 def build(work: Path) -> dict[str, Path]:
-    import cloud_samples
     import crowded
     import demo
-    import store_samples
+    import full_home
     from speed_inputs import Inputs
 
     inputs = Inputs(work)
@@ -154,10 +158,7 @@ def build(work: Path) -> dict[str, Path]:
         "bytes large": inputs.log(),
         "demo": inputs.once("demo", lambda folder: demo.lay_out(folder, mint)),
         "crowded": inputs.once("crowded", lambda folder: crowded.lay_out(folder, mint)),
-        "stores": inputs.once(
-            "stores",
-            lambda home: [each.lay_out(home, mint) for each in (store_samples, cloud_samples)],
-        ),
+        "stores": inputs.once("full-home", lambda home: full_home.lay_out(home, mint)),
     }
     for what, count in GROWTH.items():
         paths[f"{what} small"] = inputs.growing(what, count)
@@ -165,7 +166,7 @@ def build(work: Path) -> dict[str, Path]:
     return paths
 
 
-PARTS = {"peers": beside_kingfisher, "growth": growth, "interfaces": interfaces}
+PARTS = {"peers": beside_kingfisher, "growth": growth, "interfaces": interfaces, "stores": stores}
 
 
 def main() -> None:

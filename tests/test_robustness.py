@@ -142,11 +142,9 @@ print(json.dumps([sorted(set(events)), len(report.keys)]))
 
 
 def test_an_audit_opens_no_socket_writes_nothing_and_starts_only_git(room):
-    import cloud_samples
-    import store_samples
+    import full_home
 
-    store_samples.lay_out(room.home, room.mint)
-    cloud_samples.lay_out(room.home, room.mint)
+    full_home.lay_out(room.home, room.mint)
     room.write("app.py", f'password = "{room.mint.password()}"\nsecret = "tiger"\n')
     room.commit()
 

@@ -1,5 +1,6 @@
 """Every path in rules/stores leads to the file that lies there."""
 
+import full_home
 import pytest
 
 from roomscan import rulebook
@@ -31,3 +32,17 @@ def test_a_file_at_each_path_is_picked_up(room, store):
         env = {} if first == "~" else {first.strip("$[]"): str(base)}
         sources = catalog.known_files(machine_for(room.tree, home, env, False), [])
         assert str(file.resolve()) in [source.file for source in sources], place
+
+
+def test_the_benchmarks_home_holds_every_store_that_has_a_parser_and_a_file_there(room):
+    full_home.lay_out(room.home, room.mint)
+    wanted = {
+        store
+        for store, entry in STORES.items()
+        if entry.keys() & {"code", "format"} and "socket" not in entry
+        if any(path.startswith(("~", "{")) for path in entry.get("paths", ()))
+    }
+    sources = catalog.known_files(machine_for(room.tree, room.home, {}, False), [])
+    # A system has Azure's token cache either encrypted or plain.
+    assert wanted - {source.store for source in sources} == {"azure-encrypted"}
+    assert not room.audit().blind_spots
