@@ -1,5 +1,7 @@
 """Each check has a room that raises it and a room that does not."""
 
+import base64
+
 import pytest
 
 from rooms import findings
@@ -426,6 +428,25 @@ def test_a_granted_value_is_found_in_files_read_before_the_tree(room, copy):
     [finding] = findings(report, "exposed-grant")
     assert (str(finding.location), report.verdict) == (f"{copy}:2", "fail")
     assert report.coverage.home_files == copy.startswith("~")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda text: f"note: {text}".encode(),
+        lambda text: f"note: {text}".encode("utf-16"),
+        lambda text: b"note: " + base64.b64encode(text.encode()),
+        lambda text: b"# a comment\n" * 20_000 + f"note: {text}".encode(),
+    ],
+    ids=["plain", "wide", "base64", "large"],
+)
+def test_a_granted_value_is_found_in_a_store(room, form):
+    mail_pack(room)
+    room.soots({"job": ["mail"]}, credentials={"job": binding()})
+    room.env["MAIL_VALUE"] = value = room.mint.password()
+    room.write("~/.aider.conf.yml", form(f"remember to send {value}"))
+    [key] = room.audit().keys
+    assert [at.path for at in key.locations] == ["~/.aider.conf.yml", "$MAIL_VALUE"]
 
 
 def test_a_granted_value_is_found_in_another_variable(room):

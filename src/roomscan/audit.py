@@ -55,8 +55,7 @@ def audit(
     walker = Walker(machine, exclude=left_out)
     soot_files: list[str] = []
     survey.scan_env()
-    survey.scan_known_files()
-    survey.learn_grants(declared.agents)
+    survey.scan_known_files(declared.agents)
     folders = [(folder, machine.show(folder)) for folder in (machine.tree, *machine.roots)]
     survey.scan_tree(_noting_soot_files(walker.walk(*folders), soot_files))
     files_read = survey.files - survey.home_files

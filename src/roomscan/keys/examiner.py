@@ -52,6 +52,7 @@ class Examiner:
         self.seen: list[Seen] = []
         self.blind_spots: list[BlindSpot] = []
         self.skipped: list[str] = []
+        self.dug: set[str | None] = set()  # files that hold encoded content
 
     def examine(
         self, source: Source, head: bytes, rest: IO[bytes] | None = None, size: int = 0
@@ -188,6 +189,7 @@ class Examiner:
         return [found._replace(line=None, decoded=True) for _, found in inside]
 
     def _add_dug(self, source: Source, data: bytes, depth: int) -> None:
+        self.dug.add(source.file)
         self._budget.spend(len(data))
         try:
             self._examine(source._replace(store=None, live=False), data, None, depth + 1, dug=True)

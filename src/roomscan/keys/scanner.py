@@ -12,7 +12,7 @@ from roomscan.room import content
 from roomscan.room.files import cause_of, open_regular, read_small
 from roomscan.room.source import Source, UnreadableError
 
-_SMALL = 120 << 10
+SMALL = 120 << 10
 _BATCH_SIZE = 1 << 20
 
 
@@ -33,10 +33,10 @@ class Scanner:
             self.files += 1
             if source.stream:
                 data, rest = head_of(source, source.stream)
-                if rest or len(data) > _SMALL:
+                if rest or len(data) > SMALL:
                     self.examiner.examine(source, data, rest)
                     continue
-            elif _may_be_socket(source) or not (data := read_small(source.file or "", _SMALL)):
+            elif _may_be_socket(source) or not (data := read_small(source.file or "", SMALL)):
                 large.append(source)
                 continue
             else:

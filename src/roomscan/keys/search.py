@@ -45,11 +45,14 @@ def _narrow(data: bytes, width: int) -> bytes:
     return data.replace(bytes(width), b" ").translate(None, b"\0\xfe\xff")
 
 
+def is_plain(data: bytes) -> bool:
+    return b"\0" not in data and not content.kind_of(data)
+
+
 def can_sift(source: Source, data: bytes) -> bool:
     """Whether a file holds nothing unless the probes for source code have a hit in it."""
     return (
-        b"\0" not in data
-        and not content.kind_of(data)
+        is_plain(data)
         and source.zone != "env"
         and not named.is_settings(source.path)
         and not catalog.expected(source)
@@ -61,6 +64,9 @@ class Searcher:
         general, for_settings = prepare()
         self._for_code = [general, *([Matcher(extra)] if extra else [])]
         self._for_settings = [*self._for_code, for_settings]
+
+    def finds_extra(self, data: bytes) -> bool:
+        return any(matcher.finds_any(data) for matcher in self._for_code[1:])
 
     def sift(self, files: list[bytes]) -> Iterable[int]:
         """Which of many small files have a hit. One scan of all costs less than one each."""

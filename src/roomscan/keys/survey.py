@@ -10,13 +10,14 @@ from roomscan.keys.crew import Crew
 from roomscan.keys.examiner import Seen
 from roomscan.keys.found import Evidence, Found
 from roomscan.keys.redact import Redactor
-from roomscan.keys.scanner import Scanner
-from roomscan.keys.search import Searcher, with_shape
+from roomscan.keys.scanner import SMALL, Scanner
+from roomscan.keys.search import Searcher, is_plain, with_shape
 from roomscan.keys.sighting import Sealer, Sighting
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
 from roomscan.model import UNKNOWN, Agent, BlindSpot, Grant, Place
 from roomscan.room import home
+from roomscan.room.files import read_small
 from roomscan.room.machine import Machine
 from roomscan.room.source import Source
 
@@ -38,6 +39,7 @@ class Survey:
         self._seen: list[Seen] = []
         self._read: set[tuple[str | None, str | None]] = set()
         self._files_read: list[Source] = []
+        self._dug: set[str | None] = set()
         self._services_by_name: dict[str, str] = {}
         self.room = Surroundings(machine)
         self.blind_spots: list[BlindSpot] = []
@@ -55,6 +57,7 @@ class Survey:
         for scanner in scanners:
             self._seen += scanner.examiner.seen
             self.blind_spots += scanner.examiner.blind_spots
+            self._dug |= scanner.examiner.dug
             self.skipped.update(scanner.examiner.skipped)
             self.files += scanner.files
             self.size += scanner.size
@@ -107,7 +110,7 @@ class Survey:
         files, size, skipped = self.files, self.size, self.skipped.copy()
         first = len(self._seen)
         known = {(source.path, found.secret) for source, found in self._seen}
-        self.scan([*self._variables(), *self._files_read])
+        self.scan([*self._variables(), *filter(self._may_hold_copy, self._files_read)])
         # The earlier sighting stands: a grant may have told its service.
         self._seen[first:] = [
             (source, found)
@@ -115,6 +118,12 @@ class Survey:
             if (source.path, found.secret) not in known
         ]
         self.files, self.size, self.skipped = files, size, skipped
+
+    def _may_hold_copy(self, source: Source) -> bool:
+        """Parsing a store again costs far more than this look at its plain text."""
+        file = source.file or ""
+        data = read_small(file, SMALL) if file not in self._dug and os.path.isfile(file) else b""
+        return not (data and is_plain(data)) or self._searcher.finds_extra(data)
 
     def _value(self, grant: Grant, at_place: dict[str | None, list[int]]) -> Iterator[Found]:
         place = f"${grant.env}" if grant.env else grant.resolved_file
@@ -160,8 +169,12 @@ class Survey:
         self._seen, self.blind_spots = [], []
         self.files = self.size = 0
 
-    def scan_known_files(self) -> None:
-        self.scan_files(catalog.known_files(self._machine, self.blind_spots))
+    def scan_known_files(self, agents: Sequence[Agent]) -> None:
+        """Stores tell what is granted. The bulk, such as transcripts, waits until that is known."""
+        known = list(catalog.known_files(self._machine, self.blind_spots))
+        self.scan_files(source for source in known if source.store)
+        self.learn_grants(agents)
+        self.scan_files(source for source in known if not source.store)
 
     def scan_tree(self, sources: Iterable[Source]) -> None:
         done = {source.path for source in self._files_read if source.zone == "tree"}

@@ -44,7 +44,7 @@ def merge(sightings: Iterable[Sighting], remotes: Collection[tuple[str, str]] = 
     linked = []
     for key, group in zip(keys, groups, strict=True):
         sources = {found for each in group for via in each.via for found in by_handle[via]}
-        linked.append(key._replace(sources=tuple(sorted(sources - {key.id}))))
+        linked.append(key._replace(sources=tuple(sorted(sources - {key.id}))) if sources else key)
     return sorted(_open_through_chains(linked), key=_prominence)
 
 

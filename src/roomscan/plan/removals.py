@@ -89,13 +89,18 @@ def _join(by_place: dict[str, Removal], places: set[str], new: Removal) -> None:
 
 def without(keys: Iterable[Key], removals: Sequence[Removal]) -> list[Key]:
     gone = {(key, at) for each in removals for key, places in each.doomed.items() for at in places}
+    touched = {key for key, _ in gone}
     left = [
         key._replace(locations=tuple(at for at in key.locations if (key.id, at) not in gone))
+        if key.id in touched
+        else key
         for key in keys
     ]
     alive = {key.id for key in left if key.locations}
     return [
         key._replace(sources=tuple(source for source in key.sources if source in alive))
+        if key.sources
+        else key
         for key in left
         if key.id in alive
     ]
