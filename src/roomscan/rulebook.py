@@ -13,8 +13,8 @@ _FOLDER = os.path.join(os.path.dirname(__file__), "rules")
 def table(name: str) -> dict[str, Any]:
     """One file, such as `services`. Every value is text: guessing types would slow each start."""
     with open(os.path.join(_FOLDER, f"{name}.yaml"), "rb") as file:
-        entries: dict[str, Any] = _value(yaml.compose(file, yaml.CBaseLoader))
-    return entries
+        top = yaml.compose(file, yaml.CBaseLoader)
+    return _value(top) if top else {}
 
 
 def _value(node: yaml.Node) -> Any:

@@ -26,8 +26,10 @@ _SCHEME = pattern(
 
 def after_name(window: Window, end: int) -> Iterator[Found]:
     """In settings, where the hit is the byte after a name."""
+    if _is_claimed(window, end - 1):
+        return
     name = name_ending_at(window.data, end - 1)
-    if not names.role_of(name.text) or _is_claimed(window, name):
+    if not names.role_of(name.text):
         return
     if places.is_table(window.source.path) or b"|" in window.data[name.end : end + _WIDEST_CELL]:
         from roomscan.keys.named import tables
@@ -42,9 +44,9 @@ def after_name(window: Window, end: int) -> Iterator[Found]:
         yield from _judged(window, name, value, place)
 
 
-def _is_claimed(window: Window, name: Name) -> bool:
+def _is_claimed(window: Window, name_end: int) -> bool:
     """Most names in a store are followed by a value that its parser has already taken."""
-    rest = window.notes.claimed and _LAST_WORD().match(window.data, name.end)
+    rest = window.notes.claimed and _LAST_WORD().match(window.data, name_end)
     return rest[1].decode(errors="replace") in window.notes.claimed if rest else False
 
 

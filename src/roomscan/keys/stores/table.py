@@ -29,7 +29,7 @@ LABELS = ("profile", "host", "account", "principal")
 def rules(lines: str) -> list[Rule]:
     """Each `kind: word=expression …` line as a mapping."""
     return [
-        {"kind": kind, **dict(re.findall(r'(\w+)=((?:"[^"]*"|\S)+)', words))}
+        {"kind": kind, **dict(re.findall(r'(\w+)=((?:"[^"]*"|[^\s"]+)+)', words))}
         for kind, _, words in (line.partition(": ") for line in lines.splitlines())
     ]
 
