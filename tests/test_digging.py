@@ -284,3 +284,12 @@ def test_a_private_key_in_wrapped_base64_is_one_key(room):
     for shift in range(57):
         room.write(f"{shift}.txt", base64.encodebytes(("#" * shift + "\n" + key).encode()))
     assert len(room.audit().keys) == 1
+
+
+@pytest.mark.parametrize("width", range(60, 68))
+def test_base64_in_adjacent_literals_of_any_width(room, width):
+    encoded = base64.b64encode(f"{'a:' * 40}{room.mint.github()}".encode()).decode()
+    lines = [encoded[start : start + width] for start in range(0, len(encoded), width)]
+    room.write("data.js", " +\n".join(f"  '{line}\\n'" for line in lines))
+    report = room.audit()
+    assert ([key.service for key in report.keys], report.blind_spots) == (["github"], ())

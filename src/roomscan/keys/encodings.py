@@ -18,11 +18,10 @@ _GZIP = b"H4sI"
 # A run goes on after a full line, as base64 tools wrap it, and over adjacent string literals.
 _LINE_BREAK = rb"\r?\n[ \t]{0,40}|\\n"
 _NEXT_LITERAL = rb"""(?:\\n)?["'][\s+.\\]{1,60}b?["']"""
-_RUN = rb"(?:[\w+/-]{60,76}(?:%s)|[\w+/-]{40,}+%s)*+(?:[\w+/-]++|\\/)*+" % (
-    _LINE_BREAK,
+_RUN = rb"(?:[\w+/-]{40,}+%s|[\w+/-]{60,76}(?:%s))*+(?:[\w+/-]++|\\/)*+" % (
     _NEXT_LITERAL,
+    _LINE_BREAK,
 )
-_BREAK = _NEXT_LITERAL + rb"|\\n|[\s\\]"
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
 
 # Only a writer that escapes more than it must can hide a token: letters, digits, + - . / _
@@ -38,7 +37,8 @@ def _decode_run(window: Window, start: int) -> Iterator[Found]:
     run = re.compile(_RUN).match(window.data, start)
     assert run
     window.decoded_until = run.end()
-    text, lines = _decoded(run[0]), re.split(_LINE_BREAK, run[0])
+    lines = re.split(_LINE_BREAK, re.sub(_NEXT_LITERAL, b"", run[0]))
+    text = _decoded(b"".join(lines))
     sightings = window.notes.dig(text)
     # Values that were joined by mistake come out garbled, or else as one long word.
     in_doubt = any(len(line) % 4 for line in lines[:-1]) or not re.search(rb'[\s"]', text)
@@ -49,7 +49,7 @@ def _decode_run(window: Window, start: int) -> Iterator[Found]:
 
 
 def _decoded(run: bytes) -> bytes:
-    text = re.sub(_BREAK, b"", run).translate(_FROM_URL_SAFE)
+    text = run.translate(_FROM_URL_SAFE, b"\\")
     return binascii.a2b_base64((text[:-1] if len(text) % 4 == 1 else text) + b"==")
 
 
