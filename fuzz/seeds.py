@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import cloud_samples
+import full_home
 import store_samples
 from packing import ar, pdf, tarred, zipped
 
@@ -83,7 +84,7 @@ def declarations() -> Iterator[Seed]:
 def stores(mint: Mint) -> Iterator[Seed]:
     for sample in store_samples.SAMPLES:
         yield Seed(sample.path, store_samples.render(sample, mint))
-    for files in cloud_samples.SAMPLES.values():
+    for files in (*cloud_samples.SAMPLES.values(), full_home.other_stores):
         for path, content in files(mint).items():
             yield Seed(f"~/{path}", cloud_samples.as_bytes(content))
 

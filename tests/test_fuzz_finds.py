@@ -87,3 +87,9 @@ def test_links_into_the_kernels_folders_are_not_read(room, monkeypatch):
 def test_an_ssh_include_cannot_list_a_whole_disk(room):
     room.write("~/.ssh/config", "Include ~/*/*/*/*\n")
     assert [spot.path for spot in room.audit().blind_spots] == ["~/.ssh/config"]
+
+
+def test_an_aws_cache_whose_token_is_not_text_names_the_cause(room):
+    room.write("~/.aws/login/cache/a.json", {"accessToken": [1], "refreshToken": "b"})
+    [spot] = room.audit().blind_spots
+    assert "where a token belongs" in spot.reason

@@ -22,7 +22,7 @@ def parse(document: Document) -> Iterator[Found]:
     token = cache.get("accessToken")
     if isinstance(token, dict):
         keys = key_pair(token["accessKeyId"], token["secretAccessKey"], token.get("sessionToken"))
-        renewal = tuple(filter(None, map(cache.get, ("refreshToken", "dpopKey", "idToken"))))
+        renewal = _texts(cache, "refreshToken", "dpopKey", "idToken")
         document.harmless.add("".join(str(cache.get("dpopKey", "")).split("\n")[1:-2]))
         keys = keys._replace(parts=keys.parts + renewal, renewable="refreshToken" in cache)
         yield _of_profile(keys._replace(expires=to_seconds(token.get("expiresAt"))), served)
@@ -37,6 +37,13 @@ def parse(document: Document) -> Iterator[Found]:
         yield from _sso_token(cache, served, document.room)
     elif document.source.store and isinstance(cache.get("clientSecret"), str):
         document.harmless.add(cache["clientSecret"])  # a registration alone signs nobody in
+
+
+def _texts(cache: dict[str, Any], *names: str) -> tuple[str, ...]:
+    values = tuple(filter(None, map(cache.get, names)))
+    if not all(isinstance(value, str) for value in values):
+        raise UnreadableError("it has another kind of value where a token belongs")
+    return values
 
 
 def _served(document: Document) -> list[Found]:
@@ -67,7 +74,7 @@ def _of_profile(keys: Found, served: list[Found]) -> Found:
 
 def _sso_token(cache: dict[str, Any], served: list[Found], room: Surroundings) -> Iterator[Found]:
     session = "aws sso " + str(cache.get("startUrl", "")).rstrip("/#")
-    values = tuple(filter(None, map(cache.get, ("accessToken", "refreshToken", "clientSecret"))))
+    values = _texts(cache, "accessToken", "refreshToken", "clientSecret")
     for role in served or [Found("aws", "SSO session", identity=session, family=session)]:
         # As parts, not as the secret: one shared value would make forty roles one key.
         found = role._replace(parts=values, logout="aws sso logout")
