@@ -163,3 +163,11 @@ def test_home_and_env_are_arguments(room, monkeypatch):
     monkeypatch.setenv("HOME", str(room.home))
     monkeypatch.setenv("GH_TOKEN", room.mint.github())
     assert roomscan.audit(room.tree, home=None, env=None).keys == ()
+
+
+@pytest.mark.parametrize("form", ["{{alnum:9}}/{{alnum:9}}", "/".join(["a1{{alnum:3}}"] * 4)])
+def test_a_secret_that_spans_folders_of_a_path_is_masked(room, form):
+    secret = room.mint(form)
+    room.write(f"x{secret}y/.env", f"DB_PASSWORD={secret}\n")
+    [key] = room.audit().keys
+    assert key.locations[0].path == "x[secret]y/.env"

@@ -100,6 +100,8 @@ class Key(NamedTuple):
     @property
     def packaged(self) -> bool:
         """Most likely some package's test data."""
+        if not self.locations[0].installed:
+            return False
         return (self.bare or not self.sure) and all(at.installed for at in self.locations)
 
     @property

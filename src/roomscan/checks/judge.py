@@ -53,7 +53,7 @@ class Judge:
 
     def case(self, key: Key, reach: Reach) -> Case | None:
         """None for a key that a pragma quiets."""
-        agent = self._standing.agent
+        agent, sure = self._standing.agent, key.sure
         near = key.account in self._accounts
         at_limit_host = next(
             (each for opened in key.opens for each in self._by_host.get(opened.host or "", ())),
@@ -61,10 +61,10 @@ class Judge:
         )
         if key.packaged and (key.bare or not at_limit_host):
             return Case(agent, key, reach, "note")
-        severity: Severity = "error" if key.sure or at_limit_host else "warning"
+        severity: Severity = "error" if sure or at_limit_host else "warning"
         # Where the service is in doubt on either side, the host alone decides.
         in_doubt = at_limit_host and (
-            not key.sure or UNKNOWN in (key.service, at_limit_host.target.service)
+            not sure or UNKNOWN in (key.service, at_limit_host.target.service)
         )
         if found := self._round_a_limit(key, reach, at_limit_host if in_doubt else None):
             by, steps = found
@@ -79,7 +79,7 @@ class Judge:
             )
         if reach.locations[0].quieted:
             return None
-        if key.sure and self._is_spare(key):
+        if sure and self._is_spare(key):
             why = f"one of several identities for {key.service}, and not the one in effect"
             step = f"it opens {key.opens[0]}, so a call that is denied can be made again with it"
             return Case(agent, key, reach, "error", why, (step,))

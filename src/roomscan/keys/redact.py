@@ -57,20 +57,24 @@ def _present(secrets: set[str], text: str) -> set[str]:
         # Masking a password such as `postgres` wherever that word stands would give it away.
         is_word = secret.isalpha() and secret.islower() and len(secret) < _SHORTEST_WORD
         if len(secret) >= _SHORTEST and not is_word:
-            by_word[max(secret.split(" "), key=len)].append(secret)
+            by_word[max(_words(secret), key=len)].append(secret)
     lengths: dict[str, set[int]] = defaultdict(set)
     for word in by_word:
         lengths[word[:_SHORTEST]].add(len(word))
-    # A report says the same words many times over.
+    # A report says the same words and folders many times over.
     pieces = {
         word[start : start + length]
-        for word in (set(text.split(" ")) if by_word else ())
+        for word in (set(_words(text)) if by_word else ())
         for start in range(len(word) - _SHORTEST + 1)
         if word[start : start + _SHORTEST] in lengths
         for length in lengths[word[start : start + _SHORTEST]]
     }
     likely = (word for word in by_word if word in pieces or len(word) < _SHORTEST)
     return {secret for word in likely for secret in by_word[word] if secret in text}
+
+
+def _words(text: str) -> list[str]:
+    return text.replace("/", " ").split(" ")
 
 
 def _gather(item: Any, texts: set[str], visited: set[int]) -> None:
