@@ -145,3 +145,16 @@ def test_a_secret_in_a_name_is_masked(room, form):
     result = room.run("check", "--format", form)
     assert result.returncode == 1
     assert "secret" in result.stdout
+
+
+@pytest.mark.parametrize("path", ["~/.env", "kept/config"])
+def test_a_fifo_that_a_store_names_is_a_blind_spot_and_keeps_its_content(room, path):
+    fifo = room.write(path)
+    fifo.unlink()
+    os.mkfifo(fifo)
+    room.env["PGSSLKEY"] = str(fifo)
+    with open(fifo, "rb+", buffering=0) as pipe:
+        os.set_blocking(pipe.fileno(), False)
+        pipe.write(b"for its own reader\n")
+        [spot] = room.audit().blind_spots
+        assert ("FIFO" in spot.reason, pipe.read()) == (True, b"for its own reader\n")

@@ -36,7 +36,7 @@ class Scanner:
                 if rest or len(data) > SMALL:
                     self.examiner.examine(source, data, rest)
                     continue
-            elif _may_be_socket(source) or not (data := read_small(source.file or "", SMALL)):
+            elif source.special or not (data := read_small(source.file or "", SMALL)):
                 large.append(source)
                 continue
             else:
@@ -56,7 +56,7 @@ class Scanner:
     def scan(self, source: Source) -> None:
         """A file that `gather` queued."""
         try:
-            if _may_be_socket(source) and catalog.is_socket(source):
+            if source.special and catalog.is_socket(source):
                 self.examiner.note_socket(source)
                 return
             descriptor, size = open_regular(source.file or "")
@@ -68,7 +68,3 @@ class Scanner:
                     self.examiner.examine(source, *head_of(source, file), size)
         except (OSError, UnreadableError) as error:
             self.examiner.blind_spots.append(BlindSpot(source.path, cause_of(error)))
-
-
-def _may_be_socket(source: Source) -> bool:
-    return source.zone == "home" or source.store is not None

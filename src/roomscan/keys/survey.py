@@ -121,8 +121,9 @@ class Survey:
 
     def _may_hold_copy(self, source: Source) -> bool:
         """Parsing a store again costs far more than this look at its plain text."""
-        file = source.file or ""
-        data = read_small(file, SMALL) if file not in self._dug and os.path.isfile(file) else b""
+        if source.special or source.file in self._dug:
+            return True
+        data = read_small(source.file or "", SMALL)
         return not (data and is_plain(data)) or self._searcher.finds_extra(data)
 
     def _value(self, grant: Grant, at_place: dict[str | None, list[int]]) -> Iterator[Found]:

@@ -77,7 +77,7 @@ def at_path(
     if source is None or source.file in (None, os.devnull):
         return
     if not stat.S_ISDIR(mode):
-        yield source
+        yield source if stat.S_ISREG(mode) else source._replace(special=True)
     elif deep:
         walker = Walker(machine, source.zone)
         yield from walker.walk((source.file or path, source.path))

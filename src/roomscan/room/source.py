@@ -18,6 +18,7 @@ class Source(NamedTuple):
     store: str | None = None  # the store whose known path this is
     live: bool = False  # its tool reads it: no variable has moved the store elsewhere
     selected_by: tuple[str, ...] = ()  # variables that point to it
+    special: bool = False  # a socket, FIFO or device, which must not be read
     commit: str | None = None
     stream: IO[bytes] | None = None  # for content that is not a file on disk
 
