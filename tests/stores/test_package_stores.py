@@ -318,3 +318,9 @@ def test_a_stock_password_counts_only_where_an_entry_uses_it(room):
     assert named(room, "~/.m2/settings.xml", settings % f"<!-- {server} -->") == []
     assert named(room, "~/.snowsql/config", "[connections]\n#password = password1234\n") == []
     assert named(room, "~/.m2/settings.xml", settings % server) == ["maven #corp"]
+
+
+def test_a_user_name_that_may_be_a_token_is_masked_beside_any_password(room):
+    room.write("~/.pypirc", room.mint(f"[fury]\nusername = {TOKEN}\npassword = not-used-1\n"))
+    [key] = room.audit().keys
+    assert (key.profile, key.principal) == ("fury", "[secret]")

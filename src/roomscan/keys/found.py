@@ -46,6 +46,7 @@ class Found(NamedTuple):
     handles: tuple[str, ...] = ()  # what other keys call it in `via`
     via: tuple[str, ...] = ()  # handles of the keys that it runs as
     bare: bool = False
+    masked: tuple[str, ...] = ()  # labels that may be secret: they give the id, and are not shown
 
     variable: str | None = None
     names: tuple[str, ...] = ()  # beyond `profile`, what the store's tool selects it by

@@ -19,7 +19,7 @@ _SHORTEST_WORD = 20
 
 class Redactor:
     def __init__(self, sightings: Iterable[Found] = ()) -> None:
-        self._secrets = {value for found in sightings for value in found.values}
+        self._secrets = {value for found in sightings for value in (*found.values, *found.masked)}
         self._cleaned: dict[str, str] = {}
 
     def clean(self, item: T) -> T:

@@ -70,10 +70,12 @@ def _may_be_token(user: str) -> bool:
     return len(user) >= _SHORTEST_TOKEN and "@" not in user
 
 
-def stands_for_password(user: str, passwords: list[str]) -> bool:
-    """Whether a user name is itself the token, beside no password or a stand-in for one."""
-    is_token = _may_be_token(user) and strength_of(user) >= Strength.DOUBTFUL
-    return is_token and all(re.fullmatch(_STAND_IN, each) for each in passwords)
+def looks_like_token(user: str) -> bool:
+    return _may_be_token(user) and strength_of(user) >= Strength.DOUBTFUL
+
+
+def is_stand_in(password: str) -> bool:
+    return re.fullmatch(_STAND_IN, password) is not None
 
 
 def _with_user(key: Found, user: str) -> Found:

@@ -12,7 +12,7 @@ from roomscan import services
 from roomscan.keys import search
 from roomscan.keys.found import STORE_DEFAULT, Evidence, Found
 from roomscan.keys.stores import pointers
-from roomscan.keys.stores.carriers import CARRIERS, host_of, literal, stands_for_password
+from roomscan.keys.stores.carriers import CARRIERS, host_of, is_stand_in, literal, looks_like_token
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.fields import Field, Fields, fill
 from roomscan.keys.stores.readers import READERS
@@ -87,14 +87,22 @@ class _Entry:
             if word in rule and (label := self._first(word)):
                 self._labels[word] = label
         self._token: str | None = None
+        self._masked: tuple[str, ...] = ()
         if user := self._first("user"):
-            passwords = self._fields.texts(rule.get("secret", '""').partition("~")[0], self._field)
-            if stands_for_password(user, [text.value for text in passwords]):
+            self._take_user(user)
+
+    def _take_user(self, user: str) -> None:
+        """A user name is itself the token if it looks like one, and no real password follows."""
+        if looks_like_token(user):
+            fields = self._rule.get("secret", '""').partition("~")[0]
+            passwords = [text.value for text in self._fields.texts(fields, self._field)]
+            if all(map(is_stand_in, passwords)):
                 self._token = user
-                if document:
-                    document.harmless.update(text.value for text in passwords)
-            else:
-                self._labels["principal"] = user
+                if self._document:
+                    self._document.harmless.update(passwords)
+                return
+            self._masked = (user,)
+        self._labels["principal"] = user
 
     def _all(self, word: str) -> list[str]:
         if word not in self._rule:
@@ -197,6 +205,7 @@ class _Entry:
             principal=found.principal or labels.get("principal"),
             expires=found.expires or (to_seconds(expiry) if expiry else None),
             opens=(*found.opens, *map(Target, self._all("opens"))),
+            masked=self._masked,
         )
 
     def _in_store(self, found: Found) -> Found:
