@@ -6,6 +6,7 @@ import json
 import cloud_samples as samples
 import pytest
 from cloud_samples import DEPLOYER, GCLOUD, write
+from packing import zipped
 
 from rooms import findings
 
@@ -135,3 +136,8 @@ def test_the_file_that_googles_action_leaves_holds_the_jobs_minter(room):
 def test_the_minter_in_an_old_jobs_file_has_expired(room):
     actions_credentials(room, exp=1577836800)
     assert [key.expired for key in room.audit().keys if not key.pointer] == [True]
+
+
+def test_an_empty_database_in_an_archive_is_no_blind_spot(room):
+    room.write("backup.zip", zipped({"gcloud/credentials.db": b""}))
+    assert room.audit().verdict == "pass"

@@ -149,8 +149,7 @@ class Examiner:
                 for place, found in self.seen[middle:]
                 if found.evidence is Evidence.SHAPE and _prefix(found) not in in_rows
             ]
-            held = database if isinstance(database, bytes) else b""  # see Document.database
-            parsed = self._parse(source, held, catalog.expected(source), strict=True)
+            parsed = self._parse(source, database, catalog.expected(source), strict=True)
             self._prefer(source, parsed, first)
             self.seen[first:] = [(at, found._replace(line=None)) for at, found in self.seen[first:]]
 
@@ -198,7 +197,9 @@ class Examiner:
         except UnreadableError as error:
             self.blind_spots.append(BlindSpot(source.path, f"encoded content {error}"))
 
-    def _parse(self, source: Source, data: bytes, stores: Sequence[str], strict: bool) -> Parsed:
+    def _parse(
+        self, source: Source, data: bytes | str, stores: Sequence[str], strict: bool
+    ) -> Parsed:
         """`strict` makes a failure a blind spot: the file's place or name says what it is."""
         parsed = Parsed([], set())
         for store in stores:

@@ -12,7 +12,7 @@ _PROVIDERS = {"openAIKey": "openai", "claudeKey": "anthropic", "googleKey": "gem
 
 
 def parse(document: Document) -> Iterator[Found]:
-    items = _items(database) if (database := document.database) else {}
+    items = _items(document.database) if document.database else {}
     refresh = loose.secrets(items, "cursorAuth/refreshToken")
     if tokens := loose.secrets(items, "cursorAuth/accessToken") + refresh:
         # No `identity`: the token's claims give the same id where the file is only searched.

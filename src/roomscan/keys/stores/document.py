@@ -76,11 +76,13 @@ class Surroundings:
 class Document:
     """One file, taken for one store."""
 
-    def __init__(self, store: str, source: Source, data: bytes, room: Surroundings) -> None:
+    def __init__(self, store: str, source: Source, data: bytes | str, room: Surroundings) -> None:
+        """A SQLite database that is too large to hold is given by its path."""
         self.store = store
         self.entry: dict[str, Any] = rulebook.tables("stores")[store]
         self.source = source
-        self.data = data
+        self.database = data
+        self.data = data if isinstance(data, bytes) else b""
         self.room = room
         # Values that look like keys here and are none.
         self.harmless: set[str] = set(self.entry.get("stock", ()))
@@ -89,12 +91,6 @@ class Document:
     def text(self) -> str:
         """With no byte order mark, and LF line ends."""
         return text_of(self.data)
-
-    @property
-    def database(self) -> str | bytes:
-        """A SQLite store's content, or its path if it was too large to hold. Empty if it is."""
-        file = self.source.file
-        return self.data or (file if file and os.path.getsize(file) else b"")
 
     def resolve(self, path: str) -> str | None:
         """A path that this file gives; None if it is not on disk, as in an archive or history."""
