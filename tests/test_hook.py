@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 import yaml
 
+from roomscan.room.files import WHOLE_FILE_LIMIT
+
 from rooms import GIT_FOLDER
 
 PROJECT = Path(__file__).parents[1]
@@ -149,3 +151,11 @@ def test_under_pre_commit(room):
     room.git("add", ".")
     room.write("clean.txt", "clean again")
     assert pre_commit("run").returncode == 1
+
+
+def test_a_staged_policy_past_the_limit_is_refused_and_not_cut_short(room):
+    room.commit()
+    room.policy("#" * WHOLE_FILE_LIMIT + '\n[[deny]]\nservice = "stripe"\n')
+    room.git("add", ".")
+    result = room.run("hook")
+    assert (result.returncode, "larger than 32 MB" in result.stderr) == (2, True)

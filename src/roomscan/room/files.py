@@ -4,6 +4,7 @@ import os
 import stat
 
 from roomscan.room.source import UnreadableError
+from roomscan.room.streams import Readable
 
 # Without O_NONBLOCK, opening a FIFO waits for a writer.
 _FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -49,14 +50,19 @@ def read_small(path: str, limit: int) -> bytes:
         return b""
 
 
+def read_limited(stream: Readable, size: int) -> bytes:
+    """All of a settings file, never only its beginning."""
+    if size > WHOLE_FILE_LIMIT:
+        raise UnreadableError(f"is larger than {WHOLE_FILE_LIMIT >> 20} MB")
+    return stream.read(WHOLE_FILE_LIMIT)
+
+
 def read_whole(path: str) -> bytes | None:
     """A settings file's content, or None if there is no such file."""
     try:
         descriptor, size = open_regular(path)
         with open(descriptor, "rb") as file:
-            if size > WHOLE_FILE_LIMIT:
-                raise UnreadableError(f"is larger than {WHOLE_FILE_LIMIT >> 20} MB")
-            return file.read(WHOLE_FILE_LIMIT)
+            return read_limited(file, size)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError) as error:

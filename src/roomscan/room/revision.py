@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import IO, cast
 
 from roomscan.model import InputError
-from roomscan.room.files import WHOLE_FILE_LIMIT, is_under, read_whole
+from roomscan.room.files import is_under, read_limited, read_whole
 from roomscan.room.git import Content, Git, GitError, enclosing_repository
 from roomscan.room.source import Source, is_installed
 
@@ -43,7 +43,7 @@ class Repository(contextlib.ExitStack):
     def _stored(self, revision: str, file: str) -> bytes | None:
         path = os.path.relpath(file, self._top).replace(os.sep, "/")
         content = self._lookup(f"{revision}:{path}")
-        return content.read(WHOLE_FILE_LIMIT) if content else None
+        return read_limited(content, content.left) if content else None
 
     def _reader(self, revision: str, is_unversioned: Callable[[str], bool]) -> Reader:
         """A file that git does not keep, such as an installed pack, is the same on both sides."""
