@@ -17,7 +17,6 @@ class History:
         self._tree = tree
         self._exclude = exclude
         self._needs_all = needs_all
-        self._left_out: set[bytes] = set()
         self.blind_spots: list[BlindSpot] = []
         self.blobs = 0
 
@@ -26,6 +25,7 @@ class History:
         git = Git(folder, self._tree)
         prefix = shown.removesuffix(".git")
         prefix += "" if prefix.endswith("/") or not prefix else ".git!"
+        left_out: set[bytes] = set()
         try:
             shallow = git.output("rev-parse", "--is-shallow-repository").strip() == b"true"
             if shallow and self._needs_all:
@@ -35,20 +35,20 @@ class History:
                 git.stream("rev-list", "--objects", *_OLDEST_FIRST) as listing,
                 git.stream("rev-list", "--format=%B", *_EVERYTHING) as messages,
             ):
-                yield from self._sources(git.blobs(*_OLDEST_FIRST), prefix, listing)
+                yield from self._sources(git.blobs(*_OLDEST_FIRST), prefix, listing, left_out)
                 yield Source("tree", f"{shown}!commit-messages.txt", stream=messages)
             with git.stream("for-each-ref", "--format=%(contents)", "refs/tags") as messages:
                 yield Source("tree", f"{shown}!tag-messages.txt", stream=messages)
             staged = git.blobs("--indexed-objects", "--ignore-missing", "^HEAD^{tree}")
-            yield from self._sources(staged, f"{shown}/index!", ())
-            if self._left_out:
-                yield from self._copies(git, prefix, f"{shown}/index!")
+            yield from self._sources(staged, f"{shown}/index!", (), left_out)
+            if left_out:
+                yield from self._copies(git, left_out, prefix, f"{shown}/index!")
         except (GitError, OSError) as error:
             cause = error if isinstance(error, GitError) else "git cannot be started"
             self.blind_spots.append(BlindSpot(shown, f"the history cannot be read: {cause}"))
 
     def _sources(
-        self, blobs: Iterator[Blob], prefix: str, listing: Iterable[bytes]
+        self, blobs: Iterator[Blob], prefix: str, listing: Iterable[bytes], left_out: set[bytes]
     ) -> Iterator[Source]:
         """`listing` has the same blobs in the same order, each after the commit that brought it."""
         commit = b""
@@ -59,20 +59,24 @@ class History:
                 commit = commit if b" " in line else line
             path = prefix + blob.path
             if self._exclude and self._exclude(path):
-                self._left_out.add(blob.id)
+                left_out.add(blob.id)
             else:
                 yield self._source(path, commit[:-1], blob.content)
 
-    def _copies(self, git: Git, prefix: str, in_index: str) -> Iterator[Source]:
+    def _copies(
+        self, git: Git, left_out: set[bytes], prefix: str, in_index: str
+    ) -> Iterator[Source]:
         """git lists a blob under one path. If that is excluded, another may not be."""
         assert self._exclude
         with git.lookup() as content_of:
             for commit, blob, path in _placements(git):
-                if blob in self._left_out and not self._exclude(prefix + path):
-                    self._left_out.remove(blob)
-                    if content := content_of(blob.decode()):
-                        yield self._source((prefix if commit else in_index) + path, commit, content)
-        self._left_out.clear()
+                if blob not in left_out or self._exclude(prefix + path):
+                    continue
+                left_out.remove(blob)
+                content = content_of(blob.decode())
+                if content is None:
+                    raise GitError("an object is missing")
+                yield self._source((prefix if commit else in_index) + path, commit, content)
 
     def _source(self, path: str, commit: bytes, content: Content) -> Source:
         self.blobs += 1
