@@ -124,8 +124,7 @@ def _web_identity(role: Found, token_file: str | None, room: Surroundings) -> Fo
 
 
 def _token_in(file: str | None, room: Surroundings) -> tuple[str, ...]:
-    room.follow(file)
-    token = (room.read(file) or "").strip()
+    token = room.follow_and_read(file).strip()
     return (token,) if token else ()
 
 

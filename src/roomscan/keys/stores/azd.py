@@ -18,8 +18,8 @@ def parse(document: Document) -> Iterator[Found]:
         "azd-service-principal": (_service_principal, ".."),
         "azd-token-cache": (_cached_logins, "../.."),
     }[document.store]
-    user = _setting(azure.beside(document, f"{top}/auth.json"), "account", "currentUser")
-    uses_az = _setting(azure.beside(document, f"{top}/config.json"), "useAzCliAuth")
+    user = _setting(document.beside(f"{top}/auth.json", load_json), "account", "currentUser")
+    uses_az = _setting(document.beside(f"{top}/config.json", load_json), "useAzCliAuth")
     for found, is_current in read(document, user if isinstance(user, dict) else {}):
         if is_current and str(uses_az).lower() not in ("1", "t", "true"):
             found = found._replace(precedence=STORE_DEFAULT, logout=_LOGOUT)

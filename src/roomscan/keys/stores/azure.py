@@ -52,16 +52,9 @@ def parse(document: Document) -> Iterator[Found]:
         yield found
 
 
-def beside(document: Document, name: str) -> Any:
-    """A broken neighbour is reported when it is parsed itself."""
-    with contextlib.suppress(UnreadableError):
-        return load_json(document.room.read(document.resolve(name)) or "")
-    return None
-
-
 def _subscriptions(document: Document) -> list[dict[str, Any]]:
     with contextlib.suppress(UnreadableError):
-        profile = loose.mapping(beside(document, "azureProfile.json"))
+        profile = loose.mapping(document.beside("azureProfile.json", load_json))
         return loose.mappings(profile.get("subscriptions"))
     return []
 
@@ -104,7 +97,7 @@ def cached_logins(document: Document) -> Iterator[Found]:
             by_owner[owner][kind].append(entry)
     principals: dict[str | None, Found] = {}
     with contextlib.suppress(UnreadableError):
-        for entry in loose.mappings(beside(document, "service_principal_entries.json")):
+        for entry in loose.mappings(document.beside("service_principal_entries.json", load_json)):
             principals |= {found.profile: found for found in _principal(entry, document)}
     for owner, entries in by_owner.items():
         refresh = [loose.text(each.get("secret")) for each in entries["RefreshToken"]]
@@ -158,8 +151,7 @@ def _federated(found: Found, token: str) -> Found:
 
 
 def _in_file(found: Found, path: str | None, room: Surroundings) -> Found:
-    room.follow(path)
-    content = (room.read(path) or "").strip()
+    content = room.follow_and_read(path).strip()
     source = room.machine.source(path) if path else None
     if content and found.kind == "federated identity":
         return _federated(found, content)

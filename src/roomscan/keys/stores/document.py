@@ -65,6 +65,11 @@ class Surroundings:
         if path:
             self.followed.append((path, store, live))
 
+    def follow_and_read(self, path: str | None) -> str:
+        """The text of a key file that an entry names, which is then scanned too."""
+        self.follow(path)
+        return self.read(path) or ""
+
     def once(self, compute: Callable[["Surroundings"], T]) -> T:
         """Work out a fact about the whole room a single time."""
         if compute not in self._memory:
@@ -91,6 +96,13 @@ class Document:
     def text(self) -> str:
         """With no byte order mark, and LF line ends."""
         return text_of(self.data)
+
+    def beside(self, name: str, load: Callable[[str], Any]) -> Any:
+        """A neighbour's data, or None. A broken one is reported when it is parsed itself."""
+        try:
+            return load(self.room.read(self.resolve(name)) or "")
+        except UnreadableError:
+            return None
 
     def resolve(self, path: str) -> str | None:
         """A path that this file gives; None if it is not on disk, as in an archive or history."""

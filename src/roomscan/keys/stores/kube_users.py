@@ -42,9 +42,7 @@ def credentials(user: dict[str, Any], document: Document, where: str) -> Iterato
 
 
 def _read(path: str, document: Document) -> str:
-    file = document.resolve(path)
-    document.room.follow(file)
-    return document.room.read(file) or ""
+    return document.room.follow_and_read(document.resolve(path))
 
 
 def _file_identity(path: str, document: Document, where: str) -> str:

@@ -1,6 +1,5 @@
 """Simple stores, whose entries say in `keys` where the keys are. See rules/stores/README.md."""
 
-import contextlib
 import functools
 import os
 import re
@@ -18,7 +17,7 @@ from roomscan.keys.stores.fields import Field, Fields, fill
 from roomscan.keys.stores.readers import READERS
 from roomscan.keys.stores.times import to_seconds
 from roomscan.model import UNKNOWN, Target
-from roomscan.room.source import Source, UnreadableError
+from roomscan.room.source import Source
 
 Rule = dict[str, str]
 
@@ -44,11 +43,7 @@ def parse(document: Document) -> Iterator[Found]:
 
 
 def _beside(document: Document, name: str) -> object:
-    """A broken neighbour is reported when it is parsed itself."""
-    text = document.room.read(document.resolve(name)) or ""
-    with contextlib.suppress(UnreadableError):
-        return READERS[name.rpartition(".")[2]](text)
-    return None
+    return document.beside(name, READERS[name.rpartition(".")[2]])
 
 
 def from_variables(room: Surroundings, store: dict[str, Any]) -> Iterator[Found]:
@@ -184,8 +179,7 @@ class _Entry:
             return
         parts = list(filter(literal, self._all("parts")))
         for path in paths:
-            document.room.follow(path)
-            text = (document.room.read(path) or "").strip()
+            text = document.room.follow_and_read(path).strip()
             inside = [value for key in search.in_text(self._source, text) for value in key.values]
             parts += inside or ([text] if len(text.split()) == 1 else [])
         yield pointer._replace(parts=tuple(parts), near=names[0])
