@@ -118,9 +118,14 @@ filler: >-
   abcde abcdef abcdefg xyz asd asdf qwe qwerty my the some super very top not real this is for
   only just another other new old wrong invalid bad valid important long random strong secure value
   string app db database pw blah packer sk whsec
+  changed replace should use your own with which least thing complicated complex ultra chars
+  characters exactly of guess keyboardcat in-production in_production
+
+# These may stand between such words: `change-me-in-production`.
+joining-words: a at be do hard it me to
 
 # A guessable value with one of these among its words is a typed dummy.
-dummy-marks: test testing dev local insecure unsafe mock stub demo key pass
+dummy-marks: test testing dev development local insecure unsafe mock stub demo key pass
 
 # Where one of these is in a path, name or heading, no value is local.
 deployed: prod production prd staging live

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from roomscan.system.machine import Machine
 _LONGEST_FILE = 256 << 10
 _SUBFOLDERS = ("", "docker", ".docker", ".devcontainer")
 _KUBERNETES_SERVICE = rb"\nkind: Service\r?\nmetadata:\r?\n(?:  .*\n){0,20}?  name: ([\w-]+)"
+_COMMENT = r"(?m)(?:^ *#.*\n)+"
 _YAML = (".yml", ".yaml")
 
 
@@ -73,20 +75,18 @@ def _compose_files(folder: str) -> list[str]:
 
 def _read(file: str) -> Definitions:
     """A file that cannot be read defines nothing, so its passwords stay errors."""
-    from roomscan.keys.stores.formats.structured import load_yaml
-
     defined = Definitions(set(), set(), set(), [])
     data = read_small(file, _LONGEST_FILE)
     defined.hosts.update(name.decode() for name in re.findall(_KUBERNETES_SERVICE, data))
-    try:
-        top = _map(load_yaml(data.decode("utf-8-sig", "replace")) if b"services:" in data else None)
-    except UnreadableError:
+    text = data.decode("utf-8-sig", "replace") + "\n"
+    top = _loaded(text) if "services:" in text else {}
+    if "services" not in top:
         return defined
 
     def beside(path: object) -> str:
         return os.path.normpath(os.path.join(os.path.dirname(file), str(path)))
 
-    for name, entry in _map(top.get("services")).items():
+    for name, entry in [*_map(top["services"]).items(), *_commented_out(text)]:
         service = _map(entry)
         aliases = (name, service.get("container_name"), service.get("hostname"))
         defined.hosts.update(str(alias).lower() for alias in aliases if alias)
@@ -102,6 +102,23 @@ def _read(file: str) -> Definitions:
             for used in re.findall(r"\$\{?(\w+)", value) if value else [variable]:
                 defined.variables.add((beside(".env"), used))
     return defined
+
+
+def _commented_out(text: str) -> Iterator[tuple[Any, Any]]:
+    """The services that a file offers as a choice."""
+    for comment in re.findall(_COMMENT, text):
+        if "image:" in comment:
+            entries = _loaded(textwrap.dedent(re.sub(r"(?m)^( *)#", r"\1", comment)))
+            yield from (entry for entry in entries.items() if "image" in _map(entry[1]))
+
+
+def _loaded(text: str) -> dict[Any, Any]:
+    from roomscan.keys.stores.formats.structured import load_yaml
+
+    try:
+        return _map(load_yaml(text))
+    except UnreadableError:
+        return {}
 
 
 def _environment(settings: object) -> Iterator[tuple[str, str]]:

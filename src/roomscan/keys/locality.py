@@ -15,6 +15,12 @@ _LOOPBACK = (
     r"(?:.*\.)?localhost|127(?:\.\d+){3}|\[?::1\]?|0\.0\.0\.0|host\.docker\.internal"
     r"|\(local|\."  # SQL Server's
 )
+_NO_LOGIN_THERE = (
+    r"(?:.*\.)?(?:example\.(?:com|net|org|test)|(?:your|some)-?domain\.com)|.*\.(?:example|invalid)"
+    r"|your\..*\.(?:here|(?:host|domain)\.com)|1\.2\.3\.4"
+    r"|8\.8\.8\.8|8\.[48]\.4\.4|1\.1\.1\.1|1\.0\.0\.1|9\.9\.9\.9"  # public resolvers
+)
+_UNLOCKS_FILE = r"(?i)(?:key|trust)[_.-]?store|jks|pkcs|p12|pfx|(?<![a-z])ca[_.-]pass"
 _CONTAINER = r"[a-z][a-z\d-]*"
 
 
@@ -47,9 +53,10 @@ def locality_of(source: Source, found: Found, compose: Compose) -> Locality:
 
     own = [services.at(UNKNOWN, found.host).host or "?"] if found.host else ties.own
     # Real servers have stock passwords, but no provider issues a key such as `test-key`.
-    near = own if found.host or (is_dummy and not is_password) else ties.near
+    is_for_no_host = not is_password or re.search(_UNLOCKS_FILE, name)
+    near = own if found.host or (is_dummy and is_for_no_host) else ties.near
     hosts = [*near, *(target.host or "?" for target in found.links.opens)]
-    outside = [host for host in hosts if not (is_here(host) or _is_named_for_its_kind(host))]
+    outside = [host for host in hosts if not (is_here(host) or _says_nothing(host))]
     # Beside a container's own settings, a plain word is the name of another container.
     is_tied = any(found.host or not re.fullmatch(_CONTAINER, host) for host in outside)
     if not is_tied and (ties.starts_server or compose.gives_to_server(source.path, name)):
@@ -63,6 +70,7 @@ def locality_of(source: Source, found: Found, compose: Compose) -> Locality:
     return Locality.LOCAL if is_dummy or ties.repeats_user else Locality.UNTIED
 
 
-def _is_named_for_its_kind(host: str) -> bool:
-    """Containers are called `db` or `redis`. That is no sign, and no tie either."""
-    return host in (*listed("databases"), "rabbitmq") or services.of_scheme(host) != UNKNOWN
+def _says_nothing(host: str) -> bool:
+    """A container called `db` or `redis`, or `example.com`, is no sign, and no tie either."""
+    is_kind = host in (*listed("databases"), "rabbitmq") or services.of_scheme(host) != UNKNOWN
+    return is_kind or re.fullmatch(_NO_LOGIN_THERE, host) is not None

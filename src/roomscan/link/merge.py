@@ -66,17 +66,22 @@ def _prominence(key: Key) -> tuple[object, ...]:
 
 
 def _with_servers(sightings: list[Sighting]) -> list[Sighting]:
-    """The password of a server that the checkout defines is local for its clients too."""
-    servers = defaultdict(set)
+    """The password of a server that the checkout defines is local for its clients too.
+
+    So is one that the same file gives to that service on loopback.
+    """
+    servers, in_file = defaultdict(set), defaultdict(set)
     local_lines = {_line(each) for each in sightings if each.locality is Locality.LOCAL}
     for sighting in sightings:
         if sighting.locality is Locality.SERVER:
             servers[sighting.digest, _project(sighting)].add(sighting.key.service)
+        elif sighting.locality is Locality.LOCAL and sighting.key.host:
+            in_file[_line(sighting)[:-1]].add(sighting.key.service)
 
     def is_client(sighting: Sighting) -> bool:
-        served = servers.get((sighting.digest, _project(sighting)))
         if sighting.locality is not Locality.UNTIED:
             return False
+        served = servers[sighting.digest, _project(sighting)] | in_file[_line(sighting)[:-1]]
         if not served or _line(sighting) in local_lines:  # `password=${PASS:shop}` has two names
             return _line(sighting) in local_lines
         if sighting.key.service != UNKNOWN:
@@ -87,7 +92,7 @@ def _with_servers(sightings: list[Sighting]) -> list[Sighting]:
     return [_as_local(each) if is_client(each) else each for each in sightings]
 
 
-def _line(sighting: Sighting) -> object:
+def _line(sighting: Sighting) -> tuple[object, ...]:
     at = sighting.key.locations[0]
     return sighting.digest, at.path, at.commit, at.line
 

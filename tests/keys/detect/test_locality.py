@@ -9,6 +9,10 @@ from roomscan.model import make_id
 from rooms import findings
 
 SERVER = "services:\n  store:\n    image: postgres:16\n"
+OFFERED = (
+    "services:\n  app: {image: app}\n\n  # store:\n  #   image: postgres\n  #   env_file: db.env\n"
+)
+DUMMY = base64.b64encode(b"test-app-secret").decode()
 LOCAL = {
     "server": {"compose.yml": SERVER + "    environment:\n      - POSTGRES_PASSWORD=shop\n"},
     "secret file": {
@@ -64,6 +68,22 @@ LOCAL = {
     "an image called server": {"up.sh": "docker run -e SA_PASSWORD=Shop1 mssql/server:2019-x\n"},
     "typed settings": {"settings.py": 'DB_USER: str = "till"\nDB_PASSWORD: str = "till"\n'},
     "commented": {".env": "# URL=postgres://app:shop@db.example.com/app\n"},
+    "a server that is commented out": {"compose.yml": OFFERED, "db.env": "POSTGRES_PASSWORD=shop"},
+    "the same with CRLF": {
+        "compose.yml": OFFERED.replace("\n", "\r\n"),
+        ".env": "URL=postgres://app:shop@store/app\n",
+    },
+    "loopback further down": {
+        "ci.yml": "PGPASSWORD: shop\n" + "a: 1\n" * 4000 + "b: postgres://app:shop@localhost/a\n"
+    },
+    "an example host": {".env": "SMTP_HOST=mail.example.com\nSMTP_PASSWORD=secret\n"},
+    "a public resolver": {"a.yml": "dns: 8.8.8.8\npassword: admin\n"},
+    "a keystore": {"a.yml": "address: 10.0.0.1\nkey-store-password: changeit\n"},
+    "a plea": {".env": "JWT_SECRET=dev-secret-change-in-production\n"},
+    "a description": {".env": "APP_KEY=SomeRandomStringOf64Characters\n"},
+    "change me, in digits": {".env": "APP_SECRET=ch4n63m3n0w\n"},
+    "counting": {".env": "SHOP_API_KEY=till_123456\n"},
+    "a dummy in base64": {"a.yml": f"client_secret: {DUMMY}\n"},
 }
 NOT_LOCAL = {
     "random": {
@@ -102,6 +122,38 @@ NOT_LOCAL = {
     "a placeholder's word": {".env": "DB_PASSWORD=WeAreHere2024!\n"},
     "a row with a host": {"logins.csv": "password;where\nadmin;wiki.corp.net\n"},
     "token in tests": {"tests/.env": "URL=http://a:ghp_{{crc32-base62:30}}@localhost\n"},
+    "random, for a server that is commented out": {
+        "compose.yml": OFFERED,
+        "db.env": "POSTGRES_PASSWORD={{alnum:14}}",
+    },
+    "outside host, beside a server that is commented out": {
+        "compose.yml": OFFERED,
+        "db.env": "POSTGRES_HOST=db.corp.test\nPOSTGRES_PASSWORD=shop",
+    },
+    "its user's name and random letters": {
+        "a.yml": "host: localhost\nuser: nxqdb\npass: nxqdbwkzjvqxh\n"
+    },
+    "its user's name and a word, with no sign": {"a.yml": "user: nxqdb\npass: nxqdbrocks\n"},
+    "a socket and a host": {
+        "a.conf": "serverurl = unix:///run/a.sock\nhost = a.corp.test\npassword = admin\n"
+    },
+    "a host in a variable": {"a.yml": "url: https://${WIKI}/\npassword: admin\n"},
+    "an example host is no sign": {".env": "SMTP_HOST=mail.example.com\nSMTP_PASSWORD=shop\n"},
+    "a host called example": {".env": "SMTP_HOST=example.corp.test\nSMTP_PASSWORD=secret\n"},
+    "a resolver and a host": {"a.yml": "dns: 8.8.8.8\nip: 10.0.0.1\npassword: admin\n"},
+    "a keystore, with no sign": {"a.yml": "address: 10.0.0.1\nkey-store-password: shop\n"},
+    "a keystore in production": {"prod.yml": "key-store-password: changeit\n"},
+    "a plea and random text": {".env": "JWT_SECRET=dev-secret-in-production-{{alnum:24}}\n"},
+    "change me and random text": {".env": "APP_SECRET=ch4n63m3{{hex:24}}\n"},
+    "a password that counts": {".env": "SHOP_PASSWORD=till_123456\n"},
+    "counting, for an outside host": {".env": "SHOP_HOST=a.corp.test\nSHOP_API_KEY=till_123456\n"},
+    "words in base64": {
+        "a.yml": f"client_secret: {base64.b64encode(b'gravel-monsoon-fiddle').decode()}\n"
+    },
+    "a setting that is commented out": {".env": "# DB_PASSWORD=Shop2024\n"},
+    "a note with digits": {".env": "# old DB_PASSWORD=Shop2024\n"},
+    "a note with a host": {"a.ini": "; was host=db.corp.test,password=shop,db=0,tls=true\n"},
+    "options after random text": {"a.ini": "cache = ssl=1,password={{alnum:14}},db=0,tls=true\n"},
 }
 
 
@@ -119,6 +171,11 @@ def test_stays_an_error(room, case):
     for path, text in NOT_LOCAL[case].items():
         room.write(path, room.mint(text))
     assert [severity for _, severity in findings(room.audit())] == ["error"]
+
+
+def test_loopback_in_the_same_file_lends_nothing_to_another_service(room):
+    room.write(".env", "URL=postgres://app:shop@localhost/a\nSMTP_PASSWORD=shop\n")
+    assert sorted(key.evidence for key in room.audit().keys) == ["local", "sure"]
 
 
 def test_a_stock_password_in_the_environment_may_have_its_host_in_another_variable(room):

@@ -388,6 +388,13 @@ HARMLESS = [
     ("package.json", '{"scripts": {"secret": "secretlint"}, "a-password": "github:a/b#v1"}'),
     ("Dockerfile", "RUN adduser --disabled-password app\nRUN build --secret id=npm,src=.npmrc\n"),
     ("app.yml", "private_key: id_rsa\ndb_password: vault_db_password\n"),
+    ("config/routes.js", "'PATCH /users/:id/password': 'users/update-password',\n"),
+    ("api.yml", "export: /export?authToken=:token\n"),
+    ("ci.yml", "run: |\n  jq -n '{\n    DB_PASSWORD: $pg_pwd,\n  }'\n"),
+    ("a.bicep", "value: 'Endpoint=sb://a/;SharedAccessKey=${listKeys('a', b).primaryKey}'\n"),
+    ("a.yml", '"/?a=1&X-Amz-Credential={{hex:32}}%2F20240625%2Fauto%2Fs3%2Faws4_request&b=1"'),
+    ("Dockerfile", 'RUN sed -i "s@http://old.corp.test@https://new.corp.test@g" sources.list\n'),
+    ("a.spec.ts", "const token = 'github_pat_" + "wrong" * 16 + "wr'\n"),
     ("lock.yml", "rev: {{hex:40}}\nuses: actions/create-token@{{hex:40}}\n"),
 ]
 
@@ -454,6 +461,33 @@ def test_the_first_pass_for_prose_loses_nothing(template, monkeypatch):
     monkeypatch.setattr(hopeless, "is_name", lambda *_: False)
     in_full = planted("app.log", template)[1]
     assert any(each.secret == value for each in found) >= any(e.secret == value for e in in_full)
+
+
+@pytest.mark.parametrize(
+    "value", [":sunshine", "shop/gravel-fiddle", "$hop2024,", "${Xk29(fLq0aZ7b"]
+)
+def test_a_password_may_come_near_a_symbol_a_route_or_a_variable(value):
+    assert [found.secret for found in sightings(".env", f"DB_PASSWORD='{value}'\n")] == [value]
+
+
+def test_a_token_may_hold_repeats_before_its_end():
+    token = Mint("repeats")("github_pat_" + "wrong" * 4 + "wr_{{alnum:59}}")
+    assert [found.secret for found in sightings("a.spec.ts", token)] == [token]
+
+
+@pytest.mark.parametrize(
+    ("path", "evidence"),
+    [
+        ("config/initializers/mail.rb", Evidence.NAME),
+        ("spec/initializers/mail_spec.rb", Evidence.GUESS),
+        ("app.hjson", Evidence.NAME),
+        ("pillar/db.sls", Evidence.NAME),
+        ("app.libsonnet", Evidence.NAME),
+    ],
+)
+def test_settings_are_known_by_the_name_of_their_file(path, evidence):
+    found = sightings(path, Mint(path)('password: "{{alnum:20}}"\n'))
+    assert [each.evidence for each in found] == [evidence]
 
 
 def test_a_password_of_words_is_no_label_in_real_settings():

@@ -37,6 +37,24 @@ def test_registry_token_is_found_by_its_field(room, path):
     assert [(key.service, key.host) for key in room.audit().keys] == [("npm", "npm.example.test")]
 
 
+@pytest.mark.parametrize(
+    ("address", "key_id"),
+    [
+        ("ci:{{alnum:20}}@npm.corp.test/a.tgz", "k-36db83a59c08"),
+        ("ci:41a07a93@npm.corp.test/a.tgz", "k-36db83a59c08"),
+        ("{{alnum:40}}@npm.corp.test/a.tgz", "k-51c804d85e73"),
+        ("npm.corp.test/a.tgz?access_token={{hex:40}}", "k-8ce6fb1b2eab"),
+    ],
+)
+@pytest.mark.parametrize("fragment", ["", "#{{hex:40}}"])
+def test_a_lock_file_names_packages_and_may_hold_a_login(room, address, key_id, fragment):
+    entry = 'a@1:\n  resolved "https://%s"\n  dependencies:\n    minipass "^3.0.0"\n'
+    room.write("yarn.lock", room.mint(entry % (address + fragment)))
+    report = room.audit()
+    assert [key.id for key in report.keys] == [key_id]
+    assert [severity for _, severity in findings(report)] == ["warning"]
+
+
 def test_token_in_a_remote_is_found_with_its_host(room):
     room.write("remotes.ini", f"url = https://bot:{room.mint.github()}@git.example.test/a.git\n")
     [key] = room.audit().keys

@@ -36,12 +36,12 @@ _CODE = _words(
 )
 _QUOTED_CONFIG = _words(
     "json jsonc json5 jsonnet toml tf tfvars tfstate hcl nomad bicep bicepparam nix har pp edn"
-    " cue hocon reg vagrantfile fastfile appfile"
+    " cue hocon reg vagrantfile fastfile appfile libsonnet tofu cson kdl ron"
 )
 _CONFIG = _words(
     "yaml yml ini cfg cnf conf config properties xml plist prefs service settings pubxml"
     " publishsettings csproj props iml xcconfig ovpn dsn udl rdp credentials secret secrets"
-    " sublime-settings code-workspace neon jmx caddyfile"
+    " sublime-settings code-workspace neon jmx caddyfile hjson sls"
 )
 _DOCUMENTS = _words("md mdx rst adoc log")
 _SCRIPTS = _words("sh bash zsh fish ksh csh bat cmd ps1 psm1 mk makefile justfile")
@@ -62,6 +62,8 @@ _SHELL_FILES = _words(
     " tcshrc dockerfile containerfile procfile crontab fstab inventory"
 )
 _LOGIN_FILES = _words(".npmrc .yarnrc .yarnrc.yml .pypirc .netrc .git-credentials")
+# These name packages such as `minipass` and `js-tokens`, and are read as code is.
+_LOCK_FILES = _words("yarn.lock gemfile.lock podfile.lock cargo.lock poetry.lock uv.lock go.sum")
 _TRANSLATIONS = _words(
     "locale locales i18n l10n lang langs languages translations messages strings"
 )
@@ -98,6 +100,8 @@ def _is_env_name(name: str) -> bool:
 @functools.lru_cache(maxsize=16)  # each hit in a file asks
 def is_settings(path: str, installed: bool = False) -> bool:
     """Whether the `settings_only` probes apply to a file."""
+    if _file_name(path) in _LOCK_FILES:
+        return False
     if path.rpartition(".")[2] not in _CODE:
         return not (installed or is_installed(path)) or _is_left_behind(_file_name(path))
     if installed or is_installed(path):
@@ -136,6 +140,8 @@ def _classify_installed(path: str) -> FileKind:
 @functools.lru_cache(maxsize=256)
 def _classify(path: str) -> FileKind:
     folders = path.lower().replace("!", "/").split("/")
+    if folders[-1] in _LOCK_FILES:
+        return FileKind(Syntax.QUOTED, configures=False)
     name = _original(folders.pop())
     parts = name.split(".")
     stem_words = name.replace("_", ".").replace("-", ".").split(".")
@@ -180,7 +186,7 @@ def _syntax(folders: list[str], parts: list[str]) -> tuple[Syntax, bool]:
 def _is_config_code(folder: str, parts: list[str]) -> bool:
     """The settings of a web framework or a deploy tool, which are written in its language."""
     stem, extension = parts[0], parts[-1]
-    if "test" in stem or "test" in parts or "spec" in parts:
+    if "test" in stem or "test" in parts or "spec" in parts or stem.endswith("_spec"):
         return False
     if extension == "py":
         return folder == "settings" or stem.endswith(("settings", "secrets")) or stem == "config"

@@ -11,7 +11,7 @@ from roomscan.secret_names import Role
 _SHORTEST_GUESS = 5
 _SHORTEST_TOKEN = 8
 
-_TOKEN_TEXT = pattern(r"[\w+/=.~|:-]+")
+_TOKEN_TEXT = pattern(r"[\w+/=.~|:-]+(?:#[\w/=-]+)?")  # a URL may go on to a fragment
 _GENERATED_TEXT = pattern(r"(?:base64:)?[A-Za-z\d+/_-]+={0,2}")
 _UUID = pattern(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 _DIGEST = pattern(r"[\da-f]{40}|[\da-f]{64}")

@@ -1,5 +1,6 @@
 """How easily a value could be guessed, and whether someone typed it only to fill a field."""
 
+import binascii
 import functools
 import itertools
 import re
@@ -19,7 +20,12 @@ _LETTER, _DIGIT, _SIGN = 4.7, 3.3, 5.5
 _PIECE = pattern(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])|[0-9]+|(?s:.)")
 _TRIVIAL_NUMBER = pattern(r"(\d)\1*|(?:19|20)\d\d")
 _COUNTING = "01234567890 9876543210"
-_ONLY_WORDS = pattern(r"[a-z][A-Za-z_.-]*|[A-Z_]+")
+_ONLY_WORDS = pattern(r"(?:[a-z]|e2e)[A-Za-z_.-]*(?:[_-]\d)?|[A-Z_]+")
+_COUNTS_UP = pattern(r"[a-z_-]+1234(?:56?|5678?|567890?)?")
+_CHANGE_ME = pattern(r"ch[a4@]n[g69][e3][_-]?m[e3][a-z\d!]{0,8}")
+_GAP = pattern(r"[ _.!$#-]+")
+_BASE64 = pattern(r"[M-Za-e][A-Za-z\d]++={0,2}")  # of text that begins with a letter or digit
+_PLAIN_TEXT = pattern(rb"[A-Za-z\d_ -]{4,}\n?")
 _LOOK_ALIKES = {"a": "[a@4]", "e": "[e3]", "o": "[o0]", "s": "[s$5]"}
 _LONGEST_SUFFIX = 3
 
@@ -62,10 +68,16 @@ def is_dummy(value: str, name: str, is_password: bool) -> bool:
     """A stock login such as `guest`, or `testpassword`, or the name itself over again."""
     if len(value) > _LONGEST:
         return False
+    if (encoded := _encoded_words(value)) and is_dummy(encoded, name, is_password):
+        return True
     lowered = value.lower()
+    if _CHANGE_ME().fullmatch(lowered):
+        return True
     # People end real passwords with a few digits. Nobody issues an API key like that.
     if _is_made_of_filler(lowered, 0 if is_password else _LONGEST_SUFFIX):
         return True
+    if not is_password and _COUNTS_UP().fullmatch(value):
+        return is_guessable(value)
     if not _ONLY_WORDS().fullmatch(value):
         return False
     for word in sorted(services.words(name), key=len, reverse=True):
@@ -78,13 +90,20 @@ def is_dummy(value: str, name: str, is_password: bool) -> bool:
     return says_so and is_guessable(value)
 
 
+def _encoded_words(value: str) -> str | None:
+    """Many programs want their secret in base64, even a dummy."""
+    if len(value) % 4 or not _BASE64().fullmatch(value):
+        return None
+    text = binascii.a2b_base64(value)
+    return text.decode().strip() if _PLAIN_TEXT().fullmatch(text) else None
+
+
 def _is_made_of_filler(text: str, free_digits: int) -> bool:
-    rest = _filler().sub(" ", text)
-    numbers = re.split(r"[ _.!$#-]+", rest)
-    return any(map(str.isalnum, text)) and all(
-        number in _COUNTING or (number.isdigit() and len(number) <= max(1, free_digits))
-        for number in numbers
-    )
+    for piece in _GAP().split(_filler().sub(" ", text)):
+        is_number = piece in _COUNTING or (piece.isdigit() and len(piece) <= free_digits)
+        if not (is_number or piece in listed("joining-words")):
+            return False
+    return any(map(str.isalnum, text))
 
 
 @functools.cache

@@ -56,6 +56,8 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
             rest = rest[later.end() :]
         else:
             password, rest, is_clear = f"{password}@{within}", rest[later.end() :], False
+    if password.startswith("//") and user.endswith(("@http", "@https")):
+        return  # sed's s@http://old@https://new@
     address = _HOST().match(rest)
     host = address[1] if address else ""
     file_kind = file_kinds.file_kind_of(window.source)

@@ -14,7 +14,7 @@ _HEAD = 300  # in long random text, telling words turn up by chance
 _TEMPLATE = pattern(
     r"\$\{[\w{ !#.].*\}|\$\([A-Za-z_.-]+(?:\)|[ <:].*\))|\{\{.*\}\}|\{%|<%.*%>|<\?(?:php|=)"
     r"|\{\{$|#\{.*\}|%\(\w+\)[sr]|%\{\w|\\#?\(\w+\)|^[$#%]?\{\{?[\w. ]*$|^\$\(\w*$|^<%"
-    r"|^\$\{\w+:\d+:\d+\}|^\$\(\(|^\$\(<|^\$\{\w+:?[-=]"
+    r"|^\$\{\w+:\d+:\d+\}|^\$\(\(|^\$\(<|^\$\{\w+(?::?[-=]|\()"
 )
 _REFERENCE = pattern(
     r"""(?x) \$[A-Z_][A-Z\d_]*(?:[/:.-].*)? | \$\d | \$\[.*\]
@@ -22,6 +22,7 @@ _REFERENCE = pattern(
     | <[\w .,:/|@'*-]+>? | \{[\w.\[\]!:'"-]*\} | \[[A-Za-z _.-]+\] | \(\(.*\)\) | \([A-Za-z ]+\)
     | @[\w.]+@ | __\w+__ | \#\w+\# | `.*` | %[sdvrq] | \?+ | \[(?:parameters|variables|concat)\(.*
     | ![A-Za-z]\w*\s.*
+    | (?::(?:[a-z]+_)*|[a-z]+/(?:[a-z]+-)+)(?:password|key|token|secret)  # a symbol, or an action
     | (?:kv\d?|secrets?|[a-z][a-z-]+/[a-z][a-z_-]+)(?:/[a-z][a-z_-]+\d?)+(?:[\#:][a-z_-]+)?
     """
 )
@@ -38,7 +39,7 @@ _SURE_REFERENCE = pattern(
     | projects/[\w-]+/(?:secrets|locations)/.*
     """
 )
-_VARIABLE = pattern(r"\$[A-Za-z_][A-Za-z_.>-]*\d?|.*\$[A-Z]+_[A-Z_]+")
+_VARIABLE = pattern(r"\$[A-Za-z_][A-Za-z_.>-]*\d?,?|.*\$[A-Z]+_[A-Z_]+")
 # Each choice begins with a fixed character, which lets `re` pass over most of a value.
 _MASK = pattern(r"xxxxxx|\*\*\*|\.\.\.|…|•|_xxx+$|-xxx+$")
 _MANY_SIGNS = pattern(r"(?:[\w*./+=:-]*+[!-~]){4}")  # which no shortened token has
@@ -49,6 +50,7 @@ _MONOTONE = pattern(r"(.)\1*|[0-]+|\W+")
 _SEQUENCE = pattern(
     r"abcdefgh|123456789|000000000000|deadbeefdeadbeef|a1b2c3d4|0102030405|abc123abc123"
 )
+_HEX = pattern(r"[\da]{8,}")
 _LONGEST_WEAK_PASSWORD = 15
 
 _HASH = pattern(
@@ -62,6 +64,7 @@ _PUBLIC = pattern(
     r"|ssh-(?:rsa|dss|ed25519)|ecdsa-sha2-|AAAA[BC]3Nza|MIIBIjANBg|MIGfMA0G|MFkwEwYH|MCowBQYD"
     r"|LS0tLS1CRUdJTiB(?:DRVJU|QVUJM)|0x[\da-fA-F]{40}$|RW[Q-T][\w+/]{53}$"
     r"|A(?:KIA|SIA|IDA|ROA)[A-Z\d]{16}$|.*\.apps\.googleusercontent\.com$"
+    r"|\w+(?:/|%2F)\d{8}(?:/|%2F)[\w%/-]+4_request$"  # the key's id and scope, in a signed URL
 )
 _VERSION = pattern(
     r"(?:[~^<>=]=? ?|v|workspace:|npm:.*@\^?)?\d+\.[\dx*]+(?:$|\.[\dx*]+(?:$|[ (+-]))"
@@ -156,7 +159,9 @@ def _is_path(value: str) -> bool:
 def is_label(value: str) -> bool:
     """Whether a value only says what belongs there: `Password`, `my-secret`, `testpass123`."""
     words = [word for word in services.words(value) if not word.isdigit()]
-    if not listed("labels").isdisjoint(words) or (words and listed("stand-ins").issuperset(words)):
+    # The only letter of a short hex value may be `a`.
+    is_stand_in = words and listed("stand-ins").issuperset(words) and not _HEX().fullmatch(value)
+    if is_stand_in or not listed("labels").isdisjoint(words):
         return True
     return any(word.endswith(("password", "passwd", "pass", "secret", "token")) for word in words)
 
