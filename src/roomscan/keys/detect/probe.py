@@ -1,6 +1,6 @@
 """The contract between the first pass and the detectors that confirm its hits."""
 
-from collections import defaultdict
+import functools
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal, NamedTuple
 
@@ -17,12 +17,12 @@ class Notes(NamedTuple):
     dig: Callable[[bytes], list[Found]]  # searches bytes that were decoded from the file
     claimed: Collection[str]  # values that its store has already accounted for
     stores: set[str]  # stores that its content looks like
-    barren: defaultdict[bytes, set[object] | None]  # by form of pair, the trials that gave no key
+    barren: dict[bytes, dict[bytes, int] | None]  # by form, how often each text gave no key
 
     @classmethod
     def unshared(cls) -> "Notes":
         """For a text that is no file, and is not dug into."""
-        return cls(lambda _: [], (), set(), defaultdict(set))
+        return cls(lambda _: [], (), set(), {})
 
 
 class Window:
@@ -37,16 +37,23 @@ class Window:
         self.binary = binary  # fields may touch, with no separator between them
         self.tokens: dict[int | None, Found] = {}  # those with a shape so far, by offset
         self.names_read: set[int] = set()  # by their ends, since several probes may lead to one
-        self.passed_over = range(0)  # the rest of one pair; each first pass starts from the top
         self.decoded_until = 0
         self.escapes: list[int] = []  # offsets of escapes that may hide a key
+
+    @functools.cached_property
+    def passed_over(self) -> bytearray:
+        """Set at each offset where a hit on a name needs no look."""
+        return bytearray(len(self.data) + 1)
+
+
+Confirm = Callable[[Window, int], Iterable[Found]]
 
 
 class Probe(NamedTuple):
     """A hyperscan expression, and what to do with the offset at which it ends."""
 
     expression: bytes
-    confirm: Callable[[Window, int], Iterable[Found]]
+    confirm: Confirm
     settings_only: bool = False  # too common in source code to be looked for there
     only_in: Literal["settings", "prose"] | None = None  # narrows `settings_only`
 

@@ -52,7 +52,7 @@ class ContentSearch:
         parsed = self._parse(source, head, () if rest else expected, strict=not source.installed)
         is_late = bool(expected) and catalog.is_late(source)
         has_heirs = is_late or any(found.formerly is not None for found in parsed.entries)
-        notes = Notes(dig, () if has_heirs else parsed.claimed, set(), defaultdict(set))
+        notes = Notes(dig, () if has_heirs else parsed.claimed, set(), {})
         whole = streams.Rereadable(head, rest, WHOLE_FILE_LIMIT)
         try:
             self._keep(source, self._windows.search(source, head, whole.rest, notes))

@@ -22,23 +22,25 @@ _NAME = b"(?i)" + NAME + rb"[^\w.-]"
 # hit comes only once the value has shown a digit, a sign or some length.
 _PASSWORD = rb"(?:pas?s?w|ps?sw|pass|pw|psk|senha|kennwort|wachtwoord|contrasena)[\w.-]*"
 _CLEAR = rb"(?:%s|secret[\w.-]*|[a-z_.-](?:key|token)(?:[_\d]\w*)?)" % _PASSWORD
-_IS_SET = rb"""["'`\\\]*]*[ \t]*[:=|>(?][\s=>|-]*(?:\*\* |\[[\s"']+)?["'`\\]*"""
+_OPERATOR = rb"""(?:[ \t]*(?:[:|>?][\s=>|-]*|=[\s>|-]*|===? ?)|\(["'\\`])"""
+_IS_SET = rb"""["'`\\\]*]*""" + _OPERATOR + rb"""(?:\*\* |\[[\s"']+)?["'`\\]*"""
 _IS_SAID = rb"""[ \t]+(?:(?:for [\w.@ -]+ )?(?:is|was)(?: now| set to)?:? |0 )?["'`]?"""
 _SIGN = rb"[a-z]*[!@#$%^&+?~]|[a-z]+\*"
 _LONG_WORD = rb"(?:[\w+/-][\w+/=~|-]{7}|[\w-]+[.:][\w+/-]{16})"
 _AFTER_ANY_NAME = (
     _IS_SET + _LONG_WORD,
     _IS_SAID + rb"(?:[^\s\d=]+\d|\d\S{4}|[a-z+/_-]{16})",
-    rb"""["'\\,:{\s]+(?:value|default)|</|" \{""",  # a record
-    rb"""["']? ?(?:=>|[:=]) ?(?:\w+\(["']|<<|"{3})""",  # a call, or a long string
 )
 _IN_PROSE = (
     NAME + b"(?:%s)" % b"|".join(_AFTER_ANY_NAME),  # as one, they scan twice as fast
     _CLEAR + _IS_SET + rb"""(?:[^\s"'\\\d]*\d|%s|[a-z]{7})""" % _SIGN,
     _PASSWORD + _IS_SAID + rb"(?:%s|[a-z]{10})" % _SIGN,
 )
-# These end at a name, and say nothing of its value.
+_RECORD = rb"""["'\\,:{\s]+(?:value|default)|</|" \{"""
+_CALL_OR_LONG_STRING = rb"""["']? ?(?:=>|[:=]) ?(?:\w+\(["']|<<|"{3})"""
+# These end before the value, and say nothing of it.
 _NAMES_IN_PROSE = (
+    NAME + b"(?:%s|%s)" % (_RECORD, _CALL_OR_LONG_STRING),
     rb"""(?:key|token|password|secret)s\\?"? ?[:=] ?(?:[\[{]\s*\\?["']|\r?\n)""",
     rb"""(?:name: |" (?:key|name)="|- --)[\w.-]*""" + NAME + rb"""["\r\n]""",
     rb"(?:phrase|mnemonic)\w*\W",

@@ -24,7 +24,7 @@ _SIMPLE_VALUE = pattern(
 )
 _REFERENCE = pattern(rb"\r?\n *+(?:(valueFrom)|-|name:|optional:)")
 # Both read backwards: from the end of a name, and from within a value to the name before it.
-_BACKWARDS = rb"(?:(?![nrt]\\)[\w.-])++"  # the letter of an escape is not part of a name
+_BACKWARDS = rb"[\w.-]+(?!(?<=[nrt])\\)"  # the letter of an escape is not part of a name
 _NAME = pattern(_BACKWARDS)
 _VALUE_AND_NAME = pattern(rb"""[^\s"'=]*+(?:["']\\?)? ?[:=] ?(?:["']\\?)?(%s)""" % _BACKWARDS)
 

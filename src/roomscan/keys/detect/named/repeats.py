@@ -1,50 +1,70 @@
 """A log says the same few things with other numbers. What held no key many times is passed over."""
 
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Iterable
 
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.probe import Window
+from roomscan.keys.detect.named.names import KEYWORD
+from roomscan.keys.detect.probe import Confirm, Window
 from roomscan.keys.found import Found
-
-Confirm = Callable[[Window, int], Iterable[Found]]
+from roomscan.secret_names import role_of
 
 _TRIALS = 8
 _REACH = 64
-_FORM = bytes.maketrans(b"0123456789\t\r\n,;&", b"7777777777      ")
-# The value must end here, and not be the name of a field or the start of a call or a list.
-_WHOLE_PAIR = pattern(
-    rb"""[^ =]*[\w"'] ?[:=] ?(?:(\\?["'])[^ "']*\1[)\]}]*|[^ "'({]*[^ "'({\[:=])"""
-)
+_MOST_WORDS = 4
+_MOST_FORMS = 4096
+_BLURRED = bytes.maketrans(b"0123456789\t\r\n,;&?", b"7777777777       ")
+_NAME = pattern(rb"""(?<![\w.-])([\w.-]++)["'`\\\]*]*+[ :=(>|]""")
+_KEYWORD = pattern(b"(?i)" + KEYWORD)
 
 
 def unless_barren(confirm: Confirm) -> Confirm:
-    """For a probe whose hit lies in a value."""
+    """For a probe whose hit lies in a value. It is known by the words from its name to there."""
 
     def confirm_if_new(window: Window, end: int) -> Iterable[Found]:
-        if end in window.passed_over:
+        if window.passed_over[end]:
             return ()
-        if end < _REACH:
-            return confirm(window, end)
-        near = window.data[end - _REACH : end + _REACH]
-        words = near.translate(_FORM)
-        start, stop = words.rfind(b" ", 0, _REACH - 1), words.find(b" ", _REACH - 1)
-        if start > 1 and words[start - 1] in b":=":
-            start = words.rfind(b" ", 0, start - 2)
-        if start < 0 or stop < 0:
-            return confirm(window, end)
-        form = words[start + 1 : stop]
-        trials = window.notes.barren[form]
-        if trials is None:
-            return confirm(window, end)
-        if len(trials) >= _TRIALS:
-            window.passed_over = range(end, end - _REACH + stop + 2)
-            return ()
-        finds = list(confirm(window, end))
-        if finds or not _WHOLE_PAIR().fullmatch(form):
-            window.notes.barren[form] = None
-        else:
-            # Only other numbers are another trial, since `000000` says nothing about `482913`.
-            trials.add(near[start + 1 : stop] if b"7" in form else len(trials))
-        return finds
+        origin = end - _REACH
+        near = window.data[origin : end + _REACH] if origin >= 0 else b""
+        words = near.translate(_BLURRED)
+        stop = words.find(b" ", _REACH - 1)
+        start = last_word = words.rfind(b" ", 0, _REACH - 1)
+        for _ in range(_MOST_WORDS):
+            if start < 1 or stop < 0:
+                break
+            if words[start - 1] not in b":=" and (form := _form(words[start + 1 : stop])):
+                trials, text = window.notes.barren.get(form, {}), near[start + 1 : stop]
+                if trials is None:
+                    break
+                # Other numbers are other trials, since `000000` says nothing about `482913`.
+                if len(trials) < _TRIALS and trials.get(text, 0) < _TRIALS:
+                    finds = list(confirm(window, end))
+                    _note(window, form, None if finds else trials | {text: trials.get(text, 0) + 1})
+                    return finds
+                first, length = origin + last_word + 2, stop - last_word
+                window.passed_over[first : first + length] = b"\1" * length
+                return ()
+            start = words.rfind(b" ", 0, start)
+        return confirm(window, end)
 
     return confirm_if_new
+
+
+def _note(window: Window, form: bytes, trials: dict[bytes, int] | None) -> None:
+    if len(window.notes.barren) > _MOST_FORMS:
+        window.notes.barren.clear()
+    window.notes.barren[form] = trials
+
+
+@functools.lru_cache(maxsize=_MOST_FORMS)
+def _form(words: bytes) -> bytes | None:
+    """After a name such as `cache_key`, which only looks like a secret's, any value is alike."""
+    names = list(filter(_has_keyword, _NAME().findall(words)))
+    if any(map(role_of, map(bytes.decode, names))):
+        return words
+    return b"=".join(names) or None
+
+
+@functools.lru_cache(maxsize=_MOST_FORMS)
+def _has_keyword(name: bytes) -> bool:
+    return bool(_KEYWORD().search(name) or role_of(name.decode()))
