@@ -2,6 +2,8 @@
 
 import bisect
 import functools
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from roomscan import services
@@ -134,12 +136,26 @@ def _topics(words: list[str]) -> frozenset[str]:
     )
 
 
+def _matches(form: re.Pattern[bytes], data: bytes) -> Iterator[tuple[int, re.Match[bytes]]]:
+    """Where each match starts. A file's versions, and slices that overlap, share paragraphs."""
+    offset = 0
+    for paragraph in data.split(b"\n\n"):
+        for match in _in_paragraph(form, paragraph):
+            yield offset + match.start(), match
+        offset += len(paragraph) + 2
+
+
+@functools.lru_cache(maxsize=512)
+def _in_paragraph(form: re.Pattern[bytes], paragraph: bytes) -> list[re.Match[bytes]]:
+    return list(form.finditer(paragraph))
+
+
 @functools.lru_cache(maxsize=1)
 def _addresses(data: bytes) -> list[_Address]:
     addresses = []
     lowered = data.lower()
-    for match in _ADDRESS().finditer(lowered):
-        start, host = match.start(), match[match.lastindex].decode() if match.lastindex else ""
+    for start, match in _matches(_ADDRESS(), lowered):
+        host = match[match.lastindex].decode() if match.lastindex else ""
         if not host or host.isdigit() or host in listed("keywords") or is_commented(data, start):
             continue
         if match["evident"] and values.is_harmless(host):
@@ -164,7 +180,7 @@ def _sections(data: bytes) -> list[tuple[int, str]]:
 def _images(data: bytes) -> list[tuple[int, list[str]]]:
     """Where each container image is named, and the words of its name."""
     names = {
-        match[1] or _VARIABLE().sub(b"", match[2]): match.start()
-        for match in _IMAGE().finditer(data.lower())
+        match[1] or _VARIABLE().sub(b"", match[2]): start
+        for start, match in _matches(_IMAGE(), data.lower())
     }
     return [(at, services.words(name.decode("latin-1"))) for name, at in names.items()]
