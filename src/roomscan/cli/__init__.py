@@ -9,6 +9,8 @@ import sys
 def main() -> None:
     # An audit builds many small objects and almost no cycles.
     gc.disable()
+    # Having freed so large a block, glibc keeps smaller ones, so a window costs no new pages.
+    bytes(8 << 20)
     _stand_in_for_closed_streams()
     try:
         _run()
