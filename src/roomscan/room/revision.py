@@ -9,7 +9,7 @@ from typing import IO, cast
 from roomscan.model import InputError
 from roomscan.room.source import Source, is_installed
 from roomscan.system.files import is_under, read_limited, read_whole
-from roomscan.system.git import Content, Git, GitError, enclosing_repository
+from roomscan.system.git import Git, GitError, Lookup, enclosing_repository
 
 Reader = Callable[[str], bytes | None]
 
@@ -26,7 +26,7 @@ class Repository(contextlib.ExitStack):
         self._git = Git(self._top, folder, hook_env)
 
     @functools.cached_property
-    def _lookup(self) -> Callable[[str], Content | None]:
+    def _lookup(self) -> Lookup:
         return self.enter_context(self._git.lookup())
 
     def _commit(self, ref: str) -> str:
@@ -42,7 +42,7 @@ class Repository(contextlib.ExitStack):
 
     def _stored(self, revision: str, file: str) -> bytes | None:
         path = os.path.relpath(file, self._top).replace(os.sep, "/")
-        content = self._lookup(f"{revision}:{path}")
+        content = next(self._lookup([f"{revision}:{path}"]))
         return read_limited(content, content.left) if content else None
 
     def _reader(self, revision: str, is_unversioned: Callable[[str], bool]) -> Reader:
@@ -86,7 +86,7 @@ class Repository(contextlib.ExitStack):
             _, mode, _, blob, _ = status.split()
             if mode == _SUBMODULE:
                 continue
-            content = self._lookup(blob.decode())
+            content = next(self._lookup([blob.decode()]))
             if content is None and blob.strip(b"0"):
                 raise GitError("missing-staged-object")
             if content:

@@ -8,7 +8,16 @@ from typing import IO, NamedTuple
 
 from roomscan.model import Zone
 from roomscan.room import folders
+from roomscan.system.git import Git
 from roomscan.system.machine import Machine
+
+
+class Blob(NamedTuple):
+    """Content that whoever reads it asks git for."""
+
+    git: Git
+    repository: str  # as the report shows it
+    id: str
 
 
 class Source(NamedTuple):
@@ -27,6 +36,7 @@ class Source(NamedTuple):
     member: bool = False  # it lies inside `file`, which is an archive
     commit: str | None = None
     stream: IO[bytes] | None = None  # for content that is not a file on disk
+    blob: Blob | None = None
 
 
 @functools.lru_cache(maxsize=4096)  # history asks about each path many times

@@ -7,8 +7,8 @@ import re
 import select
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
-from typing import IO, Any, NamedTuple
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import IO, Any
 
 from roomscan.model import UnreadableError
 from roomscan.system.files import is_under
@@ -35,8 +35,8 @@ _SAFE_ENV = {
 }
 # git sets these for a hook: `git commit -a` builds its commit in an index of its own.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
-_OBJECT_HEADER = "--batch=%(objectname) %(objectsize) %(rest)"
 _BLOCK = 1 << 20
+_ASKED_AT_ONCE = 60  # their ids fit in the smallest pipe
 _NOTHING = io.BytesIO()
 OLDEST = (2, 32)  # for `rev-list --filter=object:type`
 TIMEOUT = 20
@@ -53,8 +53,13 @@ class Content(Part):
     def skip(self) -> None:
         """Move past what is left, and the line break that ends it."""
         super().skip()
+        if self.left:
+            raise GitError("git-failed", "cat-file")
         self._stream.read(1)
         self._stream = _NOTHING
+
+
+Lookup = Callable[[Sequence[str]], Iterator[Content | None]]
 
 
 class _Output(io.RawIOBase):
@@ -74,12 +79,6 @@ class _Output(io.RawIOBase):
         if os.name == "posix" and not select.select([self._pipe], [], [], SILENCE_LIMIT)[0]:
             self._process.kill()
         return self._pipe.readinto(buffer)
-
-
-class Blob(NamedTuple):
-    id: bytes
-    path: str
-    content: Content
 
 
 def enclosing_repository(folder: str) -> str | None:
@@ -152,27 +151,28 @@ class Git:
         return output
 
     @contextlib.contextmanager
-    def lookup(self) -> Iterator[Callable[[str], Content | None]]:
-        """Gives a blob by a name such as `HEAD:path`, or None. One git serves every call."""
-        with self._start("cat-file", "--batch", stdin=subprocess.PIPE) as reader:
+    def lookup(self) -> Iterator[Lookup]:
+        """Gives blobs by names such as `HEAD:path`, or None. One git serves every call."""
+        with self._start("cat-file", "--batch", stdin=subprocess.PIPE, pipe_size=_BLOCK) as reader:
             output = io.BufferedReader(_Output(reader), _BLOCK)
             current = Content(_NOTHING, 0)
 
-            def get(name: str) -> Content | None:
+            def get(names: Sequence[str]) -> Iterator[Content | None]:
                 nonlocal current
                 assert reader.stdin
-                current.skip()
+                lines = "".join(name.replace("\n", "?") + "\n" for name in names)
                 try:
-                    os.write(reader.stdin.fileno(), os.fsencode(name.replace("\n", "?")) + b"\n")
+                    os.write(reader.stdin.fileno(), os.fsencode(lines))
                 except OSError:
                     raise GitError("git-failed", "cat-file") from None
-                header = output.readline().split()
-                if not header:
-                    raise GitError("git-failed", "cat-file")
-                if not header[-1].isdigit():
-                    return None
-                current = Content(output, int(header[-1]))
-                return current if header[1] == b"blob" else None
+                for _ in names:
+                    current.skip()
+                    header = output.readline().split()
+                    if not header:
+                        raise GitError("git-failed", "cat-file")
+                    if header[-1].isdigit():
+                        current = Content(output, int(header[-1]))
+                    yield current if header[-2:-1] == [b"blob"] and header[-1].isdigit() else None
 
             try:
                 yield get
@@ -195,17 +195,19 @@ class Git:
             finally:
                 process.kill()
 
-    def blobs(self, *revisions: str) -> Iterator[Blob]:
-        """The blobs that `git rev-list --objects` lists, while it is listing them."""
+    def contents(self, ids: Sequence[str]) -> Iterator[Content | None]:
+        """git unpacks the next few while the caller reads one."""
+        with self.lookup() as get:
+            for start in range(0, len(ids), _ASKED_AT_ONCE):
+                for content in get(ids[start : start + _ASKED_AT_ONCE]):
+                    yield content
+                    if content:
+                        content.skip()
+
+    def blobs(self, *revisions: str) -> Iterator[tuple[bytes, str]]:
+        """The id and path of each blob that `git rev-list --objects` lists, as it lists them."""
         only_blobs = ("--filter=object:type=blob", "--filter-provided-objects")
-        with (
-            self.stream("rev-list", "--objects", *only_blobs, *revisions) as names,
-            self.stream("cat-file", _OBJECT_HEADER, "--buffer", stdin=names) as objects,
-        ):
-            while header := objects.readline():
-                name, size, *path = header[:-1].split(b" ", 2)
-                if not size.isdigit():
-                    raise GitError("missing-object")
-                content = Content(objects, int(size))
-                yield Blob(name, os.fsdecode(path[0] or name), content)
-                content.skip()
+        with self.stream("rev-list", "--objects", *only_blobs, *revisions) as names:
+            for line in names:
+                blob, _, path = line[:-1].partition(b" ")
+                yield blob, os.fsdecode(path or blob)

@@ -12,7 +12,7 @@ from roomscan.keys.scan.stretches import Span, Stretch
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
 from roomscan.model import BlindSpot, UnreadableError
-from roomscan.room import content
+from roomscan.room import content, history
 from roomscan.room.source import Source
 from roomscan.system import streams
 from roomscan.system.files import cause_of, open_regular, read_listed
@@ -35,19 +35,20 @@ class BatchReader:
         self.large: list[tuple[Source, int]] = []  # left for later, with their sizes
 
     def read_all(self, sources: Iterable[Source]) -> None:
-        """A source's stream must be in memory."""
         plain: list[Source] = []
         contents: list[bytes] = []
         held = 0
-        for source in sources:
+        for source in history.opened(sources, self._digger.blind_spots):
+            data: bytes | None
+            rest = None
             if source.stream:
-                data: bytes | None = source.stream.read()
+                data, rest = head_of(source, source.stream)
             else:
                 data = None if source.special else read_listed(source.file or "", _SMALL)
             if data is None:
                 self.read_file(source)
             elif len(data) > _SMALL or not windows.can_sift(source, data):
-                self.examine(source, data, None, len(data))
+                self.examine(source, data, rest, 0 if rest else len(data))
             else:
                 plain.append(source)
                 contents.append(data)

@@ -20,6 +20,7 @@ from roomscan.system.machine import Machine
 _FIRST_ROUND, _LARGEST_ROUND = 4_000, 16_000  # files
 _HELD_IN_A_ROUND = 8 << 20  # bytes taken from streams
 _JOBS_IN_A_ROUND = 64
+_BLOBS_IN_A_JOB = 250
 # Less than both of these is done before a worker would have started.
 _FILES_WORTH_SHARING, _BYTES_WORTH_SHARING = 400, 4 << 20
 
@@ -81,6 +82,9 @@ def _start(
         or sum(size for size in map(_size, sources) if size < LARGE) >= _BYTES_WORTH_SHARING
     )
     size = math.ceil(len(sources) / (_JOBS_IN_A_ROUND if is_worth_sharing else 1))
+    if sources[0].blob:
+        # Each job starts a git, which builds the versions of one file from each other.
+        sources, size = sorted(sources, key=lambda source: source.path), max(size, _BLOBS_IN_A_JOB)
     batches = [sources[start : start + size] for start in range(0, len(sources), size)]
     stack.close()  # lets go of the round before
     jobs = stack.enter_context(SharedJobs(read, batches, scanner.workers))
