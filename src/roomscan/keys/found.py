@@ -57,6 +57,7 @@ class Ties(NamedTuple):
     section: str = ""  # the heading that it stands under
     starts_server: bool = False  # a container that its file defines is given it
     repeats_user: bool = False  # the user beside it has that very name
+    extends_user: bool = False  # only that user's name, at its start, makes it guessable
 
 
 def _takes_fields_of(

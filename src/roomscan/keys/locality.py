@@ -39,7 +39,7 @@ def locality_of(source: Source, found: Found, compose: Compose) -> Locality:
     name, ties = found.variable or "", found.ties or Ties()
     is_password = found.kind.endswith(("password", "phrase"))
     is_dummy = guessing.is_dummy(found.secret, name, is_password)
-    if not (is_dummy or guessing.is_guessable(found.secret)):
+    if not (is_dummy or ties.extends_user or guessing.is_guessable(found.secret)):
         return Locality.OUTSIDE
     # In production, even loopback is another machine.
     if not listed("deployed").isdisjoint(services.words(f"{source.path} {name} {ties.section}")):

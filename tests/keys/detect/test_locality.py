@@ -73,9 +73,12 @@ LOCAL = {
         "compose.yml": OFFERED.replace("\n", "\r\n"),
         ".env": "URL=postgres://app:shop@store/app\n",
     },
+    "its user's name and a word": {"a.yml": "host: localhost\nuser: nxqdb\npass: nxqdbrocks\n"},
+    "its user's name, after a space": {"redis.conf": "masteruser till\nmasterauth till\n"},
     "loopback further down": {
         "ci.yml": "PGPASSWORD: shop\n" + "a: 1\n" * 4000 + "b: postgres://app:shop@localhost/a\n"
     },
+    "a socket": {"a.conf": "serverurl = unix:///run/a.sock\npassword = admin\n"},
     "an example host": {".env": "SMTP_HOST=mail.example.com\nSMTP_PASSWORD=secret\n"},
     "a public resolver": {"a.yml": "dns: 8.8.8.8\npassword: admin\n"},
     "a keystore": {"a.yml": "address: 10.0.0.1\nkey-store-password: changeit\n"},
@@ -84,6 +87,9 @@ LOCAL = {
     "change me, in digits": {".env": "APP_SECRET=ch4n63m3n0w\n"},
     "counting": {".env": "SHOP_API_KEY=till_123456\n"},
     "a dummy in base64": {"a.yml": f"client_secret: {DUMMY}\n"},
+    "no command": {
+        "a.yml": '# On "HTTP error"\n# see https://corp.test\nsecret_key: "test-key"\n# "\n'
+    },
 }
 NOT_LOCAL = {
     "random": {
@@ -176,6 +182,11 @@ def test_stays_an_error(room, case):
 def test_loopback_in_the_same_file_lends_nothing_to_another_service(room):
     room.write(".env", "URL=postgres://app:shop@localhost/a\nSMTP_PASSWORD=shop\n")
     assert sorted(key.evidence for key in room.audit().keys) == ["local", "sure"]
+
+
+def test_a_plain_word_in_the_midst_of_a_comment_is_a_guess(room):
+    room.write("app.ini", "; - redis: network=tcp,password=shop,db=0,pool_size=100\n")
+    assert [key.evidence for key in room.audit().keys] == ["guess"]
 
 
 def test_a_stock_password_in_the_environment_may_have_its_host_in_another_variable(room):

@@ -23,11 +23,13 @@ _COUNTING = "01234567890 9876543210"
 _ONLY_WORDS = pattern(r"(?:[a-z]|e2e)[A-Za-z_.-]*(?:[_-]\d)?|[A-Z_]+")
 _COUNTS_UP = pattern(r"[a-z_-]+1234(?:56?|5678?|567890?)?")
 _CHANGE_ME = pattern(r"ch[a4@]n[g69][e3][_-]?m[e3][a-z\d!]{0,8}")
+_OPTIONS_AFTER = pattern(r"(?:,[a-z_]{2,}=[a-z\d]+){2,}\Z")  # password=shop,db=0,tls=true
 _GAP = pattern(r"[ _.!$#-]+")
 _BASE64 = pattern(r"[M-Za-e][A-Za-z\d]++={0,2}")  # of text that begins with a letter or digit
 _PLAIN_TEXT = pattern(rb"[A-Za-z\d_ -]{4,}\n?")
 _LOOK_ALIKES = {"a": "[a@4]", "e": "[e3]", "o": "[o0]", "s": "[s$5]"}
 _LONGEST_SUFFIX = 3
+_LONGEST_USER = 8  # a longer name may have been generated
 
 
 def is_guessable(value: str) -> bool:
@@ -39,10 +41,20 @@ def is_common(value: str) -> bool:
     return _bits(value) < _COMMON
 
 
+def is_built_on(value: str, users: list[str]) -> bool:
+    """A user's name and one more word: `nxdbrocks` for nxdb."""
+    return any(
+        value.startswith(user) and len(user) <= _LONGEST_USER and is_common(value[len(user) :])
+        for user in users
+    )
+
+
 @functools.lru_cache(maxsize=1024)
 def _bits(value: str) -> float:
     if len(value) > _LONGEST:
         return len(value)
+    if "," in value:
+        value = _OPTIONS_AFTER().sub("", value)
     if _is_made_of_filler(value.lower(), free_digits=0):
         return 0
     if strength_of(value) >= Strength.DOUBTFUL or (value.isalnum() and is_scrambled(value)):

@@ -73,7 +73,9 @@ def hosts_at(data: bytes, offset: int) -> list[str]:
 def _clients(text: bytes) -> tuple[bytes, list[int]]:
     """The text with continued lines joined, and where each client's arguments begin."""
     joined = _CONTINUATION().sub(lambda match: b" " * len(match[0]), text)
-    return joined, [match.end() for match in _CLIENT().finditer(joined.lower())]
+    clients = _CLIENT().finditer(joined.lower())
+    # In capitals it is the protocol, in a sentence.
+    return joined, [each.end() for each in clients if not joined.startswith(b"HTTP", each.start())]
 
 
 @functools.lru_cache(maxsize=16)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import guessing, neighbours, servers, values
-from roomscan.keys.found import Found, Ties
+from roomscan.keys.found import Evidence, Found, Ties
 from roomscan.rulebook import listed
 from roomscan.secret_names import subject_of
 
@@ -29,7 +29,7 @@ _ADDRESS = pattern(
         (?![\w.]{1,60}+(?:\(["']\w{0,60}host["'],\ ?["']|(?<=host)\ (?:\|\||\?\?)\ ["']))
         ["'\[]{0,2}(?:\$\{[\w.]{1,60}:-?)?
         (?:[\w+:]{1,30}://(?:[^\s@/]{0,200}@)?(?:\$\{[\w.]{1,60}:-?)?|tcp:)?
-        (?P<host>[a-z\d][\w.-]{0,200}+(?!\()|\(local|\.(?=[;\\]))
+        (?P<host>[a-z\d][\w.-]{0,200}+(?!\(|://[/\s])|\(local|\.(?=[;\\]))
     | (?:\ -h\ ?|\ --host\ |://(?:[^\s@/]{0,200}@)?|ssh\ [^\n@]{1,80}@
         |resource\ "(?=aws_|azurerm_|google_))
         (?P<argument>[a-z\d][\w.-]{0,200}+)
@@ -43,8 +43,11 @@ _ADDRESS = pattern(
 )
 _START_OF_NAME = pattern(rb"([\w.-]*)\Z")
 _OTHER_NAME = pattern(rb"""(?<![\w.-])((?:[a-z\d]*+[_.-])*+)[a-z\d]++["']? ?[:=][\s"'\[-]*\Z""")
-_USER = pattern(rb"""(?i:user(?:name)?|key_id)["']?(?:: str)? ?[:=,] ?["']?([\w.-]++)(?![\w(])""")
+_USER = pattern(
+    rb"""(?i:user(?:name)?|key_id)["']?(?:: str)? ?[:=, ] ?["']?(?=([\w.-]++)(?![(=]))"""
+)
 _COMMENT = pattern(rb"\s*(?:#|//|;|\*)")
+_PROSE = pattern(rb"[ \t]*+(?:#|//|;)\W*+(?!(?i:export|set|env) )[A-Za-z]++:? ")
 _IMAGE = pattern(
     rb"""(?:(?:image|build): *["']?|(?m:^)from )(\S{1,200})"""
     rb"|(?:(?:docker|podman) run|services:(?=\r?\n *- ))((?:\\\r?\n|\r?\n *- |.){1,2000}+)"
@@ -63,7 +66,8 @@ class _Address(NamedTuple):
 def with_ties(found: Found, data: bytes) -> Found:
     offset, name = found.position.offset or 0, found.variable or ""
     value = found.secret or ""
-    if not (guessing.is_guessable(value) or guessing.is_dummy(value, name, is_password=False)):
+    is_weak = guessing.is_guessable(value) or guessing.is_dummy(value, name, is_password=False)
+    if not (is_weak or (value.isalpha() and guessing.is_built_on(value, _users(data, offset)))):
         return found
     # Finds that lie close together share one reading of what is round them.
     start = max(0, offset - offset % _REACH - _REACH)
@@ -95,15 +99,29 @@ def with_ties(found: Found, data: bytes) -> Found:
                 own.append(address.host)
     sections = [name for at, name in _sections(data) if 0 < offset - at < _REACH]
     images = {word for at, words in _images(data) if abs(at - offset) < _REACH for word in words}
-    users = _USER().findall(data, max(0, offset - _SAME_LOGIN), offset + _SAME_LOGIN)
     ties = Ties(
         near=tuple(near),
         own=tuple(own),
         section=sections[-1] if sections else "",
         starts_server=found.kind == "password" and servers.is_given_to(name, images),
-        repeats_user=value.encode(errors="replace") in users,
+        repeats_user=value in _users(data, offset),
+        extends_user=not is_weak,
     )
+    is_word = value.partition(",")[0].isalpha()
+    if is_word and not (near or found.host) and _is_mentioned(data, offset, name):
+        found = found._replace(evidence=Evidence.GUESS)
     return found._replace(ties=ties)
+
+
+def _users(data: bytes, offset: int) -> list[str]:
+    users = _USER().findall(data, max(0, offset - _SAME_LOGIN), offset + _SAME_LOGIN)
+    return [user.decode() for user in users]
+
+
+def _is_mentioned(data: bytes, offset: int, name: str) -> bool:
+    """In the midst of a comment, which is prose. A setting that is commented out is not."""
+    start = _start_of_setting(data, offset, name)
+    return _PROSE().match(data, data.rfind(b"\n", 0, start) + 1, start) is not None
 
 
 def is_commented(data: bytes, offset: int) -> bool:
