@@ -1,5 +1,6 @@
 """A deleted key is one `git show` away."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -270,3 +271,52 @@ def test_a_key_that_was_staged_and_taken_back_is_there_until_it_is_pruned(room):
     assert place.startswith(".git!unreachable/")
     room.git("gc", "-q", "--prune=now")
     assert room.audit(history=True).verdict == "pass"
+
+
+def test_a_long_history_is_read_whole(room):
+    for number in range(600):
+        room.write(f"{number}.txt", f"{number}\n" + room.mint.github() * (number % 100 == 0))
+    first = room.commit()
+    for file in room.tree.glob("*.txt"):
+        file.write_text(f"{file.name} is clean")
+    room.commit()
+    room.git("rm", "-q", "*.txt")
+    room.commit()
+    report = json.loads(room.run("check", "--history", "--format", "json").stdout)
+    commits = [at["commit"] for key in report["keys"] for at in key["locations"]]
+    assert (commits, report["coverage"]["history_blobs"]) == ([first] * 6, 1200)
+
+
+def test_a_key_at_the_end_of_a_large_blob(room):
+    file = room.write("old.log", "quiet\n" * 500_000 + room.mint.github())
+    room.commit()
+    file.unlink()
+    [key] = room.audit(history=True).keys
+    assert key.locations[0].line == 500_001
+
+
+def test_a_git_that_ends_within_the_last_blob_is_a_blind_spot(room):
+    file = room.write("old.txt", "quiet\n" * 1000 + room.mint.github())
+    room.commit()
+    file.unlink()
+    real, failing = shutil.which("git"), room.folder / "git"
+    failing.write_text(
+        f'#!/bin/sh\ncase "$*" in\n*" --batch") read id; echo $id | {real} "$@" | '
+        f'{shutil.which("head")} -c 3000;;\n*) exec {real} "$@";;\nesac\n'
+    )
+    failing.chmod(0o755)
+    room.env["PATH"] = str(room.folder)
+    result = room.run("check", "--history")
+    assert (result.returncode, "cat-file" in result.stdout) == (3, True)
+
+
+@pytest.mark.parametrize("committed", [True, False])
+def test_a_missing_blob_is_a_blind_spot(room, committed):
+    room.commit()
+    room.write("a", "lost")
+    room.git("add", "a")
+    if committed:
+        room.commit()
+    blob = hashlib.sha1(b"blob 4\0lost").hexdigest()
+    (room.tree / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert {spot.path for spot in room.audit(history=True).blind_spots} == {".git"}

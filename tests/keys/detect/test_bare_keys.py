@@ -94,19 +94,6 @@ def test_a_key_in_a_test_folder_is_a_guess_once_committed_and_keeps_its_id(room)
     assert (new.evidence, committed.evidence, committed.id) == ("sure", "guess", new.id)
 
 
-@pytest.mark.parametrize(
-    ("path", "committed"),
-    [("api/sign_test.go", "guess"), ("src/sign.spec.ts", "guess"), ("api/latest.go", "sure")],
-)
-def test_a_test_beside_its_code_is_as_a_test_folder(room, path, committed):
-    room.write("README.md", "")
-    room.commit()
-    room.write(path, b"key = `%s`" % new_key()[1])
-    assert evidence(room) == "sure"
-    room.commit()
-    assert evidence(room) == committed
-
-
 @pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
 def test_a_keystore_in_base64_is_read(room, encode):
     key, _ = new_key()

@@ -17,11 +17,9 @@ from roomscan.system.machine import Machine
 if TYPE_CHECKING:
     from roomscan.keys.detect.certificate import Use
 
-_AMONG_TESTS = (
+_TEST_FOLDER = (
     r"(?i)(?:^|/)(?:(?:[\w.-]+[_.-])?tests?|specs?|__\w*(?:test|fixture)s__|fixtures?"
     r"|test[_-]?(?:data|certs?|keys|files|fixtures|resources))/"
-    # Some languages keep a test beside the code that it tests.
-    r"|(?:_test\.(?:go|py)|_spec\.rb|\.(?:test|spec)\.[cm]?[jt]sx?)\Z"
 )
 _CERTIFICATE_FILE = r"(?i)\.(?:crt|cer|pem|der)\Z|cert"
 _CERTIFICATE = rb"-----BEGIN CERTIFICATE-----([^-]{100,16000})-----"
@@ -83,10 +81,10 @@ class BareKeys:
                 yield from [content] if content.startswith(b"0\x82") else _certificates(content)
 
     def _is_fixture(self, source: Source, content: bytes) -> bool:
-        """Whether the file is committed, as it now stands, in a test folder or a test."""
+        """Whether the file is committed, as it now stands, in a test folder."""
         if source.commit or source.file is None or "!" in source.path:
-            return bool(source.commit and re.search(_AMONG_TESTS, source.path))
-        if not re.search(_AMONG_TESTS, source.path):
+            return bool(source.commit and re.search(_TEST_FOLDER, source.path))
+        if not re.search(_TEST_FOLDER, source.path):
             return False
         top = enclosing_repository(os.path.dirname(source.file))
         if top is None:
@@ -97,7 +95,7 @@ class BareKeys:
         except UnreadableError:
             return False
         is_unchanged = committed.replace(b"\r", b"").startswith(content.replace(b"\r", b""))
-        return is_unchanged and re.search(_AMONG_TESTS, path) is not None
+        return is_unchanged and re.search(_TEST_FOLDER, path) is not None
 
 
 def _certificates(content: bytes) -> Iterator[bytes]:

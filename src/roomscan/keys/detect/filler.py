@@ -15,16 +15,11 @@ def is_filler(token: str) -> bool:
     """Whether a well-shaped token was plainly typed as an illustration."""
     if len(token) > 300:
         return False  # in long random text, such words turn up by chance
-    looks_typed = _ends_in_repeats(token) or _FILLER().search(token.lower()) or is_example(token)
+    looks_typed = len(set(token[-16:])) < 4 or _FILLER().search(token.lower()) or is_example(token)
     # Nobody types a valid checksum.
     return bool(looks_typed) and not (
         len(set(token)) > _FEWEST_SIGNS and any(check(token) for check in CHECKSUMS.values())
     )
-
-
-def _ends_in_repeats(token: str) -> bool:
-    """Such as `0000` or `beefbeef`, typed again and again to reach a length."""
-    return len(set(token[-16:])) < 4 or token[-14:] in token[-22:-1]
 
 
 def is_example(value: str) -> bool:
