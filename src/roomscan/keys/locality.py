@@ -16,7 +16,7 @@ _LOOPBACK = (
     r"|\(local|\."  # SQL Server's
 )
 _NO_LOGIN_THERE = (
-    r"(?:.*\.)?(?:example\.(?:com|net|org|test)|(?:your|some)-?domain\.com)|.*\.(?:example|invalid)"
+    r"(?:.*\.)?(?:example\.(?:com|net|org)|(?:your|some)-?domain\.com)|.*\.(?:example|invalid)"
     r"|your\..*\.(?:here|(?:host|domain)\.com)|1\.2\.3\.4"
     r"|8\.8\.8\.8|8\.[48]\.4\.4|1\.1\.1\.1|1\.0\.0\.1|9\.9\.9\.9"  # public resolvers
 )

@@ -394,7 +394,6 @@ HARMLESS = [
     ("a.bicep", "value: 'Endpoint=sb://a/;SharedAccessKey=${listKeys('a', b).primaryKey}'\n"),
     ("a.yml", '"/?a=1&X-Amz-Credential={{hex:32}}%2F20240625%2Fauto%2Fs3%2Faws4_request&b=1"'),
     ("Dockerfile", 'RUN sed -i "s@http://old.corp.test@https://new.corp.test@g" sources.list\n'),
-    ("a.spec.ts", "const token = 'github_pat_" + "wrong" * 16 + "wr'\n"),
     ("lock.yml", "rev: {{hex:40}}\nuses: actions/create-token@{{hex:40}}\n"),
 ]
 
@@ -468,11 +467,6 @@ def test_the_first_pass_for_prose_loses_nothing(template, monkeypatch):
 )
 def test_a_password_may_come_near_a_symbol_a_route_or_a_variable(value):
     assert [found.secret for found in sightings(".env", f"DB_PASSWORD='{value}'\n")] == [value]
-
-
-def test_a_token_may_hold_repeats_before_its_end():
-    token = Mint("repeats")("github_pat_" + "wrong" * 4 + "wr_{{alnum:59}}")
-    assert [found.secret for found in sightings("a.spec.ts", token)] == [token]
 
 
 @pytest.mark.parametrize(

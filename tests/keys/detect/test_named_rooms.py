@@ -193,6 +193,12 @@ def test_a_row_at_the_edge_of_a_window_gives_no_half_password(room):
     [
         ('password="0000000000000"', 'password="4829130571846"'),
         ("api_key=<redacted> ok", "api_key={value} ok"),
+        ("wrong password (attempt 2)", 'wrong password("{value}")'),
+        ("the password is password2 ok", "the password is {value} ok"),
+        ("key: token123 ok", "password: token{value} ok"),
+        ("cache_key=user-1234 ok", "cache_key=password:{value} ok"),
+        ("cache_key=user-1234 ok", "password={value}/cache_key=user-1234 ok"),
+        ("api_key=<redacted> ok", "api_key=<redacted> password={value} ok"),
         ('"api_key": {{"value": "changeme"}}', '"api_key": {{"value": "{value}"}}'),
         ('password = env("PW", "changeme")', 'password = env("PW", "{value}")'),
     ],
@@ -203,6 +209,12 @@ def test_a_key_after_many_lines_that_look_the_same_is_found_as_if_alone(room, ba
     alone = {key.id for key in room.audit().keys}
     room.write("app.log", "".join(f"INFO {barren.format()}\n" for _ in range(300)) + last)
     assert {key.id for key in room.audit().keys} == alone != set()
+
+
+def test_a_token_in_a_lock_file_needs_no_digit(room):
+    value = room.mint("{{letters:32}}")
+    room.write("yarn.lock", f'a@1:\n  resolved "https://npm.corp.test/a.tgz?token={value}#1a2b"\n')
+    assert len(room.audit().keys) == 1
 
 
 def test_keys_that_differ_only_in_their_digits_are_each_found(room):

@@ -62,7 +62,8 @@ _VALUES = (
     KEYWORD + rb"""[\w\\]*["']?[^\n"'\\]*(?:\s|\\[nrt])*\\*["'`]+""" + _EARLY_DIGIT,
     rb"""(?:token|key)["'\]\\]*[\s:=>,(|?]+["'`\\]+""" + _ODD_LETTERS + rb"""["'`\\]""",
     KEYWORD + rb"\w*(?:[=:]|:? | = )" + _EARLY_DIGIT,
-    rb"""(?:password|pwd|_pass|secret|_token|_key)=\**[^\s"'(),;&.*\\][^\s"'(),;&.]*[;&"'\\ ]""",
+    rb"(?:password|pwd|_pass|secret|[_?&]token|_key)="
+    rb"""\**[^\s"'(),;&.*\\][^\s"'(),;&.]*[;&"'\\ ]""",
 )
 
 _USER_INFO = rb"""://[^\s/@"]*(?::[^\s@"]*)?@"""
