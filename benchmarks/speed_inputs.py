@@ -37,11 +37,11 @@ SETS = {
     ),
     "publish": Choice(
         2,
-        "astropy scrapy celery nltk xarray statsmodels pillow openai",
-        "celery scrapy nltk xarray statsmodels astropy",
-        "openai",
-        "react-native-web@0.19 lit@3 rollup@3 postcss@8 tailwindcss@3 dayjs@1 immutable@4 "
-        "lucide-react@0.300 plotly.js@2 graphql@16 mocha@10 @babel/preset-env@7 zod@3",
+        "django sphinx scikit-learn pylint dask bokeh aiohttp twilio",
+        "aiohttp dask pylint sphinx sklearn bokeh django",
+        "twilio",
+        "svelte@4 vite@5 jest@29 prettier@3 eslint@8 d3@7 echarts@5 date-fns@2 fastify@4 "
+        "sequelize@6 bootstrap@5 monaco-editor@0.45 ramda@0.29",
     ),
 }
 KIND_SIZE = 20 << 20

@@ -67,11 +67,21 @@ class Texts:
                 f"DEBUG secret lookup key={word}:{number} hit=true",
                 f"WARN [{word}] password reset asked by uid={number} token=[FILTERED] ttl=900",
                 f"INFO [{word}] api_key=<redacted> auth=ok idempotency_key={word}-{number}",
-            ),
-            2: (
                 f"DEBUG GET /v1/{word}/{number} Authorization: Bearer *** x-api-key: (hidden) 200",
                 f"INFO {word}-worker rotated key kid={number} secret={word}/jwt token_ttl=3600s",
                 f"ERROR login failed for {word}{number}: wrong password (attempt 2), token expired",
+                f"DEBUG cache miss for key '{word}:{number}:v2' took 3ms",
+                f"INFO request idempotency_key={self._id()} status=200",
+            ),
+            2: (
+                f'level=info msg="renewed lease" secret_path=kv/{word}/{number} token_accessor=n/a',
+                f"WARN [{self._id()}] Invalid API key provided for tenant {word}-{number}",
+                f"INFO user {number} updated password at {self._time()}; 2 tokens revoked",
+                f'DEBUG s3 PutObject bucket={word} key="exports/{number}/{word}.csv" size={number}',
+                f"INFO login ok user={word}{number} password=[HIDDEN] csrf_token=(set) mfa=false",
+                f"TRACE consumer partition_key={word}-{number} offset={number} auth=sasl",
+                f'ERROR duplicate key value violates "{word}_pkey": Key (id)=({number}) exists',
+                f"INFO completion done max_tokens=4096 output_tokens={number} stop=end_turn",
             ),
         }
         return f"{self._time()} {self.chance.choice(forms[self.seed])}\n"
@@ -79,7 +89,7 @@ class Texts:
     def json_log(self) -> str:
         fields = {
             1: {"token": self._word(), "key": f"{self._word()}:{self._number()}"},
-            2: {"token": f"{self._word()}-{self._number()}", "secret": False, "auth": "bearer"},
+            2: {"token": f"page_{self._number()}", "password": None, "api_key": "<masked>"},
         }
         line = {"time": self._time(), "request": self._id(), "level": "info"}
         return json.dumps(line | fields[self.seed]) + "\n"

@@ -100,10 +100,9 @@ def _is_env_name(name: str) -> bool:
 @functools.lru_cache(maxsize=16)  # each hit in a file asks
 def is_settings(path: str, installed: bool = False) -> bool:
     """Whether the `settings_only` probes apply to a file."""
-    if _file_name(path) in _LOCK_FILES:
-        return False
     if path.rpartition(".")[2] not in _CODE:
-        return not (installed or is_installed(path)) or _is_left_behind(_file_name(path))
+        name = _file_name(path)
+        return _is_left_behind(name) if installed or is_installed(path) else name not in _LOCK_FILES
     if installed or is_installed(path):
         return False
     *folders, name = path.lower().replace("!", "/").rsplit("/", 2)
