@@ -77,7 +77,12 @@ class Rereadable:
     def __init__(self, head: bytes, rest: IO[bytes] | None, limit: int) -> None:
         self._head, self._stream, self._left = head, rest, limit - len(head)
         self._blocks: list[bytes] = []
-        self.rest = cast("IO[bytes]", self) if rest and not is_on_disk(rest) else rest
+
+    @property
+    def rest(self) -> IO[bytes] | None:
+        # As an attribute this would be a cycle, which the command never collects.
+        is_kept = self._stream and not is_on_disk(self._stream)
+        return cast("IO[bytes]", self) if is_kept else self._stream
 
     def read(self, size: int, /) -> bytes:
         assert self._stream

@@ -1,11 +1,8 @@
 """Parsers for common formats, safe on a stranger's file. Their errors quote none of it."""
 
-import functools
 import json
 import re
 from typing import TYPE_CHECKING, Any
-
-import yaml
 
 from roomscan.model import UnreadableError
 
@@ -13,7 +10,6 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 DEPTH_LIMIT = 100
-_ALIASED_NODE_LIMIT = 100_000
 _JSON_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 
 
@@ -48,68 +44,12 @@ def _string_or_line_ends(match: re.Match[str]) -> str:
 
 def load_yaml(text: str) -> Any:
     """One document, or None. Numbers and dates stay as written, since a password may be one."""
-    try:
-        _check_yaml_size(text)
-        documents = [each for each in yaml.load_all(text, _yaml_loader()) if each is not None]
-    except yaml.MarkedYAMLError as error:
-        raise _invalid("YAML", error.problem_mark.line + 1 if error.problem_mark else 1) from None
-    except yaml.reader.ReaderError as error:
-        raise _invalid("YAML", text.encode().count(b"\n", 0, error.position) + 1) from None
+    from roomscan.keys.stores.formats import yaml_documents
+
+    documents = yaml_documents.documents(text, DEPTH_LIMIT)
     if len(documents) > 1:
         raise UnreadableError("several-documents")
     return documents[0] if documents else None
-
-
-def _check_yaml_size(text: str) -> None:
-    """Measure the data as if its aliases were written out. Unlike composing, parsing is flat."""
-    anchors: dict[str | None, tuple[int, int]] = {}  # nodes and height
-    open_nodes: list[tuple[str | None, int]] = []  # anchor, and the nodes before it
-    heights = [0]
-    nodes = aliased = 0
-    for event in yaml.parse(text, yaml.CSafeLoader):
-        if isinstance(event, yaml.ScalarEvent):
-            size = 1 + len(event.value) // 100
-            nodes += size
-            anchors[event.anchor] = (size, 0)
-        elif isinstance(event, yaml.CollectionStartEvent):
-            open_nodes.append((event.anchor, nodes))
-            heights.append(0)
-            nodes += 1
-            anchors[event.anchor] = (0, DEPTH_LIMIT)  # used before it ends, it has no bottom
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, before = open_nodes.pop()
-            height = heights.pop() + 1
-            anchors[anchor] = (nodes - before, height)
-            heights[-1] = max(heights[-1], height)
-        elif isinstance(event, yaml.AliasEvent):
-            size, height = anchors.get(event.anchor, (0, 0))
-            nodes += size
-            aliased += size
-            heights[-1] = max(heights[-1], height)
-        too_deep = len(open_nodes) + heights[-1] > DEPTH_LIMIT
-        if too_deep or aliased > _ALIASED_NODE_LIMIT:
-            line = event.start_mark.line + 1 if event.start_mark else 1
-            raise UnreadableError("too-deep-at" if too_deep else "too-many-aliases", line=line)
-
-
-@functools.cache
-def _yaml_loader() -> type[yaml.CSafeLoader]:
-    class Loader(yaml.CSafeLoader):
-        def construct_untagged(self, node: yaml.Node) -> object:
-            if isinstance(node, yaml.MappingNode):
-                return self.construct_mapping(node, deep=True)
-            if isinstance(node, yaml.SequenceNode):
-                return self.construct_sequence(node, deep=True)
-            return node.value
-
-    Loader.yaml_constructors = {
-        None: Loader.construct_untagged,
-        "tag:yaml.org,2002:null": lambda _loader, _node: None,
-        "tag:yaml.org,2002:bool": lambda _loader, node: {"true": True, "false": False}.get(
-            str(node.value).lower(), node.value
-        ),
-    }
-    return Loader
 
 
 def load_toml(text: str) -> dict[str, Any]:
