@@ -14,14 +14,15 @@ from roomscan.model import UnreadableError
 from roomscan.system.files import is_under
 from roomscan.system.streams import Part
 
-_SAFE_OPTIONS = (
-    "-c",
+_SETTINGS = (
     "core.fsmonitor=false",
-    "-c",
     "safe.directory=*",
-    "-c",
-    "core.deltaBaseCacheLimit=32m",
+    # Several gits run at once, and each would map whole packs.
+    "core.deltaBaseCacheLimit=16m",
+    "core.packedGitLimit=16m",
+    "core.packedGitWindowSize=1m",
 )
+_SAFE_OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
 _SAFE_ENV = {
     "GIT_ALLOW_PROTOCOL": "",  # a missing object would otherwise be fetched by a remote's command
     "GIT_CONFIG_GLOBAL": os.devnull,
