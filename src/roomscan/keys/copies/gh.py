@@ -2,11 +2,9 @@
 
 from typing import Any
 
-import yaml
-
 from roomscan.keys.copies.portion import Copy, Portion
 from roomscan.keys.stores.formats import loose
-from roomscan.keys.stores.formats.structured import load_yaml
+from roomscan.keys.stores.formats.structured import dump_yaml, load_yaml
 
 
 def copy(text: str, portion: Portion) -> Copy:
@@ -19,7 +17,7 @@ def copy(text: str, portion: Portion) -> Copy:
         ]
         if users:
             hosts[host] = _of_users(loose.mapping(settings), users)
-    return Copy(yaml.safe_dump(hosts, encoding="utf-8"))
+    return Copy(dump_yaml(hosts))
 
 
 def _of_users(settings: dict[str, Any], granted: list[str]) -> dict[str, Any]:

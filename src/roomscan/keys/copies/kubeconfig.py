@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import yaml
-
 from roomscan.keys.copies.portion import Copy, Portion
 from roomscan.keys.stores.formats import loose
+from roomscan.keys.stores.formats.structured import dump_yaml
 from roomscan.keys.stores.kubernetes.kubeconfig import _load
 
 _FILES = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
@@ -36,7 +35,7 @@ def copy(text: str, portion: Portion) -> Copy:
         for field in _FILES
         if (path := _field(each, kind, field))
     ]
-    return Copy(yaml.safe_dump(result | parts, encoding="utf-8"), files)
+    return Copy(dump_yaml(result | parts), files)
 
 
 def _name(entry: dict[str, Any]) -> str:

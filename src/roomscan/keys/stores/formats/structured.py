@@ -52,6 +52,12 @@ def load_yaml(text: str) -> Any:
     return documents[0] if documents else None
 
 
+def dump_yaml(data: object) -> bytes:
+    import yaml
+
+    return yaml.safe_dump(data, encoding="utf-8")
+
+
 def load_toml(text: str) -> dict[str, Any]:
     import tomli
 
