@@ -90,3 +90,11 @@ def test_a_private_key_in_a_program_is_a_guess(room):
     room.write("app", b"\x7fELF\0" + pem.encode())
     [key] = room.audit().keys
     assert key.locations[0].weight.evidence == "guess"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_plain_strings_beside_wide_text_do_not_run_together(room, encoding):
+    symbols = b"\0_VP8GetCPUI" + b"nfo\0_VP8GetInfo\0_VP8LCheckSignature\0_VP8LGetInfo\0"
+    wide = f"the token is {room.mint.github()}\0".encode(encoding)
+    room.write("a", b"\x7fELF" + symbols * 20 + wide)
+    assert places(room.audit()) == [("github", ["a"])]

@@ -22,6 +22,7 @@ from roomscan.room.source import Source
 
 CHUNK = 1 << 20
 _SHORT_TEXT = 64  # may have too few characters to be known by them
+_SHORTEST_WIDE = 4
 _HEADING = 4096
 
 
@@ -44,6 +45,15 @@ def _text_widths(data: bytes) -> list[int]:
 def _narrow(data: bytes, width: int) -> bytes:
     """Wide text as single bytes, in either byte order and wherever in a file it begins."""
     return data.replace(bytes(width), b" ").translate(None, b"\0\xfe\xff")
+
+
+def _is_wide(found: Found, narrow: bytes, data: bytes) -> bool:
+    """With their NULs gone, a program's plain strings run together, and may look like a token."""
+    offset = found.position.offset or 0
+    start = narrow[offset : offset + _SHORTEST_WIDE]
+    if not start.translate(None, b"_-.").isalnum():
+        return True
+    return any(bytes(nuls).join(bytes([byte]) for byte in start) in data for nuls in (1, 3))
 
 
 def can_sift(source: Source, data: bytes) -> bool:
@@ -83,6 +93,8 @@ class WindowSearch:
         for piece in _pieces(data, rest, line_end):
             for window, heading, after, until in _views(source, piece, head, notes):
                 finds, flooded = _search_window(first_passes, window, after, until)
+                if window.binary and window.data is not piece.data:
+                    finds = [found for found in finds if _is_wide(found, window.data, piece.data)]
                 if is_table(source.path):
                     rows = tables.continued(window, heading.replace(b"\r", b"\n"))
                     finds += (row for row in rows if after <= (row.position.offset or 0) < until)
