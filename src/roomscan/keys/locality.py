@@ -21,6 +21,7 @@ _NO_LOGIN_THERE = (
     r"|8\.8\.8\.8|8\.[48]\.4\.4|1\.1\.1\.1|1\.0\.0\.1|9\.9\.9\.9"  # public resolvers
 )
 _UNLOCKS_FILE = r"(?i)(?:key|trust)[_.-]?store|jks|pkcs|p12|pfx|(?<![a-z])ca[_.-]pass"
+_LOCAL_SECTIONS = ("development", "test")  # of a store such as Rails' database.yml
 _CONTAINER = r"[a-z][a-z\d-]*"
 
 
@@ -34,6 +35,12 @@ class Locality(enum.Enum):
 def locality_of(source: Source, found: Found, compose: Compose) -> Locality:
     if found.local:
         return Locality.LOCAL
+    if (
+        source.zone == "tree"
+        and found.profile in _LOCAL_SECTIONS
+        and not (found.ties or found.host)
+    ):
+        found = found._replace(ties=Ties(repeats_user=found.secret == found.principal))
     if found.evidence is Evidence.SHAPE or not found.secret or not (found.ties or found.host):
         return Locality.OUTSIDE
     name, ties = found.variable or "", found.ties or Ties()

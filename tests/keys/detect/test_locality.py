@@ -13,7 +13,10 @@ OFFERED = (
     "services:\n  app: {image: app}\n\n  # store:\n  #   image: postgres\n  #   env_file: db.env\n"
 )
 DUMMY = base64.b64encode(b"test-app-secret").decode()
+RAILS = "%s:\n  adapter: postgresql\n  username: till\n  password: %s\n  host: %s\n"
 LOCAL = {
+    "Rails, in development": {"database.yml": RAILS % ("development", "till", "<%= ENV['H'] %>")},
+    "a database that is a file": {"a.yml": "url: sqlite://users.db\npassword: admin\n"},
     "server": {"compose.yml": SERVER + "    environment:\n      - POSTGRES_PASSWORD=shop\n"},
     "secret file": {
         "compose.yml": SERVER + "    environment: {POSTGRES_PASSWORD_FILE: /run/secrets/db}\n"
@@ -92,6 +95,10 @@ LOCAL = {
     },
 }
 NOT_LOCAL = {
+    "Rails, elsewhere": {"database.yml": RAILS % ("demo", "till", "<%= ENV['H'] %>")},
+    "Rails, with a host": {"database.yml": RAILS % ("test", "till", "db.corp.test")},
+    "Rails, with no sign": {"database.yml": RAILS % ("test", "shop", "<%= ENV['H'] %>")},
+    "a host that ends as a file does": {"a.yml": "url: redis://users.db\npassword: admin\n"},
     "random": {
         "compose.yml": SERVER + "    environment:\n      - POSTGRES_PASSWORD={{alnum:14}}\n"
     },

@@ -289,6 +289,12 @@ IN_CODE = [
 ]
 LABELS = "".join(f'"{name}": "Sla dit op",\n' for name in "abcdefgh")
 HARMLESS = [
+    ("services.yaml", "$cdnApiKey: '%env(default::CDN_API_KEY)%'\n"),
+    ("Dockerfile", "ENV ENABLE_SSHD=${root_password:+true}\n"),
+    ("main.tf", 'error_message = "Give `client_secret` or `identity_type`."\n'),
+    ("compose.yml", "a: b  # or set SMTP_PASS directly in the file\n"),
+    ("certbot.ini", f"api_key = {base64.b64encode(b'0' * 24).decode()}\n"),
+    ("aln.json", LABELS + '"password": "Fjalekalimi:",\n'),
     ("ci.yml", 'run: echo "API key: ${API_KEY:0:8}..."\n'),
     ("locales/cs.json", LABELS + '"client_secret": "Tajn\\u00e9",\n'),
     ("nsswitch.conf", "passwd:   compat\n"),
@@ -487,6 +493,10 @@ def test_settings_are_known_by_the_name_of_their_file(path, evidence):
 def test_a_password_of_words_is_no_label_in_real_settings():
     [found] = sightings("a.json", LABELS + '"password": "PurpleMonkeyDishwasher"')
     assert found.evidence is Evidence.NAME
+
+
+def test_a_dockerfile_may_give_several_words_with_no_operator():
+    assert len(sightings("Dockerfile", "ENV DB_PASSWORD gravel monsoon fiddle\n")) == 1
 
 
 def test_quoted_value_runs_over_lines():

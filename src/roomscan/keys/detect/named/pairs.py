@@ -67,13 +67,14 @@ _LINE_START = pattern(
 _INTRODUCER = pattern(
     rb"(?:#define|\bENV|\b(?i:setenv|setx)|\bset(?: -\w+)*|_param|_header|%env)[ \t]+\$?\Z"
 )
+_SENTENCE = pattern(rb"[a-z]+ [a-z]+ [a-z]")  # as in `# set DB_PASSWORD directly in the file`
 _ANOTHER_SETTING = pattern(rb"(?i)[a-z_.-]{0,40}(?:password|passwd|secret|token|_key)[:=][^=]")
 _CONNECTION_VALUE = pattern(rb"""\{([^}\n]*+)\}(?=[;"'])|([^;"'<\\\r\n]*+)""")
 _CONNECTION_STRING = pattern(
     rb"(?i)(?:\b(?:server|data source|host|user id|uid|database|dbname|driver|endpoint|accountname"
     rb"|hostname)=[^\s=]|jdbc:)"
 )
-_IN_BRACES = pattern(rb"(?::[-=]?|-)(?!\d+:\d+\})([^}\n?]*+)\}")
+_IN_BRACES = pattern(rb"(?::[-=]|:(?!\+)|-)(?!\d+:\d+\})([^}\n?]*+)\}")
 _BARE_LITERAL = pattern(r"[\w+/=!@#%^*~-]+")
 
 
@@ -89,7 +90,7 @@ def value_of(data: bytes, name: Name, syntax: Syntax) -> Value | None:
         return _assigned(data, name, before, operator, syntax)
     if before.endswith((b'"', b"'")) and (value := _next_argument(data, name, before)):
         return value
-    if fallback := _FALLBACK().match(data, end, limit):
+    if not before.endswith(b"`") and (fallback := _FALLBACK().match(data, end, limit)):
         return quoted_at(data, fallback.end())
     if name.text.startswith("--") and (item := _NEXT_ITEM().match(data, end, limit)):
         return matched(item) if before.rstrip(b"\"'").endswith(b"- ") else None
@@ -199,7 +200,9 @@ def _after_space(data: bytes, name: Name, before: bytes, syntax: Syntax) -> Valu
     if is_option and names.is_about_interface(name.text):
         return None  # --disabled-password takes no value
     is_login = name.text == "auth" and ends_line and syntax is Syntax.CONFIG and ":" in value.text
-    is_stated = is_directive or is_login or is_option or _INTRODUCER().search(before)
+    is_advice = b"# " in before and _SENTENCE().match(data, gap.end())
+    is_introduced = not is_advice and _INTRODUCER().search(before)
+    is_stated = is_directive or is_login or is_option or is_introduced
     is_bare_word = name.text.lower() in ("pass", "key", "auth") and not (
         gap["verb"] and before.lower().endswith((b"api ", b"secret ", b"access "))
     )

@@ -176,6 +176,8 @@ def _addresses(data: bytes) -> list[_Address]:
         host = match[match.lastindex].decode() if match.lastindex else ""
         if not host or host.isdigit() or host in listed("keywords") or is_commented(data, start):
             continue
+        if b"sqlite://" in lowered[max(0, start - 6) : start + len(match[0])]:
+            continue  # a file
         if match["evident"] and values.is_harmless(host):
             continue
         form = _START_OF_NAME() if match["name"] else _OTHER_NAME()

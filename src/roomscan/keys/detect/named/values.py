@@ -29,7 +29,7 @@ _REFERENCE = pattern(
 # Unlike the forms above, these do not turn up in a generated password.
 _SURE_REFERENCE = pattern(
     r"""(?x) \$\{[\w.-]+(?::.*)?\} | \$?\{\{[\w.]+\}\} | \$\([\w.]+\) | \$env:\w+
-    | (?:id|type)=.*
+    | (?:id|type)=.* | %env\([\w:.]+\)%
     | .*\$\{[A-Z_][A-Z\d_]{2,}\}.* | @(?:Microsoft\.KeyVault\(|string/|Value\().*
     | (?:env|ENV|file|vault|secret|secrets|ssm|keyring|keychain|cmd|exec|op|sm|classpath|credential
         |awskms|gcpkms|ref\+\w+|arn:aws[\w-]*|urn|github|workspace|secretref|encrypted)[:].+
@@ -46,9 +46,9 @@ _MANY_SIGNS = pattern(r"(?:[\w*./+=:-]*+[!-~]){4}")  # which no shortened token 
 _FILLER = pattern(r"EXAMPLE|PLACEHOLDER|REDACTED")
 # Words such as `here` and `enter` also turn up in what a person chooses: WeAreHere2024!
 _CHOSEN = pattern(r"(?i)(?!.*(?:ample|change|place|dummy|fake|xxx))[a-z]+\d{2,4}\W?")
-_MONOTONE = pattern(r"(.)\1*|[0-]+|\W+")
+_MONOTONE = pattern(r"(.)\1*|[0-]+|\W+|(?:mdaw)+")  # the last is zeros in base64
 _SEQUENCE = pattern(
-    r"abcdefgh|123456789|000000000000|deadbeefdeadbeef|a1b2c3d4|0102030405|abc123abc123"
+    r"abcdefgh|123456789|000000000000|beefdeadbeef|a1b2c3d4|0102030405|abc123abc123"
 )
 _HEX = pattern(r"[\da]{8,}")
 _LONGEST_WEAK_PASSWORD = 15

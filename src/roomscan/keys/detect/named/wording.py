@@ -13,7 +13,7 @@ _SHARE_OF_LABELS = 0.66
 _FIELD = pattern(rb"""( *)(?:- )?["']?(\w+)["']? {0,20}[:=] *+(\S)""")
 _ENTRY = pattern(rb"""[\w"'] ?(?:=>|[:=]) ?["']?([^\s"'{\[][^\n"]*)""")
 _LABEL = pattern(rb"[A-Z](?:[a-z]| [a-z])[^\d_/@]*|[A-Z][a-z]* .*|[A-Za-z]*(?:[\x80-\xff]|\\u).*")
-_WORDS = pattern(r"[A-Z][a-z]+|\D+ \D+")
+_WORDS = pattern(r"[A-Z][a-z]+:?|\D+ \D+")
 _ANY_WORD = pattern(r"[A-Za-z][a-z]++(?:[A-Z][a-z]{3,}+){0,2}[.!?]?")
 _ROUTED = pattern(rb"""(?:/:?|(?:get|post|put|patch|delete|match) ["'])\Z""")
 _ROUTE = pattern(r"[a-z_/]+#[a-z_]+")
