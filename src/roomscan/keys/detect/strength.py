@@ -44,22 +44,22 @@ def usual_pairs() -> frozenset[str]:
 
 def _oddness(text: str) -> float:
     """The share of neighbouring characters that a word or an identifier would not have."""
-    usual = usual_pairs()
-    odd, pairs = 0.0, 0
-    for first, second in itertools.pairwise(text):
-        pair = first + second
-        if not (pair.isascii() and pair.isalnum()):
-            continue
-        pairs += 1
-        if pair.isdigit():
-            odd += 0.25
-        elif not pair.isalpha():
-            odd += 1
-        elif first.islower() and second.isupper():
-            odd += 0.75
-        else:
-            odd += pair.lower() not in usual
-    return odd / pairs if pairs * 2 >= len(text) > 0 else 0
+    scores = [score for score in map(_score, text, text[1:]) if score is not None]
+    return sum(scores) / len(scores) if len(scores) * 2 >= len(text) > 0 else 0
+
+
+@functools.lru_cache(maxsize=128 * 128)
+def _score(first: str, second: str) -> float | None:
+    pair = first + second
+    if not (pair.isascii() and pair.isalnum()):
+        return None
+    if pair.isdigit():
+        return 0.25
+    if not pair.isalpha():
+        return 1
+    if first.islower() and second.isupper():
+        return 0.75
+    return pair.lower() not in usual_pairs()
 
 
 def _is_pronounced(word: str) -> bool:

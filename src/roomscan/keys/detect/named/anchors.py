@@ -26,21 +26,26 @@ _OPERATOR = rb"""(?:[ \t]*(?:[:|>?][\s=>|-]*|=[\s>|-]*|===? ?)|\(["'\\`])"""
 _IS_SET = rb"""["'`\\\]*]*""" + _OPERATOR + rb"""(?:\*\* |\[[\s"']+)?["'`\\]*"""
 _IS_SAID = rb"""[ \t]+(?:(?:for [\w.@ -]+ )?(?:is|was)(?: now| set to)?:? |0 )?["'`]?"""
 _SIGN = rb"[a-z]*[!@#$%^&+?~]|[a-z]+\*"
-_LONG_WORD = rb"(?:[\w+/-][\w+/=~|-]{7}|[\w-]+[.:][\w+/-]{16})"
+# After a vague name, a value must be long or have a letter and digit that touch: not `user-1234`.
+_UNLIKE_AN_ID = (
+    rb"(?:(?:(?:[a-z]+|\d+)?[+/_.:~|=-])*(?:[a-z]+\d|\d+[a-z])|(?:[\w-]+[.:])?[\w+/-]{16})"
+)
 _AFTER_ANY_NAME = (
-    _IS_SET + _LONG_WORD,
-    _IS_SAID + rb"(?:[^\s\d=]+\d|\d\S{4}|[a-z+/_-]{16})",
+    _IS_SET + _UNLIKE_AN_ID,
+    _IS_SAID + _UNLIKE_AN_ID,
+    # These end before the value: a record, a call, or a long string.
+    rb"""["'\\,:{\s]+(?:value|default)\w*["'\\]* *[:=]|" \{""",
+    rb"</[\w:-]+>\s*<(?:[\w-]*value|string)>",
+    rb"""["']? ?(?:=>|[:=]) ?(?:\w+\(["']|<<|"{3})""",
 )
 _IN_PROSE = (
     NAME + b"(?:%s)" % b"|".join(_AFTER_ANY_NAME),  # as one, they scan twice as fast
     _CLEAR + _IS_SET + rb"""(?:[^\s"'\\\d]*\d|%s|[a-z]{7})""" % _SIGN,
+    _CLEAR + _IS_SAID + rb"(?:[^\s\d=]+\d|\d\S{3}[^\s\w]*\w)",
     _PASSWORD + _IS_SAID + rb"(?:%s|[a-z]{10})" % _SIGN,
 )
-_RECORD = rb"""["'\\,:{\s]+(?:value|default)|</|" \{"""
-_CALL_OR_LONG_STRING = rb"""["']? ?(?:=>|[:=]) ?(?:\w+\(["']|<<|"{3})"""
-# These end before the value, and say nothing of it.
+# These end at a name, and say nothing of its value.
 _NAMES_IN_PROSE = (
-    NAME + b"(?:%s|%s)" % (_RECORD, _CALL_OR_LONG_STRING),
     rb"""(?:key|token|password|secret)s\\?"? ?[:=] ?(?:[\[{]\s*\\?["']|\r?\n)""",
     rb"""(?:name: |" (?:key|name)="|- --)[\w.-]*""" + NAME + rb"""["\r\n]""",
     rb"(?:phrase|mnemonic)\w*\W",
@@ -117,7 +122,8 @@ _LOGIN = rb"(?:docker|podman|az|oc|cf|registry) login [^-]"
 
 
 def probes() -> list[Probe]:
-    in_prose, within_value = map(unless_barren, (assignments.in_prose, assignments.within_value))
+    in_prose = unless_barren(assignments.in_prose, before_value=b"\"':<=>{")
+    within_value = unless_barren(assignments.within_value)
     return [
         Probe(_NAME, assignments.after_name, settings_only=True, only_in="settings"),
         *(

@@ -7,6 +7,7 @@ from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import file_kinds, fit, secrecy, values
 from roomscan.keys.detect.named.file_kinds import FileKind, Syntax
 from roomscan.keys.detect.probe import Window
+from roomscan.keys.detect.strength import Strength, strength_of
 from roomscan.secret_names import role_of
 
 _BEHIND = 120
@@ -104,11 +105,9 @@ def _is_too_weak(backwards: bytes, value: bytes, file_kind: FileKind) -> bool:
     role = role_of(name)
     if role is None or not text:
         return True
-    # Long values are left to the full reading, which also names the tokens that have a shape.
-    is_short = len(text) < _SHORTEST_SHAPE
-    return is_short and not any(
-        fit.fits(name, role, text, file_kind, loose) for loose in (False, True)
-    )
+    if len(text) >= _SHORTEST_SHAPE and strength_of(text) >= Strength.DOUBTFUL:
+        return False  # the full reading also names the tokens that have a shape
+    return not any(fit.fits(name, role, text, file_kind, loose) for loose in (False, True))
 
 
 @functools.lru_cache(maxsize=_VERDICTS)

@@ -14,14 +14,21 @@ _REACH = 64
 _MOST_WORDS = 4
 _MOST_FORMS = 4096
 _BLURRED = bytes.maketrans(b"0123456789\t\r\n,;&?", b"7777777777       ")
+_LETTERS_BLURRED = bytes.maketrans(b"7abcdef", b"fffffff")
 _NAME = pattern(rb"""(?<![\w.-])([\w.-]++)["'`\\\]*]*+[ :=(>|]""")
+_HEX_ID = pattern(rb"(?<![\w-])(?=[7-]*+[a-f])[7a-f-]{16,}+")
 _KEYWORD = pattern(b"(?i)" + KEYWORD)
 
 
-def unless_barren(confirm: Confirm) -> Confirm:
-    """For a probe whose hit lies in a value. It is known by the words from its name to there."""
+def unless_barren(confirm: Confirm, before_value: bytes = b"") -> Confirm:
+    """For a probe whose hit lies in a value. It is known by the words from its name to there.
+
+    A hit that ends in a byte of `before_value` has not reached the value, and is always confirmed.
+    """
 
     def confirm_if_new(window: Window, end: int) -> Iterable[Found]:
+        if window.data[end - 1] in before_value:
+            return confirm(window, end)
         if window.passed_over[end]:
             return ()
         origin = end - _REACH
@@ -61,7 +68,7 @@ def _form(words: bytes) -> bytes | None:
     """After a name such as `cache_key`, which only looks like a secret's, any value is alike."""
     names = list(filter(_has_keyword, _NAME().findall(words)))
     if any(map(role_of, map(bytes.decode, names))):
-        return words
+        return _HEX_ID().sub(lambda match: match[0].translate(_LETTERS_BLURRED), words)
     return b"=".join(names) or None
 
 
