@@ -37,8 +37,8 @@ SETS = {
     ),
     "publish": Choice(
         2,
-        "django sphinx scikit-learn pylint dask bokeh aiohttp twilio",
-        "aiohttp dask pylint sphinx sklearn bokeh django",
+        "pandas sqlalchemy ipython jedi pygments tornado mkdocs twilio",
+        "IPython jedi mkdocs pandas pygments sqlalchemy tornado",
         "twilio",
         "svelte@4 vite@5 jest@29 prettier@3 eslint@8 d3@7 echarts@5 date-fns@2 fastify@4 "
         "sequelize@6 bootstrap@5 monaco-editor@0.45 ramda@0.29",

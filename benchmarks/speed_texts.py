@@ -72,8 +72,6 @@ class Texts:
                 f"ERROR login failed for {word}{number}: wrong password (attempt 2), token expired",
                 f"DEBUG cache miss for key '{word}:{number}:v2' took 3ms",
                 f"INFO request idempotency_key={self._id()} status=200",
-            ),
-            2: (
                 f'level=info msg="renewed lease" secret_path=kv/{word}/{number} token_accessor=n/a',
                 f"WARN [{self._id()}] Invalid API key provided for tenant {word}-{number}",
                 f"INFO user {number} updated password at {self._time()}; 2 tokens revoked",
@@ -83,13 +81,23 @@ class Texts:
                 f'ERROR duplicate key value violates "{word}_pkey": Key (id)=({number}) exists',
                 f"INFO completion done max_tokens=4096 output_tokens={number} stop=end_turn",
             ),
+            2: (
+                f"INFO session {self._id()} token rotated, expires_in={number} scope={word}:read",
+                f"WARN [{word}] password policy not met for account {number}: too short",
+                f"DEBUG redis GET key={word}:{number}:profile hit=false elapsed=2ms",
+                f"INFO webhook {number} signed with secret=[MASKED] key_version=3 auth=hmac",
+                f'ERROR could not read secret {word}-{number}: token="<expired>" retry in 5s',
+                f"INFO /{word}/list next_token={number} api_key=****** status=200",
+                f"DEBUG sort key: {word}_id, routing_key={word}.created.{number}",
+                f"INFO oauth client={word}-app grant=refresh_token user={number} result=success",
+            ),
         }
         return f"{self._time()} {self.chance.choice(forms[self.seed])}\n"
 
     def json_log(self) -> str:
         fields = {
             1: {"token": self._word(), "key": f"{self._word()}:{self._number()}"},
-            2: {"token": f"page_{self._number()}", "password": None, "api_key": "<masked>"},
+            2: {"token": "[scrubbed]", "keyId": f"{self._word()}/{self._number()}", "auth": True},
         }
         line = {"time": self._time(), "request": self._id(), "level": "info"}
         return json.dumps(line | fields[self.seed]) + "\n"
