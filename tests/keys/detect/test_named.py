@@ -2,8 +2,10 @@
 
 import base64
 import io
+import itertools
 import json
 import random
+import re
 import string
 
 import pytest
@@ -466,6 +468,20 @@ def test_the_first_pass_for_prose_loses_nothing(template, monkeypatch):
     monkeypatch.setattr(hopeless, "is_name", lambda *_: False)
     in_full = planted("app.log", template)[1]
     assert any(each.secret == value for each in found) >= any(e.secret == value for e in in_full)
+
+
+@pytest.mark.parametrize("template", sorted({each[1] for each in IN_SETTINGS + IN_CODE}))
+def test_copies_with_a_placeholder_hide_no_key_after_them(template):
+    def filled(value):
+        return f"{'#' * 80}\n{re.sub('[§¶]', value, template)}\n{'#' * 80}\n"
+
+    mint = Mint(template)
+    values = [mint(form) for form in ("{{alnum:32}}", "q!{{alnum:20}}", "Tr0ub!{{letters:4}}")]
+    placeholders = ("changeme", "<your key>", "${VALUE}")
+    for path, value, placeholder in itertools.product(("app.log", "a.py"), values, placeholders):
+        alone = {found.secret for found in sightings(path, filled(value))}
+        after = {each.secret for each in sightings(path, filled(placeholder) * 10 + filled(value))}
+        assert (value in after) >= (value in alone), (path, placeholder)
 
 
 @pytest.mark.parametrize(

@@ -196,6 +196,11 @@ def test_a_row_at_the_edge_of_a_window_gives_no_half_password(room):
         ("wrong password (attempt 2)", 'wrong password("{value}")'),
         ("the password is password2 ok", "the password is {value} ok"),
         ("token=4829-1305-7184-6482-9130 ok", "token={value} ok"),
+        (
+            'password = os.getenv("DB_PASSWORD", "changeme")',
+            'password = os.getenv("DB_PASSWORD", "q!{value}")',
+        ),
+        ('password = os.getenv("SHOP", "changeme")', 'password = os.getenv("SHOP", "q!{value}")'),
         ("key: token123 ok", "password: token{value} ok"),
         ("cache_key=user-1234 ok", "cache_key=password:{value} ok"),
         ("cache_key=user-1234 ok", "password={value}/cache_key=user-1234 ok"),

@@ -218,6 +218,8 @@ def _is_record_field(data: bytes, name: Name, file_kind: FileKind) -> bool:
     """A plain `key` that recurs indexes a list of records."""
     if name.text.lower() != "key" or file_kind.syntax is Syntax.ENV:
         return False
+    if data.startswith((b" is ", b" was "), name.end):
+        return False
     field = data[name.start : name.end + 2]
     return data.count(field, max(0, name.start - _NEARBY), name.end + _NEARBY) > _MOST_PLAIN_KEYS
 

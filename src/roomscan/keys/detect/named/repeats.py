@@ -17,6 +17,7 @@ _BLURRED = bytes.maketrans(b"0123456789\t\r\n,;&?", b"7777777777       ")
 _LETTERS_BLURRED = bytes.maketrans(b"7abcdef", b"fffffff")
 _NAME = pattern(rb"""(?<![\w.-])([\w.-]++)["'`\\\]*]*+[ :=(>|]""")
 _HEX_ID = pattern(rb"(?<![\w-])(?=[7-]*+[a-f])[7a-f-]{16,}+")
+_UNFINISHED = pattern(rb"""[(\[]\\*["']|[:=]\Z""")
 _KEYWORD = pattern(b"(?i)" + KEYWORD)
 
 
@@ -66,6 +67,8 @@ def _note(window: Window, form: bytes, trials: dict[bytes, int] | None) -> None:
 @functools.lru_cache(maxsize=_MOST_FORMS)
 def _form(words: bytes) -> bytes | None:
     """After a name such as `cache_key`, which only looks like a secret's, any value is alike."""
+    if _UNFINISHED().search(words):
+        return None  # the value may be a later argument, or the next word
     names = list(filter(_has_keyword, _NAME().findall(words)))
     if any(map(role_of, map(bytes.decode, names))):
         return _HEX_ID().sub(lambda match: match[0].translate(_LETTERS_BLURRED), words)
