@@ -17,7 +17,7 @@ _BLURRED = bytes.maketrans(b"0123456789\t\r\n,;&?", b"7777777777       ")
 _LETTERS_BLURRED = bytes.maketrans(b"7abcdef", b"fffffff")
 _NAME = pattern(rb"""(?<![\w.-])([\w.-]++)["'`\\\]*]*+[ :=(>|]""")
 _HEX_ID = pattern(rb"(?<![\w-])(?=[7-]*+[a-f])[7a-f-]{16,}+")
-_UNFINISHED = pattern(rb"""[(\[]\\*["']|[:=]\Z""")
+_UNFINISHED = pattern(rb"""[(\[]\\*["']|(?:["']:| [!=<>~]+)\Z""")
 _KEYWORD = pattern(b"(?i)" + KEYWORD)
 
 
