@@ -80,8 +80,6 @@ class Texts:
                 f"TRACE consumer partition_key={word}-{number} offset={number} auth=sasl",
                 f'ERROR duplicate key value violates "{word}_pkey": Key (id)=({number}) exists',
                 f"INFO completion done max_tokens=4096 output_tokens={number} stop=end_turn",
-            ),
-            2: (
                 f"INFO session {self._id()} token rotated, expires_in={number} scope={word}:read",
                 f"WARN [{word}] password policy not met for account {number}: too short",
                 f"DEBUG redis GET key={word}:{number}:profile hit=false elapsed=2ms",
@@ -90,6 +88,16 @@ class Texts:
                 f"INFO /{word}/list next_token={number} api_key=****** status=200",
                 f"DEBUG sort key: {word}_id, routing_key={word}.created.{number}",
                 f"INFO oauth client={word}-app grant=refresh_token user={number} result=success",
+            ),
+            2: (
+                f"INFO {word} api key {number} last used 2 days ago, token count={number}",
+                f"WARN sign-in refused user={word}.{number} reason=password_expired attempts=3",
+                f"DEBUG [{self._id()}] lock acquired key=jobs:{word}:{number} ttl=30",
+                f"INFO mounted secret '{word}-config' at /run/secrets/{word} pod={word}-{number}",
+                f"INFO verify token: ok sub={number} aud={word} client_secret=<omitted>",
+                f"ERROR upstream 401 for /{word}/{number}: bad auth token (code {number})",
+                f"DEBUG params page={number} access_token=[REMOVED] order_key=created_at",
+                f"INFO reset_token sent to {word}{number}@example.test, password unchanged",
             ),
         }
         return f"{self._time()} {self.chance.choice(forms[self.seed])}\n"
