@@ -173,7 +173,9 @@ class Git:
                         raise GitError("git-failed", "cat-file")
                     if header[-1].isdigit():
                         current = Content(output, int(header[-1]))
-                    yield current if header[-2:-1] == [b"blob"] and header[-1].isdigit() else None
+                        yield current if header[1] == b"blob" else None
+                    else:
+                        yield None
 
             try:
                 yield get

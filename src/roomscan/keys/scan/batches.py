@@ -48,7 +48,7 @@ class BatchReader:
             if data is None:
                 self.read_file(source)
             elif len(data) > _SMALL or not windows.can_sift(source, data):
-                self.examine(source, data, rest, 0 if rest else len(data))
+                self.examine(source, data, rest, len(data))
             else:
                 plain.append(source)
                 contents.append(data)
