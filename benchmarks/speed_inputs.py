@@ -37,10 +37,10 @@ SETS = {
     ),
     "publish": Choice(
         2,
-        "pandas sqlalchemy ipython jedi pygments tornado mkdocs twilio",
-        "IPython jedi mkdocs pandas pygments sqlalchemy tornado",
+        "ansible-core beets ipython mkdocs mypy pymongo sentry-sdk tornado twilio",
+        "IPython ansible beets jedi mkdocs mypy mypyc pygments pymongo sentry_sdk tornado",
         "twilio",
-        "svelte@4 vite@5 jest@29 prettier@3 eslint@8 d3@7 echarts@5 date-fns@2 fastify@4 "
+        "svelte@4 vite@5 jest@29 prettier@3 highcharts@11 leaflet@1 mathjs@12 fastify@4 "
         "sequelize@6 bootstrap@5 monaco-editor@0.45 ramda@0.29",
     ),
 }
