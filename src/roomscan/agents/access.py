@@ -1,4 +1,4 @@
-"""Applies the rules of a shield to a file or a variable."""
+"""Applies access rules to a file or a variable."""
 
 import fnmatch
 import functools
@@ -6,30 +6,36 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 
-from roomscan.model import Handover, Location, PathRule, PathRules, Shield, VariableRules
+from roomscan.model import AccessRules, Handover, Location, PathRule, PathRules, VariableRules
 from roomscan.system.files import is_under
 
 _DEEPER_THAN_ANY_PATH = 1 << 16
 
 
-def hides(shield: Shield, location: Location) -> bool:
+def hides(access_rules: AccessRules, location: Location) -> bool:
     if location.zone == "env":
-        return hides_variable(shield.variables, location.path[1:])
-    if any(each.arrives for each in handovers_at(location, shield.handovers)):
+        return hides_variable(access_rules.variables, location.path[1:])
+    if any(each.arrives for each in handovers_at(location, access_rules.handovers)):
         return False
-    return not is_copied(shield, location) and hides_file(shield, location.file)
+    return not is_copied(access_rules, location) and hides_file(access_rules, location.file)
 
 
-def hides_file(shield: Shield, file: str | None) -> bool:
-    return any(is_denied(rules, file) for rules in shield.paths)
+def hides_file(access_rules: AccessRules, file: str | None) -> bool:
+    return any(is_denied(rules, file) for rules in access_rules.paths)
 
 
-def is_copied(shield: Shield, location: Location) -> bool:
-    return any(each.file == location.file and location.line in each.lines for each in shield.copies)
+def is_copied(access_rules: AccessRules, location: Location) -> bool:
+    return any(
+        each.file == location.file and location.line in each.lines for each in access_rules.copies
+    )
 
 
-def not_hidden(shields: Sequence[Shield], locations: Iterable[Location]) -> tuple[Location, ...]:
-    return tuple(at for at in locations if not all(hides(shield, at) for shield in shields))
+def not_hidden(
+    rule_sets: Sequence[AccessRules], locations: Iterable[Location]
+) -> tuple[Location, ...]:
+    return tuple(
+        at for at in locations if not all(hides(access_rules, at) for access_rules in rule_sets)
+    )
 
 
 def handovers_at(location: Location, handovers: Iterable[Handover]) -> list[Handover]:

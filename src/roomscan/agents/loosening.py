@@ -1,4 +1,4 @@
-"""What one shield lets through that an earlier one did not, found by trying made-up names."""
+"""What access rules let through that earlier ones did not, found by trying made-up names."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
 from roomscan.agents import access
-from roomscan.model import PathRule, PathRules, Shield, VariableRules
+from roomscan.model import AccessRules, PathRule, PathRules, VariableRules
 from roomscan.system.files import is_under
 
 _FRESH = "\x01"  # in no rule, so only a wildcard matches it
@@ -16,14 +16,14 @@ _MOST_LEVELS = 64
 
 
 class _Index:
-    """A shield's rules by folder, so that a trial takes no longer with many of them."""
+    """Path rules by folder, so that a trial takes no longer with many of them."""
 
-    def __init__(self, shield: Shield) -> None:
-        self._winners = [group.winner for group in shield.paths]
+    def __init__(self, access_rules: AccessRules) -> None:
+        self._winners = [group.winner for group in access_rules.paths]
         self._at: dict[str, list[tuple[int, PathRule]]] = defaultdict(list)
         self._below: dict[str, list[PathRule]] = defaultdict(list)
         self.rules: dict[tuple[str, PathRule], PathRule] = {}  # by what a rule does
-        for number, group in enumerate(shield.paths):
+        for number, group in enumerate(access_rules.paths):
             for rule in group.rules:
                 self.rules[group.winner, rule._replace(written="")] = rule
                 self._at[rule.base].append((number, rule))
@@ -48,7 +48,7 @@ class _Index:
         return [entry for folder in folders for entry in self._at.get(folder, ())]
 
 
-def paths(then: Shield, now: Shield) -> Iterator[PathRule]:
+def paths(then: AccessRules, now: AccessRules) -> Iterator[PathRule]:
     """The denies that went, and the allows that came, by which a closed path is now open."""
     before, after = _Index(then), _Index(now)
     went = (rule for key, rule in before.rules.items() if key not in after.rules)

@@ -18,7 +18,7 @@ def among(
         for server in servers
         if (on_host and server.power == "host-shell")
         or any(
-            opening.zone == location.zone and not access.hides(opening.shield, location)
+            opening.zone == location.zone and not access.hides(opening.access_rules, location)
             for opening in server.openings
             for location in exposed
         )

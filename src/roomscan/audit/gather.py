@@ -11,24 +11,26 @@ from roomscan.audit.inputs import excludes_of
 from roomscan.keys import collect
 from roomscan.keys.scan.rounds import Scanner
 from roomscan.keys.scan.scanned import Scanned, joined
-from roomscan.model import Coverage, Shield
+from roomscan.model import AccessRules, Coverage
 from roomscan.room import sweep
 from roomscan.room.exclude import Excludes
 from roomscan.room.source import Source
 from roomscan.room.tree import Walker
 
 
-class Scope(NamedTuple):
+class ReadingScope(NamedTuple):
     """How far to read."""
 
     destructive: bool
     history: bool
-    shields: Sequence[Shield]  # one for each way into home; with none, nothing is swept
+    rule_sets: Sequence[AccessRules]  # one for each way into home; with none, nothing is swept
     stores_only: bool  # with no packages or history: enough to tell what a sandbox must hide
     also: Sequence[str]
 
 
-def gather(scanner: Scanner, declared: Declarations, scope: Scope) -> tuple[Scanned, Coverage]:
+def gather(
+    scanner: Scanner, declared: Declarations, scope: ReadingScope
+) -> tuple[Scanned, Coverage]:
     machine = scanner.machine
     excludes = None if scope.destructive else excludes_of(declared.policy, machine)
     walker = Walker(
@@ -71,11 +73,11 @@ def noting_soot_files(sources: Iterable[Source], noted: list[str]) -> Iterator[S
 
 
 def _sweep(
-    scanner: Scanner, excludes: Excludes | None, scope: Scope, known: Scanned, tree: Walker
+    scanner: Scanner, excludes: Excludes | None, scope: ReadingScope, known: Scanned, tree: Walker
 ) -> tuple[Scanned, list[str]]:
     """With the paths that the policy left out."""
     machine = scanner.machine
-    if not scope.shields:
+    if not scope.rule_sets:
         return Scanned(), []
     if not machine.home:
         outside = [top for top in sweep.checkouts(machine.tree) if not machine.in_tree(top)]
@@ -83,7 +85,7 @@ def _sweep(
     left_out = excludes.in_sweep if excludes else None
     done = {source.file for source in known.visited} | tree.walked
     walker = sweep.Sweep(
-        machine, scope.shields, scope.destructive, left_out, done, collect.is_settings
+        machine, scope.rule_sets, scope.destructive, left_out, done, collect.is_settings
     )
     tops = [] if scope.stores_only else [machine.home, *sweep.checkouts(machine.tree)]
     swept = collect.in_sweep(scanner, known, walker.sources(tops, scope.also))

@@ -10,7 +10,7 @@ from roomscan.agents import load as load_declarations
 from roomscan.agents.files import Files
 from roomscan.agents.versioned import lister
 from roomscan.audit import verdict
-from roomscan.audit.gather import Scope, gather, noting_soot_files
+from roomscan.audit.gather import ReadingScope, gather, noting_soot_files
 from roomscan.audit.inputs import (
     Progress,
     StrPath,
@@ -30,7 +30,7 @@ from roomscan.keys import collect
 from roomscan.keys.redact import Redactor
 from roomscan.link.merge import merge
 from roomscan.link.scene import Scene
-from roomscan.model import Agent, BlindSpot, Finding, Key, Report, Shield, because
+from roomscan.model import AccessRules, Agent, BlindSpot, Finding, Key, Report, because
 from roomscan.plan import Planner
 from roomscan.room import cloud, ignored
 from roomscan.room.revision import Repository
@@ -84,9 +84,13 @@ def audit(
 
     before, base_spots = _at_base(machine, base, load)
     chosen = [agent for agent in declared.agents if not agents or agent.id in agents]
-    shields = {way.shield for agent in chosen for way in agent.openings if way.zone == "home"}
+    rule_sets = {
+        way.access_rules for agent in chosen for way in agent.openings if way.zone == "home"
+    }
     history = (history or destructive) and not stores_only
-    scope = Scope(destructive, history, [Shield()] if whole_home else [*shields], stores_only, also)
+    scope = ReadingScope(
+        destructive, history, [AccessRules()] if whole_home else [*rule_sets], stores_only, also
+    )
     scanned, coverage = gather(scanner_for(machine, threads, progress), declared, scope)
 
     keys = merge(collect.sightings(scanned, declared.agents, machine), scanned.remotes)

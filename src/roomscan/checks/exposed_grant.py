@@ -69,7 +69,7 @@ def _raw_reach(standing: Standing, key: Key) -> Reach | None:
     if reach is None or len(openings) == len(standing.agent.openings):
         return reach
     ways = {
-        at: next((o for o in openings if o.zone == at.zone and not hides(o.shield, at)), None)
+        at: next((o for o in openings if o.zone == at.zone and not hides(o.access_rules, at)), None)
         for at in reach.locations
     }
     locations = tuple(at for at, opening in ways.items() if opening or at.zone == "tree")

@@ -24,7 +24,7 @@ def check(scene: Scene, now: Declarations, before: Declarations, since: str) -> 
         if reaches_more:
             own.append(("lets {} reach keys that were closed to it", agent.declared))
         if then and then.agent.declared:
-            own += _of_fences(agent, then.agent, said={"read"} if reaches_more else set())
+            own += _of_tool_limits(agent, then.agent, said={"read"} if reaches_more else set())
         for change, place in (*own, *_of_policy(now.policy, before.policy)):
             changes[change].append((agent, place))
     for change, affected in changes.items():
@@ -111,23 +111,23 @@ def _identity(server: Server) -> tuple[object, ...]:
     return server.product, server.program, server.host, server.local
 
 
-def _of_fences(now: Agent, then: Agent, said: set[str]) -> Iterator[Change]:
+def _of_tool_limits(now: Agent, then: Agent, said: set[str]) -> Iterator[Change]:
     """Rules are compared, and not keys: a commit is judged with no home."""
     gained = set(now.powers).difference(then.powers)
     if "host-shell" in gained:
         return
-    earlier = {(fence.tool, fence.action): fence.shield for fence in then.fences}
+    earlier = {(limit.tool, limit.action): limit.access_rules for limit in then.tool_limits}
     new_roots = set(now.roots).difference(then.roots)
     changes = []
-    for fence in now.fences:
-        old = earlier.get((fence.tool, fence.action))
-        if old is None or fence.action in gained | said:
+    for limit in now.tool_limits:
+        old = earlier.get((limit.tool, limit.action))
+        if old is None or limit.action in gained | said:
             continue
-        verb = "read" if fence.action == "read" else "write to"
-        for rule in loosening.paths(old, fence.shield):
+        verb = "read" if limit.action == "read" else "write to"
+        for rule in loosening.paths(old, limit.access_rules):
             if rule.base not in new_roots:
                 changes.append(f"lets {{}} {verb} `{rule.written}`")
-        for name in loosening.variables(old.variables, fence.shield.variables):
+        for name in loosening.variables(old.variables, limit.access_rules.variables):
             changes.append(f"lets {{}} read the variable `{name}`")
     yield from ((change, now.declared) for change in dict.fromkeys(changes))
 

@@ -13,7 +13,7 @@ import typer
 
 from roomscan.cli import isolated, look, options
 from roomscan.cli.output import complain
-from roomscan.isolate.becoming import become
+from roomscan.isolate.exec import exec_command
 from roomscan.model import InputError
 
 _IgnoredPath = Annotated[Path | None, typer.Option(hidden=True)]
@@ -63,7 +63,7 @@ def run(
             report, start = built.report, functools.partial(isolated.run, built)
         else:
             report = look.audited(tree, who, depth, zones, command)
-            start = functools.partial(become, command, zones.env or {})
+            start = functools.partial(exec_command, command, zones.env or {})
         # Standard output is the command's own.
         look.show(report, reporting, tree, sys.stderr)
         try:

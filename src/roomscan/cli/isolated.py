@@ -27,9 +27,9 @@ def room(
     if sys.platform != "linux":
         raise InputError("--isolate needs Linux; run the agent in a Linux container or machine")
     from roomscan.isolate import launch
-    from roomscan.isolate.request import Request
+    from roomscan.isolate.request import RoomRequest
 
-    request = Request(
+    request = RoomRequest(
         os.path.abspath(tree),
         zones.home and os.path.abspath(zones.home),
         zones.env or {},

@@ -5,14 +5,14 @@ import socket
 import struct
 from typing import Any, NamedTuple
 
-from roomscan.isolate.request import Request
+from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.review import Review
 
 _NUMBER = struct.Struct("=i")
 
 
 class Job(NamedTuple):
-    request: Request
+    request: RoomRequest
     audited: tuple[str, ...]
     review: Review
     login_folders: tuple[str, ...]  # each goes outside as a descriptor, just before the start

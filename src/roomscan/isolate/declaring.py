@@ -9,7 +9,7 @@ from roomscan.agents.files import Files
 from roomscan.audit.inputs import declarations
 from roomscan.isolate import runtimes
 from roomscan.isolate.mounts import Mounts
-from roomscan.isolate.request import Request
+from roomscan.isolate.request import RoomRequest
 from roomscan.model import CHANGING_POWERS, Agent
 from roomscan.system.files import is_under, read_whole
 from roomscan.system.machine import Machine
@@ -34,7 +34,7 @@ class Watched(NamedTuple):
 class Declaring:
     """Notes each file that the importers ask for, so that no list of them is kept here."""
 
-    def __init__(self, request: Request, machine: Machine) -> None:
+    def __init__(self, request: RoomRequest, machine: Machine) -> None:
         self._machine = machine
         self._consulted: dict[str, bool] = {}  # whether each is there
         files = Files(machine, self._noting)

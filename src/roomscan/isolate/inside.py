@@ -8,8 +8,8 @@ import socket
 import threading
 from typing import NoReturn
 
-from roomscan.isolate.becoming import become
 from roomscan.isolate.channel import Channel, Job
+from roomscan.isolate.exec import exec_command
 from roomscan.isolate.review import without_false_plan
 from roomscan.model import InputError
 from roomscan.rulebook import cache
@@ -54,7 +54,7 @@ def _start(job: Job, channel: Channel) -> NoReturn:
         for descriptor in (job.error_stream, *job.closed):
             os.close(descriptor)
         signal.pthread_sigmask(signal.SIG_SETMASK, job.blocked)
-        become(job.request.command, job.request.env)
+        exec_command(job.request.command, job.request.env)
     except OSError as error:
         channel.send_number(-(error.errno or 1))
     finally:

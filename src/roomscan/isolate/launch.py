@@ -14,8 +14,8 @@ from collections.abc import Collection, Iterator
 from roomscan.audit.inputs import Progress
 from roomscan.isolate import bubblewrap, logins, seccomp
 from roomscan.isolate.channel import Channel, Job
-from roomscan.isolate.layout import Builder, Layout
-from roomscan.isolate.request import Request
+from roomscan.isolate.layout import Layout, LayoutBuilder
+from roomscan.isolate.request import RoomRequest
 from roomscan.model import InputError, Report
 
 # With -I and -S, neither the working folder nor any variable decides which code this is.
@@ -88,7 +88,7 @@ def take_signal(number: int) -> None:
 
 
 @contextlib.contextmanager
-def built(request: Request, progress: Progress | None = None) -> Iterator[Room]:
+def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[Room]:
     if os.uname().machine not in seccomp.MACHINES:
         raise InputError(f"--isolate works on {' and '.join(seccomp.MACHINES)} only")
     with _audited(request, (), progress) as room:
@@ -101,12 +101,12 @@ def built(request: Request, progress: Progress | None = None) -> Iterator[Room]:
 
 @contextlib.contextmanager
 def _audited(
-    request: Request, overlooked: Collection[str], progress: Progress | None
+    request: RoomRequest, overlooked: Collection[str], progress: Progress | None
 ) -> Iterator[Room]:
     near, far = socket.socketpair()
     with near, far, open(os.memfd_create("errors"), "r+b") as errors:
         try:
-            layout = Builder(request, _own_homes()).layout(overlooked, progress)
+            layout = LayoutBuilder(request, _own_homes()).layout(overlooked, progress)
             error_stream = os.dup(2)
             process = _start(layout, far.fileno(), error_stream, errors.fileno())
         except OSError as error:

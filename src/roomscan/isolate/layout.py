@@ -17,7 +17,7 @@ from roomscan.isolate.admission import Admission
 from roomscan.isolate.declaring import Declaring, Watched
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
-from roomscan.isolate.request import Request
+from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.review import Review, belongs_outside
 from roomscan.isolate.tools import Tools
 from roomscan.model import InputError, Report
@@ -30,7 +30,7 @@ _STAND_IN_HOME = "/home/agent"
 
 class Layout(NamedTuple):
     mounts: Mounts
-    request: Request  # as it is put inside
+    request: RoomRequest  # as it is put inside
     audited: tuple[str, ...]  # every mount but the tree's and the system's
     review: Review
     import_path: tuple[str, ...]
@@ -51,8 +51,8 @@ class Layout(NamedTuple):
         }
 
 
-class Builder:
-    def __init__(self, request: Request, own_homes: Iterable[str]) -> None:
+class LayoutBuilder:
+    def __init__(self, request: RoomRequest, own_homes: Iterable[str]) -> None:
         """`own_homes` are this user's homes, which stay out of a room with another."""
         self._own_homes = {os.path.realpath(each) for each in own_homes} - {os.sep}
         self._machine = machine_for(request.tree, request.home, request.env, request.system)

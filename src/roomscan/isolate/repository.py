@@ -14,7 +14,7 @@ from roomscan.system.machine import Machine
 _SETTINGS = ("config", "config.worktree", "hooks", "commondir")
 
 
-class Repository(NamedTuple):
+class Checkout(NamedTuple):
     top: str
     folders: tuple[str, ...]  # its own git folder, and for a linked worktree the common one
 
@@ -41,7 +41,7 @@ class Repository(NamedTuple):
                     yield from self._named_in(path, machine, read)
 
 
-def find(tree: str) -> Repository | None:
+def find(tree: str) -> Checkout | None:
     top = enclosing_repository(tree)
     if top is None:
         return None
@@ -51,7 +51,7 @@ def find(tree: str) -> Repository | None:
     common = os.path.join(own, _text(os.path.join(own, "commondir")).strip())
     folders = tuple(dict.fromkeys(map(os.path.realpath, (own, common))))
     is_git = all(os.path.isfile(os.path.join(folder, "HEAD")) for folder in folders)
-    return Repository(top, folders if is_git and _claims(folders, top) else ())
+    return Checkout(top, folders if is_git and _claims(folders, top) else ())
 
 
 def _claims(folders: tuple[str, ...], top: str) -> bool:

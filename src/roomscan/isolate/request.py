@@ -9,7 +9,7 @@ from roomscan.link.scene import Scene
 from roomscan.model import Finding, Report
 
 
-class Request(NamedTuple):
+class RoomRequest(NamedTuple):
     tree: str  # absolute, like every path here
     home: str | None
     env: Mapping[str, str]
@@ -23,7 +23,7 @@ class Request(NamedTuple):
     command: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
-        return f"Request({self.tree!r})"
+        return f"RoomRequest({self.tree!r})"
 
     def survey(self, also: Sequence[str], progress: Progress | None) -> Report:
         """Enough to build the room from: nothing that grows with the size of home."""

@@ -76,7 +76,7 @@ def _ways(openings: Sequence[Opening], key: Key) -> list[tuple[Location, int | N
             ways.append((location, None))
             continue
         for number, opening in enumerate(openings):
-            if opening.zone == location.zone and not hides(opening.shield, location):
+            if opening.zone == location.zone and not hides(opening.access_rules, location):
                 ways.append((location, number))
                 break
     ways = [way for way in ways if not way[0].weight.accepted] or ways

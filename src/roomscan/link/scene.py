@@ -67,7 +67,7 @@ class Scene:
         for grant, keys in matches:
             if not grant.is_own_login:
                 limits += (Limit(target, grant) for target in _bounds(grant, keys))
-        kind = tuple((each.zone, each.power, each.shield) for each in agent.openings)
+        kind = tuple((each.zone, each.power, each.access_rules) for each in agent.openings)
         if kind not in self._ways:
             self._ways[kind] = Ways(agent.openings, self.keys.values())
         return Standing(agent, matches, granted, limits, Reaches(agent.openings, self._ways[kind]))

@@ -1,6 +1,6 @@
 """The frozen types that the stages hand to each other. None has a field for a secret."""
 
-from roomscan.model.access import Handover, PathRule, PathRules, Shield, VariableRules
+from roomscan.model.access import AccessRules, Handover, PathRule, PathRules, VariableRules
 from roomscan.model.agents import (
     Agent,
     Deny,
@@ -38,6 +38,7 @@ __all__ = [
     "POWERS",
     "SEVERITIES",
     "UNKNOWN",
+    "AccessRules",
     "Agent",
     "Basis",
     "BlindSpot",
@@ -64,7 +65,6 @@ __all__ = [
     "Report",
     "Selection",
     "Severity",
-    "Shield",
     "Sign",
     "Step",
     "Target",

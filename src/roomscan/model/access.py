@@ -36,25 +36,25 @@ class Handover(NamedTuple):
     arrives: bool = True  # nothing removes it on the way
 
 
-class Copy(NamedTuple):
+class ExposedLines(NamedTuple):
     """A file of which the runtime shows a command some lines, though the file itself is closed."""
 
     file: str  # resolved
     lines: tuple[int, ...]
 
 
-class Shield(NamedTuple):
+class AccessRules(NamedTuple):
     """The empty one hides nothing."""
 
     paths: tuple[PathRules, ...] = ()  # a file is hidden if any of these denies it
     variables: VariableRules = VariableRules()
     handovers: tuple[Handover, ...] = ()
-    copies: tuple[Copy, ...] = ()
+    copies: tuple[ExposedLines, ...] = ()
 
 
-class Fence(NamedTuple):
+class ToolLimit(NamedTuple):
     """What settings keep from one kind of tool, whether or not another tool gets round it."""
 
-    tool: str  # pairs it with the same fence of another revision
+    tool: str  # pairs it with the same limit of another revision
     action: Literal["read", "write"]
-    shield: Shield
+    access_rules: AccessRules

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from roomscan.model.access import Fence, Shield
+from roomscan.model.access import AccessRules, ToolLimit
 from roomscan.model.base import UNKNOWN, Place, Power, Target, Zone
 
 # policy: the agent fetches the key by itself. The runtime hands over the others: a binding to a
@@ -125,7 +125,7 @@ class Opening(NamedTuple):
     power: str
     step: str  # the route's first step, with whatever was assumed
     remedy: str  # what closes it, as a clause
-    shield: Shield = Shield()
+    access_rules: AccessRules = AccessRules()
 
 
 class Agent(NamedTuple):
@@ -145,7 +145,7 @@ class Agent(NamedTuple):
     assumptions: tuple[str, ...] = ()
     hosts: tuple[str, ...] = ()  # where its confined tools may connect
     servers: tuple[Server, ...] = ()
-    fences: tuple[Fence, ...] = ()
+    tool_limits: tuple[ToolLimit, ...] = ()
     programs: tuple[Program, ...] = ()  # only where the sandbox has no other way out
     # Doubts that the policy can settle.
     may_be_sandboxed: bool = False

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from roomscan import rulebook
-from roomscan.model import BlindSpot, Shield, because
+from roomscan.model import AccessRules, BlindSpot, because
 from roomscan.room import folders
 from roomscan.room.source import Source
 from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
@@ -25,15 +25,15 @@ class Sweep(Walker):
     def __init__(
         self,
         machine: Machine,
-        shields: Collection[Shield],
+        rule_sets: Collection[AccessRules],
         destructive: bool,
         exclude: Callable[[str], bool] | None,
         done: Collection[str | None],
         is_settings: Callable[[Source], bool],
     ) -> None:
-        """`shields` has one for each way into home. `done` has the paths that were read."""
+        """`rule_sets` has one for each way into home. `done` has the paths that were read."""
         super().__init__(machine, "home", exclude)
-        self._shields = shields
+        self._rule_sets = rule_sets
         self._destructive = destructive
         self._done = done
         self._is_settings = is_settings
@@ -74,7 +74,9 @@ class Sweep(Walker):
 
     def _is_wanted(self, folder: str) -> bool:
         is_done = folder in self._done or self._machine.in_tree(folder)
-        return not (is_done or all(_hides_all(shield, folder) for shield in self._shields))
+        return not (
+            is_done or all(_hides_all(access_rules, folder) for access_rules in self._rule_sets)
+        )
 
     def _enters(self, folder: str, shown: str, kind: str | None) -> bool:
         if not (self._is_wanted(folder) and self._status(folder, shown)):
@@ -140,9 +142,9 @@ def _is_placeholder(status: os.stat_result) -> bool:
     return bool(flags & _DATALESS or attributes & _RECALLED)
 
 
-def _hides_all(shield: Shield, folder: str) -> bool:
+def _hides_all(access_rules: AccessRules, folder: str) -> bool:
     """Whether a whole folder is denied, and nothing in it or round it may be allowed again."""
-    for group in shield.paths:
+    for group in access_rules.paths:
         near = [r for r in group.rules if is_under(folder, r.base) or is_under(r.base, folder)]
         if not any(rule.allows for rule in near) and any(
             is_under(folder, rule.base) and rule.pattern in ("", "**") and not rule.but

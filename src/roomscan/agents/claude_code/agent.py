@@ -23,9 +23,11 @@ def declared(request: Request, launch: Launch | None) -> Declared:
         reason = run.settings.ignored[0].reason
         is_said = any(reason in opening.step for opening in agent.openings)
         written = run.agent()
-        fences = (each._replace(tool=f"{each.tool}, as written") for each in written.fences)
+        tool_limits = (
+            each._replace(tool=f"{each.tool}, as written") for each in written.tool_limits
+        )
         agent = widest(written, agent if is_said else noting(agent, reason))._replace(
-            fences=(*agent.fences, *fences)
+            tool_limits=(*agent.tool_limits, *tool_limits)
         )
     spots = (spot for run in runs for spot in run.blind_spots())
     return confinable(request, agent, spots, functools.partial(narrowings.of, load))

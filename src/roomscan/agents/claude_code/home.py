@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.model import InputError
-from roomscan.model.access import Copy
+from roomscan.model.access import ExposedLines
 
 _SNAPSHOTS = "shell-snapshots"
 _OWN = ("CLAUDE.md", "agents", "commands", "plugins", "rules", "skills", _SNAPSHOTS)
@@ -38,12 +38,14 @@ def snapshots(settings: ClaudeSettings) -> str | None:
     return next(iter(_own(settings, _SNAPSHOTS)), None)
 
 
-def in_snapshots(settings: ClaudeSettings) -> Iterator[Copy]:
+def in_snapshots(settings: ClaudeSettings) -> Iterator[ExposedLines]:
     """Any line of a start-up file may be part of one, but for a plain assignment or a comment."""
     names = [f"~/{name}" for name in _START_UP.split()]
     for file, text in _followed(settings, names, _SOURCED, settings.machine.home).items():
         numbered = enumerate(text.split("\n"), 1)
-        yield Copy(file, tuple(n for n, line in numbered if not _OUTSIDE_A_FUNCTION.match(line)))
+        yield ExposedLines(
+            file, tuple(n for n, line in numbered if not _OUTSIDE_A_FUNCTION.match(line))
+        )
 
 
 def _own(settings: ClaudeSettings, *names: str) -> list[str]:

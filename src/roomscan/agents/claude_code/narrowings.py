@@ -73,7 +73,7 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
 def _to_reopen(run: Run, exposure: Exposure) -> list[str] | None:
     """A linked folder can be reopened only whole, and by the link alone. None if that won't do."""
     machine = run.settings.machine
-    needed = reopen.needed(machine, exposure, run.sandbox.shield())
+    needed = reopen.needed(machine, exposure, run.sandbox.access_rules())
     links = reopen.links_to(machine, needed)
     folders = {link: target for link, target in links.items() if os.path.isdir(target)}
     exposed = [location.file for location in exposure.locations if location.file]
@@ -123,13 +123,15 @@ class _Editor:
 
     def deny_what_is_left(self, exposure: Exposure) -> None:
         """Keys outside home, and those in what stays open of it."""
-        shields = [each.shield for each in self._run.fences() if each.action == "read"]
+        rule_sets = [each.access_rules for each in self._run.tool_limits() if each.action == "read"]
         snapshots = home.snapshots(self._settings)
-        if snapshots and any(access.is_copied(s, at) for s in shields for at in exposure.locations):
+        if snapshots and any(
+            access.is_copied(s, at) for s in rule_sets for at in exposure.locations
+        ):
             written = paths.as_written(self._settings.machine, snapshots)
             self._changes.add(self._personal, DENY_READ, [written])
-        fences = [shield._replace(copies=(), handovers=()) for shield in shields]
-        left = exposure._replace(locations=access.not_hidden(fences, exposure.locations))
+        tool_limits = [access_rules._replace(copies=(), handovers=()) for access_rules in rule_sets]
+        left = exposure._replace(locations=access.not_hidden(tool_limits, exposure.locations))
         denied = paths.to_deny(self._settings.machine, left)
         reads = [f"Read({'' if path.startswith('~') else '/'}{path})" for path in denied]
         self._changes.add(self._personal, _DENY, reads)

@@ -29,7 +29,7 @@ from roomscan.agents.coding.layers import declaring_files
 from roomscan.agents.coding.tools import numbered, powers_of
 from roomscan.agents.declared import Request
 from roomscan.model import Agent, BlindSpot, Deny, Opening, PathRules, Power, Tool
-from roomscan.model.access import Fence
+from roomscan.model.access import ToolLimit
 from roomscan.model.agents import Program
 from roomscan.system.files import is_under
 
@@ -77,7 +77,7 @@ class Run:
             ),
             assumptions=tuple(self._assumptions()),
             hosts=tuple(dict.fromkeys(map(commands.host_label, self._hosts()))),
-            fences=tuple(self.fences()),
+            tool_limits=tuple(self.tool_limits()),
             programs=tuple(self._programs()),
             may_be_sandboxed=bool(self.ways_out.all)
             and all(each.assumed for each in self.ways_out.all),
@@ -87,13 +87,13 @@ class Run:
     def blind_spots(self) -> Iterator[BlindSpot]:
         yield from (*self.settings.blind_spots(), *self.permissions.blind_spots)
 
-    def fences(self) -> Iterator[Fence]:
+    def tool_limits(self) -> Iterator[ToolLimit]:
         if self.shells:
-            yield from self.sandbox.shell_fences()
+            yield from self.sandbox.shell_limits()
         if self._present(*READERS):
-            yield Fence("file tools", "read", self.sandbox.file_tools_shield())
+            yield ToolLimit("file tools", "read", self.sandbox.file_tools_rules())
         if self._editors:
-            yield self.sandbox.editors_fence()
+            yield self.sandbox.editors_limit()
 
     def _present(self, *tools: str) -> list[str]:
         offered = filter(self.settings.command.offers, tools)
@@ -175,14 +175,14 @@ class Run:
             return
         if self.shells:
             place = settings.place(*ENABLED) or settings.declared
-            yield from shared.shell_openings(AGENT_ID, place, self.sandbox.shield())
+            yield from shared.shell_openings(AGENT_ID, place, self.sandbox.access_rules())
         if self._present(*READERS):
             yield Opening(
                 "home",
                 "read",
                 f"{AGENT_ID} has file tools, which the sandbox does not bind ({settings.declared})",
                 f"add a `Read` deny for the path to {settings.declared}",
-                self.sandbox.file_tools_shield(),
+                self.sandbox.file_tools_rules(),
             )
 
     def _loopholes(self) -> Iterator[str]:

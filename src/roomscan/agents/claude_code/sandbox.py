@@ -11,8 +11,8 @@ from roomscan.agents.coding import paths
 from roomscan.agents.coding.layers import Layers
 from roomscan.agents.coding.sandbox import Hatch, handovers
 from roomscan.agents.files import Settings
-from roomscan.model import PathRule, PathRules, Shield, VariableRules
-from roomscan.model.access import Fence
+from roomscan.model import AccessRules, PathRule, PathRules, VariableRules
+from roomscan.model.access import ToolLimit
 
 ENABLED = ("sandbox", "enabled")
 AUTO_ALLOW = ("sandbox", "autoAllowBashIfSandboxed")
@@ -125,22 +125,24 @@ class Sandbox:
         limits = ((layer, layer.get(dict, "sandbox").get("limits")) for layer in layers)
         return found + [(layer, LIMITS) for layer, value in limits if value == "network"]
 
-    def shield(self) -> Shield:
+    def access_rules(self) -> AccessRules:
         rules = (PathRules(tuple(self._reads)), *self._home_block())
-        shield = Shield(rules, VariableRules(self._removed), self.handovers)
+        access_rules = AccessRules(rules, VariableRules(self._removed), self.handovers)
         snapshots = home.snapshots(self._settings)
-        is_open = snapshots and not access.hides_file(shield, snapshots)
+        is_open = snapshots and not access.hides_file(access_rules, snapshots)
         return (
-            shield._replace(copies=tuple(home.in_snapshots(self._settings))) if is_open else shield
+            access_rules._replace(copies=tuple(home.in_snapshots(self._settings)))
+            if is_open
+            else access_rules
         )
 
-    def file_tools_shield(self) -> Shield:
+    def file_tools_rules(self) -> AccessRules:
         """The sandbox does not bind them."""
         settings = self._settings
         denies = PathRules(tuple(self._permissions.denied_paths("Read")))
         blocks = (settings.is_on_anywhere(*at) for at in (BLOCK_READS, _BLOCK_FILE_TOOLS))
         if not (any(blocks) or settings.command.is_restricted):
-            return Shield((denies,))
+            return AccessRules((denies,))
         at = ("permissions", "blockReadsExemptPaths")
         exempt = [path for layer in settings.of_flags for path in entries(layer, at, "path")]
         folders = (
@@ -148,24 +150,28 @@ class Sandbox:
             *map(os.path.realpath, exempt),
             *home.open_to_file_tools(settings),
         )
-        return Shield((denies, paths.only(paths.opened(self._machine, folders))))
+        return AccessRules((denies, paths.only(paths.opened(self._machine, folders))))
 
-    def shell_fences(self) -> Iterator[Fence]:
-        yield Fence("shell", "read", self.shield())
+    def shell_limits(self) -> Iterator[ToolLimit]:
+        yield ToolLimit("shell", "read", self.access_rules())
         # A masked key stays usable, but its value cannot be read.
         masked = self._paths(self._credentials("files", "path", "mask"), allows=False)
         reads = PathRules((*self._reads, *masked))
         variables = VariableRules((*self._removed, *self._variables("mask")))
-        yield Fence("shell's view", "read", Shield((reads, *self._home_block()), variables))
+        yield ToolLimit(
+            "shell's view", "read", AccessRules((reads, *self._home_block()), variables)
+        )
         closed = [*self._settings.texts("sandbox", "filesystem", "denyWrite"), *self._newer("deny")]
         denies = (*self._paths(closed, allows=False), *self._permissions.denied_paths("Edit"))
-        yield Fence("shell", "write", Shield((paths.only(self.writable), PathRules(denies))))
+        yield ToolLimit(
+            "shell", "write", AccessRules((paths.only(self.writable), PathRules(denies)))
+        )
 
-    def editors_fence(self) -> Fence:
+    def editors_limit(self) -> ToolLimit:
         rules = [PathRules(tuple(self._permissions.denied_paths("Edit")))]
         if self._settings.is_on_anywhere(*BLOCK_WRITES):
             rules.append(paths.only(paths.opened(self._machine, self.folders)))
-        return Fence("file tools", "write", Shield(tuple(rules)))
+        return ToolLimit("file tools", "write", AccessRules(tuple(rules)))
 
     def paths_of(self, layer: Settings, written: str, allows: bool) -> list[PathRule]:
         written = written[1:] if written.startswith("//") else written

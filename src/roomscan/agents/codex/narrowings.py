@@ -82,7 +82,7 @@ def _needed(run: Run, exposure: Exposure) -> Iterator[str]:
     machine = run.config.machine
     yield ":minimal"
     yield from filter(os.path.isdir, _PROGRAM_FOLDERS)
-    found = reopen.needed(machine, exposure, run.shield())
+    found = reopen.needed(machine, exposure, run.access_rules())
     if program := shutil.which("codex", path=machine.env.get("PATH", "")):
         package, marker, _ = os.path.realpath(program).partition(f"node_modules{os.sep}@openai")
         found.append(package + marker)
@@ -94,7 +94,7 @@ def _deny_what_is_left(changes: Changes, run: Run, exposure: Exposure) -> None:
     preferred = run.config.found.honoured
     if not (preferred and run.sandbox.profiles):
         return
-    left = access.not_hidden([run.shield()._replace(handovers=())], exposure.locations)
+    left = access.not_hidden([run.access_rules()._replace(handovers=())], exposure.locations)
     for path in paths.to_deny(run.config.machine, exposure._replace(locations=left)):
         at = ("permissions", run.sandbox.selected, "filesystem", path)
         changes.ensure(run.config, preferred, at, "deny")

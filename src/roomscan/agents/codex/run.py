@@ -17,16 +17,16 @@ from roomscan.agents.coding.sandbox import Hatch
 from roomscan.agents.coding.tools import numbered, powers_of
 from roomscan.agents.declared import Request
 from roomscan.model import (
+    AccessRules,
     Agent,
     BlindSpot,
     Grant,
     Opening,
     Power,
-    Shield,
     Tool,
     because,
 )
-from roomscan.model.access import Fence
+from roomscan.model.access import ToolLimit
 from roomscan.model.agents import Program
 from roomscan.system.files import is_under
 
@@ -80,7 +80,7 @@ class Run:
             files=declaring_files(layers, self._can_write),
             assumptions=tuple(self._assumptions()),
             hosts=(*(hosts or ["*"] * bool(sandbox.network_switch)), *self._rules.hosts),
-            fences=tuple(self._fences()),
+            tool_limits=tuple(self._tool_limits()),
             programs=tuple(self._programs()),
         )
         return mcp.equip(agent, self.servers)
@@ -114,9 +114,9 @@ class Run:
             reason = "an open Unix socket is assumed to let a command out of its sandbox"
             yield Hatch(reason, layer.place(*at), assumed=True)
 
-    def shield(self) -> Shield:
+    def access_rules(self) -> AccessRules:
         reads = self.sandbox.reads(can_ask=self.approval != "never")
-        return Shield(reads, self.environment.rules, self.handovers)
+        return AccessRules(reads, self.environment.rules, self.handovers)
 
     def approvals(self, server: str) -> dict[tuple[str, ...], str | None]:
         """By setting, the approval mode of a server, and of each tool that has its own."""
@@ -148,11 +148,13 @@ class Run:
             yield from programs.of(self.config)
             yield from (program for each in self.servers for program in each.programs)
 
-    def _fences(self) -> Iterator[Fence]:
-        shield = self.shield()
-        yield Fence("shell", "read", shield)
-        yield Fence("shell, as written", "read", Shield(variables=self.environment.written))
-        yield Fence("shell", "write", self.sandbox.write_shield())
+    def _tool_limits(self) -> Iterator[ToolLimit]:
+        access_rules = self.access_rules()
+        yield ToolLimit("shell", "read", access_rules)
+        yield ToolLimit(
+            "shell, as written", "read", AccessRules(variables=self.environment.written)
+        )
+        yield ToolLimit("shell", "write", self.sandbox.write_rules())
 
     def _tools(self) -> Iterator[Tool]:
         config, sandbox = self.config, self.sandbox
@@ -196,7 +198,7 @@ class Run:
         if self.ways_out.all:
             return shared.host_openings(AGENT_ID, self.ways_out.all[0])
         place = self.sandbox.place or self.config.declared
-        home, env = shared.shell_openings(AGENT_ID, place, self.shield())
+        home, env = shared.shell_openings(AGENT_ID, place, self.access_rules())
         if self.environment.rules != self.environment.written:
             env = env._replace(
                 step=f"{env.step}; a shell snapshot is assumed to bring removed ones back",

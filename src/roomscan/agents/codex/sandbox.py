@@ -8,7 +8,7 @@ from roomscan.agents.codex.config import Config
 from roomscan.agents.coding import paths
 from roomscan.agents.coding.layers import has, not_understood
 from roomscan.agents.files import Settings
-from roomscan.model import BlindSpot, PathRule, PathRules, Shield
+from roomscan.model import AccessRules, BlindSpot, PathRule, PathRules
 
 READ_ONLY, WORKSPACE, FULL_ACCESS = ":read-only", ":workspace", ":danger-full-access"
 MODES = {"read-only": READ_ONLY, "workspace-write": WORKSPACE, "danger-full-access": FULL_ACCESS}
@@ -80,12 +80,12 @@ class Sandbox:
             not (self.base or can_ask)
         )
 
-    def write_shield(self) -> Shield:
+    def write_rules(self) -> AccessRules:
         if self.base == FULL_ACCESS:
-            return Shield()
+            return AccessRules()
         others = (rule for each in self.entries if each.access != "write" for rule in each.rules)
         closed = (rule._replace(allows=False) for rule in others)
-        return Shield((PathRules((paths.EVERYTHING_DENIED, *closed, *self._writable)),))
+        return AccessRules((PathRules((paths.EVERYTHING_DENIED, *closed, *self._writable)),))
 
     def network(self, field: str) -> tuple[str, ...] | None:
         """Where the nearest profile that has this network setting keeps it."""

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from roomscan import rulebook
 from roomscan.agents import access
 from roomscan.agents.coding import paths
-from roomscan.model import Exposure, PathRules, Shield
+from roomscan.model import AccessRules, Exposure, PathRules
 from roomscan.system.files import is_under
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.machine import Machine
@@ -22,10 +22,10 @@ def exposes_home(machine: Machine, exposure: Exposure) -> bool:
     return any(is_at_home(machine, location.file) for location in exposure.locations)
 
 
-def needed(machine: Machine, exposure: Exposure, shield: Shield) -> list[str]:
+def needed(machine: Machine, exposure: Exposure, access_rules: AccessRules) -> list[str]:
     """The granted keys' files and the settings beside them, the repository, and toolchains.
 
-    What the shield denies by a rule of its own stays denied, unless it is granted.
+    What the settings deny by a rule of their own stays denied, unless it is granted.
     """
     rules = rulebook.table("closed-home")
     beside = (
@@ -38,7 +38,7 @@ def needed(machine: Machine, exposure: Exposure, shield: Shield) -> list[str]:
     top = up_to_the_top(machine.tree)[-1]
     folders = (*listed, *map(os.path.normpath, on_path), top, common_folder(top) or top)
     exposed = {location.file for location in exposure.locations}
-    denies = (rule for group in shield.paths for rule in group.rules if not rule.allows)
+    denies = (rule for group in access_rules.paths for rule in group.rules if not rule.allows)
     own = PathRules(tuple(r for r in denies if r.pattern or not paths.holds_home(machine, r.base)))
     found = {
         path

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from roomscan.agents.coding import programs
 from roomscan.agents.declared import Declared, Narrower, Request, host_shell_openings
 from roomscan.agents.files import Settings
-from roomscan.model import Agent, BlindSpot, Handover, InputError, Opening, Place, Shield
+from roomscan.model import AccessRules, Agent, BlindSpot, Handover, InputError, Opening, Place
 
 
 class Hatch(NamedTuple):
@@ -85,7 +85,9 @@ def host_openings(agent_id: str, hatch: Hatch) -> tuple[Opening, ...]:
     return host_shell_openings(f"{agent_id} has host-shell: {hatch}", remedy)
 
 
-def shell_openings(agent_id: str, declared: Place, shield: Shield) -> tuple[Opening, ...]:
+def shell_openings(
+    agent_id: str, declared: Place, access_rules: AccessRules
+) -> tuple[Opening, ...]:
     start = f"{agent_id} has a sandboxed shell ({declared})"
     return (
         Opening(
@@ -93,13 +95,13 @@ def shell_openings(agent_id: str, declared: Place, shield: Shield) -> tuple[Open
             "sandboxed-shell",
             f"{start}, which reads every path that its settings do not deny",
             f"deny the path in the sandbox of {agent_id}",
-            shield,
+            access_rules,
         ),
         Opening(
             "env",
             "sandboxed-shell",
             f"{start}, which can use every variable that its settings do not remove",
             f"remove the variable in the sandbox settings of {agent_id}",
-            shield,
+            access_rules,
         ),
     )

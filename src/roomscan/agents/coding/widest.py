@@ -15,7 +15,7 @@ def noting(agent: Agent, remark: str) -> Agent:
 
 
 def widest(first: Agent, second: Agent) -> Agent:
-    """It has the fences of the first."""
+    """It has the tool limits of the first."""
     tools: dict[str, Tool] = {}
     for tool in (*first.tools, *second.tools):
         tools[tool.name] = max(tools.get(tool.name, tool), tool, key=_looseness)

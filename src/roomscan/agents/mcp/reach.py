@@ -8,7 +8,7 @@ from roomscan.agents.coding import paths
 from roomscan.agents.declared import through_proc
 from roomscan.agents.mcp import grants
 from roomscan.agents.mcp.setup import Setup
-from roomscan.model import Opening, PathRule, PathRules, Shield, VariableRules
+from roomscan.model import AccessRules, Opening, PathRule, PathRules, VariableRules
 from roomscan.model.agents import Fallback
 
 
@@ -60,9 +60,9 @@ def openings(setup: Setup) -> Iterator[Opening]:
         step = f"{start}, which is given no key and takes this machine's {service} login"
         remedy = f"give the server {entry.name} a key or profile of its own"
     only = VariableRules(only=tuple(login["variables"].split()))
-    yield Opening("home", "server", step, remedy, Shield((_store(setup, login),)))
+    yield Opening("home", "server", step, remedy, AccessRules((_store(setup, login),)))
     if fallback(setup) and any(map(setup.inherits, setup.listed("keys") or only.only)):
-        yield Opening("env", "server", step, remedy, Shield(variables=only))
+        yield Opening("env", "server", step, remedy, AccessRules(variables=only))
 
 
 def _login(setup: Setup) -> dict[str, str]:

@@ -18,6 +18,7 @@ from roomscan.agents.other_runtimes.rules import SERVER, Decision, Rule, decide,
 from roomscan.model import (
     CHANGING_POWERS,
     UNKNOWN,
+    AccessRules,
     Agent,
     Deny,
     Grant,
@@ -25,10 +26,9 @@ from roomscan.model import (
     PathRules,
     Place,
     Power,
-    Shield,
     Tool,
 )
-from roomscan.model.access import Fence
+from roomscan.model.access import ToolLimit
 
 _NOT_CREDITED = "its own sandbox and ignore files are not credited"
 _TOOL_NAME = re.compile(r"[\w*.-]{1,64}")
@@ -85,7 +85,7 @@ class Builder:
             files=declaring_files(own.layers, lambda _file: True),
             assumptions=(*own.flags.assumptions(), _NOT_CREDITED, *own.assumptions),
             hosts=tuple(dict.fromkeys(self._hosts())),
-            fences=tuple(self._fences()),
+            tool_limits=tuple(self._tool_limits()),
         )
         return mcp.equip(agent, self._connected)
 
@@ -185,7 +185,7 @@ class Builder:
             target = services.at(UNKNOWN, rule.detail)
             yield target.host or target.service
 
-    def _fences(self) -> Iterator[Fence]:
+    def _tool_limits(self) -> Iterator[ToolLimit]:
         """They close nothing, but to drop one is to widen the agent."""
         machine = self._machine
         for action in ("read", "write"):
@@ -193,7 +193,7 @@ class Builder:
             rules = [
                 r for path in written for r in paths.path_rules(machine, path, machine.tree, False)
             ]
-            yield Fence("file tools", action, Shield((PathRules(tuple(rules)),)))
+            yield ToolLimit("file tools", action, AccessRules((PathRules(tuple(rules)),)))
 
 
 def declared_at(layers: Sequence[Settings]) -> Place:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 
-def become(command: Sequence[str], env: Mapping[str, str]) -> NoReturn:
+def exec_command(command: Sequence[str], env: Mapping[str, str]) -> NoReturn:
     """Raises OSError if it cannot start."""
     # Python ignores these, and an ignored signal stays ignored across exec.
     for name in ("SIGPIPE", "SIGXFSZ"):
