@@ -8,8 +8,7 @@
 #   schemes   URL schemes
 #   commands  its command-line programs
 #   is        model-provider; common-word (a variable that mentions it is not its key);
-#             gatekeeper (its keys open every approval gate);
-#             newer (stored ids were made while it was unknown; true of each service added now)
+#             gatekeeper (its keys open every approval gate)
 # `env` ranks variables that are alternatives. One that only belongs to the service goes under
 # `names`, which also knows it inside a longer name: `renderapi` covers PROD_RENDER_API_KEY.
 aws: {names: amazon s3, hosts: amazonaws.com, commands: aws sam cdk s3cmd}
@@ -184,6 +183,6 @@ readme: {names: rdme readmeapi, is: common-word}
 salesforce: {names: sfdx, commands: sf sfdx}
 sanity: {names: sanityauth sanityapi sanitytoken sanitywrite sanityread, env: SANITY_AUTH_TOKEN, is: common-word}
 zendesk: {labels: zendesk}
-dependency-track: {is: newer}
-gmail: {is: newer}
-truenas: {is: newer}
+dependency-track: {}
+gmail: {}
+truenas: {}

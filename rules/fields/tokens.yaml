@@ -15,4 +15,3 @@ checksum: text
 source: text
 unverified: flag
 # The pattern when stored ids were made, if it has grown since. Empty for a later rule.
-formerly: text

@@ -311,7 +311,6 @@ cartesia-api-key:
   kind: API key
   anchor: sk_car_
   pattern: 'sk_car_(?:admin_)?(?=[0-9a-z_-]{0,40}[A-Z])[0-9A-Za-z]{20,32}'
-  formerly: 'sk_car_(?=[0-9a-z_-]{0,40}[A-Z])[0-9A-Za-z]{20,32}'
   source: https://github.com/cartesia-ai/cartesia-mcp/blob/HEAD/cartesia_mcp/sdk_setup.py
   matches: |
     sk_car_K{{alnum:21}}

@@ -182,7 +182,6 @@ dependency-track-api-key:
   kind: API key
   anchor: odt_
   pattern: 'odt_(?![A-Za-z][a-z]{0,40}(?:[A-Z][a-z]{2,20}){0,15}\b)(?:(?:[0-9A-Za-z]{8}_)?[0-9A-Za-z]{32}|[0-9A-Za-z]{5}_[0-9A-Za-z]{27})'
-  formerly: ''
   source: https://github.com/DependencyTrack/dependency-track/blob/HEAD/alpine/alpine-infra/src/main/java/alpine/security/ApiKeyDecoder.java
   matches: |
     odt_{{alnum:8}}_{{alnum:32}}

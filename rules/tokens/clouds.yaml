@@ -58,7 +58,6 @@ gcp-access-token:
   kind: OAuth access token
   anchor: ya29.
   pattern: 'ya29\.(?:[0-9a-z]\.)?(?![a-z_-]{20}|[A-Z_-]{20})[\w-]{40,2048}(?:\.[\w-]{20,2048})?'
-  formerly: 'ya29\.(?:[a-z]\.)?(?![a-z_-]{20}|[A-Z_-]{20})[\w-]{40,2048}(?:\.[\w-]{20,2048})?'
   rotates: true
   source: https://github.com/firebase/firebase-tools/blob/HEAD/src/emulator/auth/server.ts
   matches: |
@@ -97,7 +96,6 @@ gcp-hmac-key:
   anchor: GOOG
   gate: 'GOOG[0-9A-Z]{12}'
   pattern: 'GOOG(?:1|(?=[A-Z]{0,56}[0-9])[0-9A-Z])[0-9A-Z]{56}'
-  formerly: 'GOOG1[0-9A-Z]{56}'
   reveal: key_pair
   source: https://documentation.s3ns.fr/storage/docs/authentication/hmackeys
   matches: |
@@ -421,7 +419,6 @@ yandex-iam-token:
   kind: IAM token
   anchor: t1.
   pattern: 't1\.[\w-]{20,1000}={0,2}\.[\w-]{86}={0,2}'
-  formerly: 't1\.9[\w-]{20,1000}={0,2}\.[\w-]{86}={0,2}'
   rotates: true
   source: https://github.com/yandex-cloud/docs/blob/HEAD/en/iam/concepts/authorization/iam-token.md
   gate: 't1\.[\w-]{20}'
@@ -505,7 +502,6 @@ k3s-cluster-token:
   kind: k3s cluster token
   anchor: K10
   pattern: 'K10[0-9a-f]{64}::(?:(?:server|node):[\w.+/=-]{6,200}|[0-9a-z]{6}\.[0-9a-z]{16})'
-  formerly: 'K10[0-9a-f]{64}::(?:server|node):[\w.+/=-]{6,200}'
   signs: joins-cluster
   source: https://github.com/k3s-io/docs/blob/HEAD/docs/cli/token.md
   gate: 'K10[0-9a-f]{8}'

@@ -75,7 +75,6 @@ cloudflare-tunnel-token:
   kind: tunnel token
   anchor: eyJhIjoi
   pattern: 'eyJhIjoi[0-9A-Za-z]{43}iLCJ[z0]Ijoi[0-9A-Za-z+/]{80,400}={0,2}'
-  formerly: 'eyJhIjoi[0-9A-Za-z]{42}IsIn[0-9A-Za-z+/]{100,300}={0,2}'
   source: https://github.com/cloudflare/cloudflared/blob/HEAD/connection/connection.go
   matches: |
     <<base64 {"a":"{{hex:32}}","s":"<<base64 {{bytes:32}}>>","t":"{{uuid}}"}>>

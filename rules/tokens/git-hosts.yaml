@@ -229,7 +229,6 @@ sourcegraph-access-token:
   kind: access token
   anchor: sgp_ sgph_
   pattern: 'sgph?_(?:[0-9A-Za-z]{1,32}_)?[0-9A-Fa-f]{40}'
-  formerly: 'sgp_(?:(?:[0-9a-f]{16}|local)_)?[0-9a-f]{40}'
   source: https://github.com/sourcegraph/src-cli/blob/HEAD/lib/accesstoken/personal_access_token.go
   matches: |
     sgp_{{hex:16}}_{{hex:40}}

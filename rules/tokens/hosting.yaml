@@ -343,7 +343,6 @@ truenas-api-key:
   lead: 4
   gate: '[0-9]-[0-9a-f]{0,12}[g-zA-Z][0-9A-Za-z]{51,63}(?:[^0-9A-Za-z+/=\n]|(?m:$))'
   pattern: '(?<![_./+-])[1-9][0-9]{0,3}-(?=[0-9a-z]{0,40}[A-Z])(?=[0-9A-Z]{0,40}[a-z])[0-9A-Za-z]{64}(?![_/+=-])'
-  formerly: ''
   guess: true
   source: https://github.com/truenas/api_client/blob/HEAD/truenas_api_client/auth_api_key.py
   matches: |

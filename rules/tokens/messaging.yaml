@@ -240,7 +240,6 @@ microsoft-teams-legacy-webhook:
   anchor: 'outlook.office.com/webhook outlook.office365.com/webhook'
   lead: 8
   pattern: 'https://outlook\.office(?:365)?\.com/webhook(?:b2)?/[0-9a-f@-]{73}/IncomingWebhook/[0-9a-f]{32}/[0-9a-f-]{36}'
-  formerly: ''
   unverified: true
   matches: |
     https://outlook.office.com/webhook/{{uuid}}@{{uuid}}/IncomingWebhook/{{hex:32}}/{{uuid}}
@@ -310,7 +309,6 @@ webex-access-token:
   anchor: _
   lead: 64
   pattern: '[0-9A-Za-z]{64}_[0-9A-Z]{4}_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
-  formerly: '[0-9A-Za-z]{64}_P(?:F84|0A1|E93)_[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}'
   gate: '_[0-9A-Z]{4}_[0-9a-f]{8}'
   unverified: true
   matches: |

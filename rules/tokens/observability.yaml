@@ -61,7 +61,6 @@ sentry-application-token:
   kind: application token
   anchor: sntrya_ sntryi_ sntrym_
   pattern: 'sntry[aim]_[0-9a-f]{64}'
-  formerly: 'sntry[ai]_[0-9a-f]{64}'
   source: https://github.com/getsentry/sentry/blob/HEAD/src/sentry/types/token.py
   matches: |
     sntrya_{{hex:64}}

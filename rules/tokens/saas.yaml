@@ -224,7 +224,6 @@ airtable-personal-access-token:
   anchor: pat
   gate: 'pat[0-9A-Za-z]{14}\.[0-9a-f]{8}'
   pattern: 'pat[0-9A-Za-z]{14}\.[0-9a-f]{64}'
-  formerly: ''
   unverified: true
   matches: |
     pat{{alnum:14}}.{{hex:64}}
@@ -394,7 +393,6 @@ make-webhook:
   anchor: '.make.com/ .make.celonis.com/ .integromat.com/'
   lead: 24
   pattern: 'https://hook\.(?:[0-9a-z-]{2,10}\.make(?:\.celonis)?|integromat)\.com/[0-9a-z]{32}'
-  formerly: 'https://hook\.[a-z]{2}[0-9]\.make\.com/[0-9a-z]{32}'
   unverified: true
   matches: |
     https://hook.eu1.make.com/{{lower:32}}

@@ -45,7 +45,6 @@ vault-unseal-key:
   anchor: Unseal
   gate: 'Unseal Key'
   pattern: 'Unseal Key(?: [0-9]{1,3})?(?: \((?:hex|base64)\))? {0,4}: {1,4}(?P<secret>[0-9a-f]{64,66}|[0-9A-Za-z+/]{43}[0-9A-Za-z+/=])(?![+/=])'
-  formerly: ''
   source: https://github.com/hashicorp/vault/blob/HEAD/command/operator_init.go
   matches: |
     Unseal Key 1: [[<<base64 {{bytes:33}}>>]]
@@ -60,7 +59,6 @@ vault-recovery-key:
   anchor: Recovery
   gate: 'Recovery Key [0-9]'
   pattern: 'Recovery Key [0-9]{1,3}: {1,4}(?P<secret>[0-9A-Za-z+/]{43}[0-9A-Za-z+/=])(?![+/=])'
-  formerly: ''
   source: https://github.com/hashicorp/vault/blob/HEAD/command/operator_init.go
   matches: |
     Recovery Key 3: [[<<base64 {{bytes:33}}>>]]
@@ -74,7 +72,6 @@ vault-listed-unseal-key:
   anchor: '_keys_b64'
   lead: 8
   pattern: '(?:unseal|recovery)_keys_b64"?:[\s\["-]{1,60}(?P<secret>[0-9A-Za-z+/]{43}[0-9A-Za-z+/=])(?![+/=])'
-  formerly: ''
   source: https://github.com/hashicorp/vault/blob/HEAD/command/operator_init.go
   matches: |
     {"unseal_keys_b64": ["[[<<base64 {{bytes:33}}>>]]", "<<base64 {{bytes:33}}>>"]}
@@ -87,7 +84,6 @@ vault-typed-unseal-key:
   anchor: unseal
   lead: 9
   pattern: 'operator unseal(?: -\S{1,100}){0,4} ["'']?(?P<secret>[0-9a-f]{64,66}|[0-9A-Za-z+/]{43}[0-9A-Za-z+/=])(?![+/=])'
-  formerly: ''
   source: https://github.com/openbao/openbao/blob/HEAD/internal/command/operator_unseal.go
   matches: |
     vault operator unseal [[<<base64 {{bytes:33}}>>]]
