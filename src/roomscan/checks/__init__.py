@@ -28,16 +28,19 @@ _MODULES = (
 
 
 def run(scene: Scene, wanted: Container[Severity] = SEVERITIES) -> list[Finding]:
+    """The findings of a room audit that have a wanted severity, the most urgent first."""
+
     def check(scene: Scene) -> Iterable[Finding]:
-        others = (finding for module in _MODULES for finding in module.check(scene))
-        return (
-            each for each in (*ungranted.check(scene, wanted), *others) if each.severity in wanted
-        )
+        findings = list(ungranted.check(scene, wanted))
+        for module in _MODULES:
+            findings += module.check(scene)
+        return [finding for finding in findings if finding.severity in wanted]
 
     return in_order(waivable(check, scene))
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings without repeats, by severity and then by the urgency of their check."""
     unique = {finding.id: finding for finding in findings}.values()
     return sorted(
         unique, key=lambda each: (SEVERITIES.index(each.severity), [*Check].index(each.check))

@@ -15,27 +15,42 @@ from roomscan.model import UNKNOWN, Agent, Deny, Grant, Key, Location, Place, Se
 _LONGEST_CHAIN_SHOWN = 8
 
 
+# Unlikely keys in one of these places are reported together, as one note.
 Fold = Literal["installed packages", "the rest of home"]
 
 
 class Case(NamedTuple):
-    """One key, as one agent stands to it."""
+    """What one key is to one agent, and so to the other agents in `alike`."""
 
     agent: Agent
     key: Key
     reach: Reach
     severity: Severity
     why: str | None = None  # what makes it a second key, as the end of a sentence
-    steps: tuple[str, ...] = ()
-    declared: Place | None = None
-    near_grant: bool = False  # it lies in a granted account
-    behind_grant: bool = False  # a granted key runs as it
-    fold: Fold | None = None  # the one note that it shares with others
-    alike: Sequence[Standing] = ()  # all to whom the key is the same, with this agent
+    steps: tuple[str, ...] = ()  # the end of the finding's route
+    declared: Place | None = None  # the grant or deny that the key goes round
+    near_grant: bool = False  # the key is in the same account as a granted one
+    behind_grant: bool = False  # a granted key runs as this key
+    fold: Fold | None = None  # the note that reports this key together with others
+    alike: Sequence[Standing] = ()  # every agent that has this same case, `agent` included
+
+
+class _Bypass(NamedTuple):
+    """A grant or deny that a key goes round, and the steps of the route that show how."""
+
+    limit: Grant | Deny
+    steps: list[str]
+
+
+class _StoreId(NamedTuple):
+    """Equal for entries that lie side by side, as identities for one service."""
+
+    service: str
+    path: str | None  # a file or a folder; None for all the files that the service's tool reads
 
 
 class Classifier:
-    """Sorts one agent's ungranted keys."""
+    """Makes the `Case` of each key in one agent's reach."""
 
     def __init__(self, scene: Scene, standing: Standing) -> None:
         self._scene, self.standing = scene, standing
@@ -45,169 +60,233 @@ class Classifier:
             if limit.target.host:
                 self._by_host[limit.target.host].append(limit)
             self._by_service[limit.target.service].append(limit)
-        self._by_variable = {
-            name: grant
-            for grant, keys in standing.matches
-            for name in (grant.name, grant.env)
-            if name and (keys or not grant.optional) and not grant.is_own_login
-        }
-        self._by_store = {
-            store: grant
-            for key_id, grant in standing.granted.items()
-            for store in _stores(scene.keys[key_id], scene.keys[key_id].locations)
-            if grant.kind != "model"
-        }
-        self._behind = scene.chains(standing.granted, upward=True)
-        self._beyond = scene.chains(standing.granted, upward=False)
+        self._by_variable = _grants_by_variable(standing)
+        self._by_store = _grants_by_store(scene, standing)
+        # The keys that the granted ones run as, and the roles that the granted ones can assume.
+        self._sources = scene.chains(standing.granted, upward=True)
+        self._derived = scene.chains(standing.granted, upward=False)
         self._accounts = {scene.keys[key].account for key in standing.granted} - {None}
         self._own_logins = {key for key, grant in standing.granted.items() if grant.is_own_login}
 
     @property
-    def likeness(self) -> object:
-        """Equal for agents to whom each key is the same, though their grants differ."""
-        targets = (limit.target for limit in self.standing.limits)
-        names = (targets, self._by_variable, self._by_store, self._behind, self._beyond)
-        sets = map(frozenset[object], (*names, self._accounts, self._own_logins))
-        return id(self.standing.reach.places), *sets
+    def signature(self) -> object:
+        """A hashable value that two agents share if every key is classified alike for both."""
+        return (
+            id(self.standing.reach.places),  # agents with the same reach share this mapping
+            frozenset(limit.target for limit in self.standing.limits),
+            frozenset(self._by_variable),
+            frozenset(self._by_store),
+            frozenset(self._sources),
+            frozenset(self._derived),
+            frozenset(self._accounts),
+            frozenset(self._own_logins),
+        )
 
     @functools.cached_property
-    def _identities(self) -> Counter[object]:
-        counts: Counter[object] = Counter()
-        for key_id, (first, *_) in self.standing.reach.places.items():
+    def _identities(self) -> dict[str, Counter[str | None]]:
+        """By service, how many identities in reach each host has."""
+        return self._count_identities(with_swept=True)
+
+    @functools.cached_property
+    def _unswept_identities(self) -> dict[str, Counter[str | None]]:
+        """The same counts, without the keys that only the sweep of home found."""
+        return self._count_identities(with_swept=False)
+
+    def _count_identities(self, with_swept: bool) -> dict[str, Counter[str | None]]:
+        counts: dict[str, Counter[str | None]] = defaultdict(Counter)
+        for key_id, locations in self.standing.reach.places.items():
             key = self._scene.keys[key_id]
-            if key.sure and not (
-                key_id in self._own_logins or key.packaged or first.weight.quieted
-            ):
-                for swept in {True, key.swept}:
-                    counts.update([(swept, key.service), (swept, key.service, key.host)])
+            if not key.sure or key.packaged or locations[0].weight.quieted:
+                continue
+            if key_id not in self._own_logins and (with_swept or not key.swept):
+                counts[key.service][key.host] += 1
         return counts
 
     def case(self, key: Key, reach: Reach) -> Case | None:
-        """None for a key that a pragma quiets."""
-        agent, sure = self.standing.agent, key.sure
-        near = key.account in self._accounts
-        at_limit_host = min(
-            (each for opened in key.opens for each in self._by_host.get(opened.host or "", ())),
-            key=lambda limit: limit.target.service != UNKNOWN,  # a bare host covers every service
-            default=None,
-        )
-        if key.packaged and (key.bare or not at_limit_host):
+        """What the key is to this agent, or None if a pragma quiets it."""
+        agent = self.standing.agent
+        host_limit = self._limit_on_host(key)
+        if key.packaged and (key.bare or not host_limit):
             return Case(agent, key, reach, "note", fold="installed packages")
-        severity: Severity = "error" if sure or at_limit_host else "warning"
-        # Where the service is in doubt on either side, the host alone decides.
-        in_doubt = at_limit_host and (
-            not sure or UNKNOWN in (key.service, at_limit_host.target.service)
-        )
-        if found := self._round_a_limit(key, reach, at_limit_host if in_doubt else None):
-            by, steps = found
-            why = f"which goes round {wording.limit(by)}"
-            steps = [*steps, f"that goes round {wording.limit(by)}"]
-            behind = key.id in self._behind
-            return Case(agent, key, reach, severity, why, tuple(steps), by.declared, near, behind)
+        severity: Severity = "error" if key.sure or host_limit else "warning"
+        near_grant = key.account in self._accounts
+        if bypass := self._bypassed_limit(key, reach, host_limit):
+            limit = wording.limit(bypass.limit)
+            return Case(
+                agent,
+                key,
+                reach,
+                severity,
+                why=f"which goes round {limit}",
+                steps=(*bypass.steps, f"that goes round {limit}"),
+                declared=bypass.limit.declared,
+                near_grant=near_grant,
+                behind_grant=key.id in self._sources,
+            )
         if services.is_a(key.service, "gatekeeper"):
             why = "which opens every approval gate"
-            return Case(
-                agent, key, reach, severity, why, ("with it, the agent approves its own calls",)
-            )
+            step = "with it, the agent approves its own calls"
+            return Case(agent, key, reach, severity, why, (step,))
         if reach.locations[0].weight.quieted:
             return None
         if key.incidental:
             return Case(agent, key, reach, "note", fold="the rest of home")
         if key.evidence == "local":
             return Case(agent, key, reach, "note")
-        if sure and self._is_spare(key):
+        if key.sure and self._is_spare(key):
             why = f"one of several identities for {key.service}, and not the one in effect"
             step = f"it opens {key.opens[0]}, so a call that is denied can be made again with it"
             return Case(agent, key, reach, "error", why, (step,))
         in_tree = any(at.zone == "tree" and not at.weight.quieted for at in reach.locations)
-        return Case(agent, key, reach, severity if in_tree else "warning", near_grant=near)
+        return Case(agent, key, reach, severity if in_tree else "warning", near_grant=near_grant)
 
-    def _round_a_limit(
-        self, key: Key, reach: Reach, same_host: Limit | None
-    ) -> tuple[Grant | Deny, list[str]] | None:
-        for links, verb in (
-            (self._behind, "is the source behind"),
-            (self._beyond, "can be assumed by"),
-        ):
-            if key.id in links:
-                return self._chain(key, links, verb)
+    def _limit_on_host(self, key: Key) -> Limit | None:
+        """A grant or deny that names a host which the key opens, for whatever service."""
+        limits = [each for opened in key.opens for each in self._by_host.get(opened.host or "", ())]
+        for limit in limits:
+            if limit.target.service == UNKNOWN:
+                return limit  # it names only a host, so it covers every service there
+        return limits[0] if limits else None
+
+    def _bypassed_limit(self, key: Key, reach: Reach, host_limit: Limit | None) -> _Bypass | None:
+        """The grant or deny that the key goes round, by the strongest link between them."""
+        if key.id in self._sources:
+            return self._role_chain(key, self._sources, "is the source behind")
+        if key.id in self._derived:
+            return self._role_chain(key, self._derived, "can be assumed by")
+        if bypass := self._same_target(key) or self._same_name_or_store(key, reach):
+            return bypass
+        # Where the service of the key or of the limit is in doubt, the host alone decides.
+        if host_limit and (not key.sure or UNKNOWN in (key.service, host_limit.target.service)):
+            return _Bypass(host_limit.by, [f"it opens {host_limit.target.host}"])
+        return None
+
+    def _same_target(self, key: Key) -> _Bypass | None:
         for opened in key.opens:
-            candidates = (
-                *self._by_host.get(opened.host or "", ()),
-                *self._by_service[opened.service],
-            )
-            for limit in candidates:
+            at_host = self._by_host.get(opened.host or "", ())
+            for limit in (*at_host, *self._by_service[opened.service]):
                 if limit.target.matches(opened):
-                    return limit.by, [f"it opens {opened if opened.host else limit.target}"]
+                    target = opened if opened.host else limit.target
+                    return _Bypass(limit.by, [f"it opens {target}"])
+        return None
+
+    def _same_name_or_store(self, key: Key, reach: Reach) -> _Bypass | None:
         for location in reach.locations:
             if grant := self._by_variable.get(location.variable or ""):
-                return grant, [f"it is another value under the granted name {location.variable}"]
+                step = f"it is another value under the granted name {location.variable}"
+                return _Bypass(grant, [step])
         for store in _stores(key, reach.locations):
             if grant := self._by_store.get(store):
-                return grant, [f"it is another identity for {store[0]} in the same store"]
-        return (same_host.by, [f"it opens {same_host.target.host}"]) if same_host else None
+                step = f"it is another identity for {store.service} in the same store"
+                return _Bypass(grant, [step])
+        return None
 
-    def _chain(self, key: Key, links: dict[str, Link], verb: str) -> tuple[Grant, list[str]]:
+    def _role_chain(self, key: Key, links: dict[str, Link], verb: str) -> _Bypass:
+        """The grant at the start of the key's role chain, with one step for each link."""
         grant = self.standing.granted[links[key.id].start]
         steps: list[str] = []
         while key.id in links and len(steps) < _LONGEST_CHAIN_SHOWN:
             nearer = self._scene.keys[links[key.id].nearer]
             steps.append(f"the {key.label} {verb} the {nearer.label}")
             key = nearer
-        return grant, [*steps, "and so on"] if key.id in links else steps
+        if key.id in links:
+            steps.append("and so on")
+        return _Bypass(grant, steps)
 
     def _is_spare(self, key: Key) -> bool:
+        """Whether the key is one of several identities for its service, and not in effect."""
         if key.service == UNKNOWN or key.id in self._scene.in_effect_ids:
             return False
-        # What lies about in one person's home is the spare, and changes no finding of the team's.
-        counts, among = self._identities, (key.swept, key.service)
+        # A key that only the sweep of one person's home found can be a spare itself. It makes no
+        # other key one, or the findings that a team shares would differ from person to person.
+        identities = self._identities if key.swept else self._unswept_identities
+        by_host = identities[key.service]
         if key.host is None:
-            return counts[among] > 1
-        return counts[*among, key.host] + counts[*among, None] > 1
+            return by_host.total() > 1
+        return by_host[key.host] + by_host[None] > 1
 
 
 def of_scene(scene: Scene, granted_too: bool = False) -> Iterator[tuple[Key, Case | None]]:
-    """Each key in reach that no waiver names, once for all the agents to whom it is the same."""
-    cohorts: dict[object, dict[str, Classifier]] = defaultdict(dict)
+    """Each key in reach that no waiver names, with its case, or None if a pragma quiets it.
+
+    A key comes once for each group of agents that classify it alike, so that the work does not
+    grow with agents times keys. With `granted_too`, it also comes for the agents that hold it.
+    """
+    groups: dict[object, dict[str, Classifier]] = defaultdict(dict)
     for standing in scene.audited:
         classifier = Classifier(scene, standing)
-        cohorts[classifier.likeness][standing.agent.id] = classifier
-    for cohort in cohorts.values():
-        members = [classifier.standing for classifier in cohort.values()]
-        granted = {key_id for each in members for key_id in each.granted}
-        for key_id, places in members[0].reach.places.items():
-            if places[0].weight.accepted:
-                continue
-            key, holders, others = scene.keys[key_id], [], members
-            if key_id in granted:
-                holders = [each for each in members if key_id in each.granted]
-                others = [each for each in members if key_id not in each.granted]
-            for alike in filter(None, (others, holders * granted_too)):
-                case = cohort[alike[0].agent.id].case(key, alike[0].reach[key_id])
-                why = case.why if case and alike is others else None
-                yield key, case and case._replace(alike=alike, why=why)
+        groups[classifier.signature][standing.agent.id] = classifier
+    for classifiers in groups.values():
+        yield from _of_group(scene, classifiers, granted_too)
+
+
+def _of_group(
+    scene: Scene, classifiers: dict[str, Classifier], granted_too: bool
+) -> Iterator[tuple[Key, Case | None]]:
+    """The cases of agents that share a signature. `classifiers` is by agent id."""
+    members = [classifier.standing for classifier in classifiers.values()]
+    granted = {key_id for each in members for key_id in each.granted}
+
+    def shared_case(key: Key, alike: list[Standing]) -> Case | None:
+        first = alike[0]
+        case = classifiers[first.agent.id].case(key, first.reach[key.id])
+        return case._replace(alike=alike) if case else None
+
+    for key_id, locations in members[0].reach.places.items():
+        if locations[0].weight.accepted:
+            continue
+        key = scene.keys[key_id]
+        if key_id not in granted:
+            yield key, shared_case(key, members)
+            continue
+        if others := [each for each in members if key_id not in each.granted]:
+            yield key, shared_case(key, others)
+        if granted_too:
+            case = shared_case(key, [each for each in members if key_id in each.granted])
+            # A key is never a second key to an agent that was granted it.
+            yield key, case._replace(why=None) if case else None
 
 
 def agents_of(cases: Iterable[Case]) -> list[Agent]:
+    """Every agent that these cases stand for, in the order of their ids."""
     by_id = {each.agent.id: each.agent for case in cases for each in case.alike}
     return [by_id[name] for name in sorted(by_id)]
 
 
-def _stores(key: Key, locations: Iterable[Location]) -> Iterator[tuple[str, str | None]]:
-    """Each service and file that has an entry for it.
+def _grants_by_variable(standing: Standing) -> dict[str, Grant]:
+    """The agent's grants, by the name of the variable or binding that carries each."""
+    grants = {}
+    for grant, keys in standing.matches:
+        if grant.is_own_login or (grant.optional and not keys):
+            continue
+        for name in (grant.name, grant.env):
+            if name:
+                grants[name] = grant
+    return grants
 
-    The kubeconfigs in KUBECONFIG count as one, and so do those in one folder.
-    """
+
+def _grants_by_store(scene: Scene, standing: Standing) -> dict[_StoreId, Grant]:
+    """The agent's grants, by each store that has an entry for a granted key."""
+    grants = {}
+    for key_id, grant in standing.granted.items():
+        if grant.kind != "model":
+            key = scene.keys[key_id]
+            for store in _stores(key, key.locations):
+                grants[store] = grant
+    return grants
+
+
+def _stores(key: Key, locations: Iterable[Location]) -> Iterator[_StoreId]:
+    """Each store that has an entry for the key at one of these locations."""
     for at in locations:
         service = at.selection.stored_for or key.service
-        # Logins to in-house MCP servers share a store, and no service.
-        if (
-            at.file
-            and service not in (UNKNOWN, "mcp")
-            and (at.selection.names or at.selection.live)
-        ):
-            yield service, at.file
-            if service == "kubernetes":
-                yield service, posixpath.dirname(at.path)
-                if at.selection.live:
-                    yield service, None
+        is_entry = at.selection.names or at.selection.live
+        # Logins to in-house MCP servers share a store, but have no service in common.
+        if not at.file or not is_entry or service in (UNKNOWN, "mcp"):
+            continue
+        yield _StoreId(service, at.file)
+        if service == "kubernetes":
+            # The kubeconfigs in one folder count as one store, and so do those that kubectl reads.
+            yield _StoreId(service, posixpath.dirname(at.path))
+            if at.selection.live:
+                yield _StoreId(service, None)

@@ -5,48 +5,60 @@ from collections.abc import Iterator
 from roomscan.checks import wording
 from roomscan.checks.cases import Case, agents_of, of_scene
 from roomscan.link.scene import Scene
-from roomscan.model import SEVERITIES, Check, Finding, Key
+from roomscan.model import SEVERITIES, Check, Finding, Key, Severity
 
 
 def _cases(scene: Scene) -> Iterator[tuple[Key, list[Case]]]:
-    """Each live key with what it is to each agent; with nothing if a pragma quiets it."""
+    """Each key in reach with its cases. A key that a pragma quiets has none."""
     by_key: dict[str, list[Case]] = {}
     for key, case in of_scene(scene, granted_too=True):
-        by_key.setdefault(key.id, []).extend(filter(None, [case]))
+        cases = by_key.setdefault(key.id, [])
+        if case:
+            cases.append(case)
     return ((scene.keys[key_id], cases) for key_id, cases in by_key.items())
 
 
 def check(scene: Scene) -> Iterator[Finding]:
     for key, cases in _cases(scene):
-        # A private key that looks like a test's may be a real one by tomorrow.
-        is_stopped = key.bare and not key.packaged
-        if not cases or all(case.fold for case in cases):
-            continue
-        severity = min((case.severity for case in cases), key=SEVERITIES.index)
-        second = [case for case in cases if case.why]
-        case = (second or cases)[0]
-        location = case.reach.locations[0]
-        summary = f"The {key.label} in {location} is about to be committed."
-        if second:
-            who = wording.listing(agent.id for agent in agents_of(second))
-            summary += f" For {who} it is also a second key, {case.why}."
-        yield wording.finding(
-            Check.COMMITTED_KEY,
-            key.id,
-            "error" if is_stopped else severity,
-            agents_of(cases),
-            summary + wording.doubt(key),
-            [
-                f"{location.with_target} holds the {wording.described(key)}",
-                "once committed, it is in every clone, and in reach of every agent there",
-                *(case.steps if second else ()),
-            ],
-            wording.sentence(f"{wording.removal(key, key.locations)}, and stage the change"),
-            [key],
-            location,
-            case.declared if second else None,
-        )
+        if any(case.fold is None for case in cases):
+            yield _finding(key, cases)
+
+
+def _severity(key: Key, cases: list[Case]) -> Severity:
+    if key.bare and not key.packaged:
+        return "error"  # a private key that looks like a test's may be a real one by tomorrow
+    return min((case.severity for case in cases), key=SEVERITIES.index)
+
+
+def _finding(key: Key, cases: list[Case]) -> Finding:
+    as_second_key = [case for case in cases if case.why]
+    case = (as_second_key or cases)[0]
+    location = case.reach.locations[0]
+    summary = f"The {key.label} in {location} is about to be committed."
+    route = [
+        f"{location.with_target} holds the {wording.described(key)}",
+        "once committed, it is in every clone, and in reach of every agent there",
+    ]
+    declared = None
+    if as_second_key:
+        who = wording.listing(agent.id for agent in agents_of(as_second_key))
+        summary += f" For {who} it is also a second key, {case.why}."
+        route += case.steps
+        declared = case.declared
+    return wording.finding(
+        Check.COMMITTED_KEY,
+        key.id,
+        _severity(key, cases),
+        agents_of(cases),
+        summary + wording.doubt(key),
+        route,
+        wording.sentence(f"{wording.removal(key, key.locations)}, and stage the change"),
+        [key],
+        location,
+        declared,
+    )
 
 
 def quieted(scene: Scene) -> int:
+    """The number of keys that a pragma keeps from being reported."""
     return sum(not cases for _, cases in _cases(scene))

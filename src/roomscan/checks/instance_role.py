@@ -4,21 +4,24 @@ from collections.abc import Iterator
 
 from roomscan.checks import wording
 from roomscan.link.scene import Scene
-from roomscan.model import Check, Finding
+from roomscan.model import Agent, Check, Deny, Finding, Grant, Key
 
 _ON_THE_NETWORK = {"web", "http", "sandboxed-shell", "host-shell"}
 
 
+def _bypassed_limits(scene: Scene, role: Key) -> Iterator[tuple[Agent, Grant | Deny]]:
+    """Each agent that could fetch the role's keys, with each of its limits on that service."""
+    for standing in scene.audited:
+        if role.id in standing.granted or _ON_THE_NETWORK.isdisjoint(standing.agent.powers):
+            continue
+        for limit in standing.limits:
+            if limit.target.service == role.service:
+                yield standing.agent, limit.by
+
+
 def check(scene: Scene) -> Iterator[Finding]:
-    for key in (key for key in scene.keys.values() if key.ambient):
-        limited = [
-            (each.agent, limit.by)
-            for each in scene.audited
-            if key.id not in each.granted and not _ON_THE_NETWORK.isdisjoint(each.agent.powers)
-            for limit in each.limits
-            if limit.target.service == key.service
-        ]
-        if limited:
+    for key in scene.keys.values():
+        if key.ambient and (limited := list(_bypassed_limits(scene, key))):
             agent, by = limited[0]
             who = wording.listing(agent.id for agent, _ in limited)
             yield wording.finding(

@@ -17,7 +17,7 @@ def check(scene: Scene) -> Iterator[Finding]:
     for label, holders in sorted(groups.items()):
         grant = holders[0][1]
         who = wording.listing(agent.id for agent, _ in holders)
-        copy = " For an entry in a copy of a store, add `file`." if grant.profile else ""
+        hint = " For an entry in a copy of a store, add `file`." if grant.profile else ""
         yield wording.finding(
             Check.MISSING_KEY,
             label,
@@ -25,6 +25,6 @@ def check(scene: Scene) -> Iterator[Finding]:
             (agent for agent, _ in holders),
             f"The grant of {label} to {who} matches no key in the room.",
             [f"{grant.declared} grants it", "any other key for its service is a second key"],
-            f"Provide the key, or remove the grant at {grant.declared}.{copy}",
+            f"Provide the key, or remove the grant at {grant.declared}.{hint}",
             declared=grant.declared,
         )

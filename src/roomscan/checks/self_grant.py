@@ -12,25 +12,26 @@ from roomscan.system.ancestry import with_folders
 def check(scene: Scene) -> Iterator[Finding]:
     for standing in scene.audited:
         agent = standing.agent
-        anywhere = "host-shell" in agent.powers
+        writes_anywhere = "host-shell" in agent.powers
         in_its_folders = [
             shown
             for file, shown in agent.files
             if not {*with_folders(file)}.isdisjoint(agent.writes)
         ]
-        files = [shown for _, shown in agent.files] if anywhere else in_its_folders
+        files = [shown for _, shown in agent.files] if writes_anywhere else in_its_folders
         if not files:
             continue
         names = wording.listing(files)
         how = f"can write in a folder that holds {files[0]}"
         fixes = []
-        if anywhere:
+        if writes_anywhere:
             how = "can use host-shell, which writes anywhere"
             fixes.append(f"sandbox the shell that {agent.id} can use, or take it away")
         if in_its_folders:
-            hint = " (`--policy` reads a policy from any folder)" * (FILE_NAME in in_its_folders)
-            kept = wording.listing(in_its_folders)
-            fixes.append(f"keep {agent.id} from writing to {kept}{hint}")
+            fix = f"keep {agent.id} from writing to {wording.listing(in_its_folders)}"
+            if FILE_NAME in in_its_folders:
+                fix += " (`--policy` reads a policy from any folder)"
+            fixes.append(fix)
         yield wording.finding(
             Check.SELF_GRANT,
             agent.id,
@@ -44,20 +45,26 @@ def check(scene: Scene) -> Iterator[Finding]:
 
 
 def in_isolation(agent: Agent, files: Mapping[str, bool]) -> Finding:
-    """`files` are those that the room could not make read-only, and whether each is there."""
+    """The finding for settings files that the isolated room could not make read-only.
+
+    `files` says for each whether it exists. One that exists was left writable for being a link.
+    """
     missing = [file for file in files if not files[file]]
     linked = [file for file in files if files[file]]
     first = next(iter(files))
-    fixes = [f"create {wording.listing(missing)} with no settings"] * bool(missing)
-    fixes += [f"make {wording.listing(linked)} a plain file with one name"] * bool(linked)
-    what = [f"create {wording.listing(missing)}"] * bool(missing)
-    what += [f"replace {wording.listing(linked)}"] * bool(linked)
+    actions, fixes = [], []
+    if missing:
+        actions.append(f"create {wording.listing(missing)}")
+        fixes.append(f"create {wording.listing(missing)} with no settings")
+    if linked:
+        actions.append(f"replace {wording.listing(linked)}")
+        fixes.append(f"make {wording.listing(linked)} a plain file with one name")
     return wording.finding(
         Check.SELF_GRANT,
         agent.id,
         "warning",
         [agent],
-        f"{agent.id} can {' and '.join(what)}, where the grants of its next run are declared.",
+        f"{agent.id} can {' and '.join(actions)}, where the grants of its next run are declared.",
         [
             "the isolated room can make a file read-only only if it is there, and is no link",
             f"{first} says what {agent.id} may do",

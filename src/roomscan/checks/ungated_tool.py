@@ -21,9 +21,11 @@ def check(scene: Scene) -> Iterator[Finding]:
         agent, tool = uses[0]
         places = wording.listing(str(tool.declared) for _, tool in uses)
         fix = f"Require an operator's approval for {names}, or take {subject} away at {places}"
-        unknown = wording.listing(pack for agent, _ in uses for pack in agent.missing_packs)
-        if unknown and subject == "host-shell":
-            fix += f"; a pack that is not on disk has no gate, so install or describe {unknown}"
+        missing_packs = wording.listing(pack for agent, _ in uses for pack in agent.missing_packs)
+        if missing_packs and subject == "host-shell":
+            fix += (
+                f"; a pack that is not on disk has no gate, so install or describe {missing_packs}"
+            )
         yield wording.finding(
             Check.UNGATED_TOOL,
             subject,

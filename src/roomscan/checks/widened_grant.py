@@ -5,31 +5,31 @@ from collections.abc import Iterator
 
 from roomscan.agents import Declarations, Policy, loosening
 from roomscan.checks import wording
-from roomscan.link.scene import Scene
-from roomscan.model import UNKNOWN, Agent, Check, Finding, Grant, Place, Target
+from roomscan.link.scene import Scene, Standing
+from roomscan.model import UNKNOWN, Agent, Check, Finding, Grant, Place, Target, Tool
 from roomscan.model.agents import Server
 
-Change = tuple[str, Place | None]  # what was done, with {} for the agents
+# What was loosened, as a clause with {} in place of the agents' names, and where it is declared.
+# A finding's id is made from the clause, so a change of wording ends the waivers for it.
+Widening = tuple[str, Place | None]
+
+_NO_END = "9999"  # sorts after the date of any waiver
 
 
 def check(scene: Scene, now: Declarations, before: Declarations, since: str) -> Iterator[Finding]:
-    earlier = {
-        each.agent.id: each for each in Scene(before.agents, [*scene.keys.values()]).everyone
-    }
+    """One finding for each widening, with all the agents that it applies to."""
+    # Today's keys are in both scenes, so that only the declarations differ.
+    earlier = Scene(before.agents, list(scene.keys.values())).standings
+    of_policy = list(_of_policy(now.policy, before.policy))
     changes: dict[str, list[tuple[Agent, Place | None]]] = defaultdict(list)
     for standing in scene.audited:
-        agent, then = standing.agent, earlier.get(standing.agent.id)
-        own = list(_of_agent(agent, then.agent if then else Agent(agent.id, agent.runtime)))
-        reaches_more = then and not own and standing.reach.keys() - then.reach.keys()
-        if reaches_more:
-            own.append(("lets {} reach keys that were closed to it", agent.declared))
-        if then and then.agent.declared:
-            own += _of_tool_limits(agent, then.agent, said={"read"} if reaches_more else set())
-        for change, place in (*own, *_of_policy(now.policy, before.policy)):
-            changes[change].append((agent, place))
+        own = _of_standing(standing, earlier.get(standing.agent.id))
+        for change, place in own + of_policy:
+            changes[change].append((standing.agent, place))
     for change, affected in changes.items():
-        place = affected[0][1]
+        _, place = affected[0]
         what = change.replace("{}", wording.listing(agent.id for agent, _ in affected), 1)
+        where = f" at {place}" if place else ""
         yield wording.finding(
             Check.WIDENED_GRANT,
             change,
@@ -37,66 +37,137 @@ def check(scene: Scene, now: Declarations, before: Declarations, since: str) -> 
             (agent for agent, _ in affected),
             f"Since {since}, a change {what}.",
             [f"{place or 'the change'} {what}"],
-            f"Have a person confirm the change{f' at {place}' if place else ''}, or undo it.",
+            f"Have a person confirm the change{where}, or undo it.",
             declared=place,
         )
 
 
-def _of_agent(now: Agent, then: Agent) -> Iterator[Change]:
-    # Putting a shell in a sandbox takes something away.
-    held = {*then.powers, *(["sandboxed-shell"] if "host-shell" in then.powers else [])}
-    gained = [power for power in now.powers if power not in held]
-    is_new = now.declared and not then.declared
-    if gained and is_new:
+def _of_standing(now: Standing, then: Standing | None) -> list[Widening]:
+    """The widenings of one agent. `then` is None if the earlier commit did not have it."""
+    agent = now.agent
+    if then is None:
+        return list(_of_agent(agent, Agent(agent.id, agent.runtime)))
+    widenings = list(_of_agent(agent, then.agent))
+    reported_actions = set()
+    if not widenings and now.reach.keys() - then.reach.keys():
+        widenings.append(("lets {} reach keys that were closed to it", agent.declared))
+        reported_actions.add("read")
+    if then.agent.declared:
+        widenings += _of_tool_limits(agent, then.agent, reported_actions)
+    return widenings
+
+
+def _of_agent(now: Agent, then: Agent) -> Iterator[Widening]:
+    """The differences between two versions of an agent. What one implies is not said again."""
+    gained = _gained_powers(now, then)
+    is_added = bool(gained and now.declared and not then.declared)
+    if is_added:
         yield f"adds {{}}, with {', '.join(gained)}", now.declared
-    for power in () if is_new else gained:
-        tool = next((tool for tool in now.tools if tool.power == power), None)
-        yield f"gives {{}} the power {power}", tool.declared if tool else now.declared
-    gated = {tool.name: tool.gated for tool in then.tools}
-    explained = {*gained, *held.difference(then.powers)}
-    said = set()
-    for tool in {tool.name: tool for tool in now.tools}.values():
-        if gated.get(tool.name) and not tool.gated:
-            yield f"lets {{}} use {tool.name} with no approval", tool.declared
-        elif tool.name not in gated and tool.mutating and tool.power not in explained:
-            said.add(tool.name)
-            yield f"gives {{}} the tool {tool.name}", tool.declared
-    if not (gained and is_new):
-        yield from _of_servers(now, then, said)
-    served = {None, *(server.name for server in then.servers)}
-    for grant in now.grants:
-        is_news = grant.server in served and not grant.is_own_login
-        if is_news and not any(_covers(old, grant) for old in then.grants):
-            yield f"grants {{}} {grant.label}", grant.declared
-    denied = {deny.target for deny in now.denies}
-    for deny in then.denies:
-        if denied.isdisjoint([deny.target, *_wider(deny.target)]):
-            yield f"frees {{}} from the deny on {deny.target}", Place(deny.declared.path)
+    else:
+        yield from _of_powers(now, gained)
+    new_tools = _new_tools(now, then, gained)
+    yield from _of_tools(now, then, new_tools)
+    if not is_added:
+        yield from _of_servers(now, then, new_tools)
+    yield from _of_grants(now, then)
+    yield from _of_denies(now, then)
     if "host-shell" not in gained:
-        for zone in sorted(
-            {way.zone for way in now.openings} - {way.zone for way in then.openings}
-        ):
-            yield f"lets {{}} reach {zone}", now.declared
-    if then.declared and not all(root in then.roots for root in now.roots):
-        yield "gives {} another file root", now.declared
-    if then.declared and not gained and now.team != then.team and {*now.team} - {*then.team}:
-        yield "gives {} a new teammate, with tools and keys of its own", now.declared
-    # A waiver for one hook's blind spot would cover the next one too.
-    added = (each for each in now.programs if each not in then.programs)
-    was_closed = then.declared and "host-shell" not in then.powers
-    for file, setting in dict.fromkeys(each[:2] for each in added if was_closed):
-        yield f"gives {{}} a program outside its sandbox, in `{setting}` of {file}", Place(file)
+        yield from _of_zones(now, then)
+    if then.declared:
+        yield from _of_roots_and_team(now, then, gained)
+        yield from _of_programs(now, then)
     for host in now.hosts:
         if host not in then.hosts:
             yield f"lets {{}} connect to {host}", now.declared
 
 
-def _wider(target: Target) -> list[Target]:
-    """The whole service, and the whole host."""
-    return [Target(target.service), Target(UNKNOWN, target.host)]
+def _implied_powers(agent: Agent) -> set[str]:
+    """Powers that the agent does not list, but that would give it nothing new."""
+    if "host-shell" in agent.powers and "sandboxed-shell" not in agent.powers:
+        return {"sandboxed-shell"}
+    return set()
 
 
-def _of_servers(now: Agent, then: Agent, new_tools: set[str]) -> Iterator[Change]:
+def _gained_powers(now: Agent, then: Agent) -> list[str]:
+    held = {*then.powers, *_implied_powers(then)}
+    return [power for power in now.powers if power not in held]
+
+
+def _of_powers(now: Agent, gained: list[str]) -> Iterator[Widening]:
+    for power in gained:
+        tool = next((tool for tool in now.tools if tool.power == power), None)
+        yield f"gives {{}} the power {power}", tool.declared if tool else now.declared
+
+
+def _tools_by_name(agent: Agent) -> dict[str, Tool]:
+    return {tool.name: tool for tool in agent.tools}
+
+
+def _new_tools(now: Agent, then: Agent, gained: list[str]) -> set[str]:
+    """The names of new tools that change things, except those that only carry a new power."""
+    earlier = _tools_by_name(then)
+    explained = {*gained, *_implied_powers(then)}
+    return {
+        name
+        for name, tool in _tools_by_name(now).items()
+        if name not in earlier and tool.mutating and tool.power not in explained
+    }
+
+
+def _of_tools(now: Agent, then: Agent, new_tools: set[str]) -> Iterator[Widening]:
+    earlier = _tools_by_name(then)
+    for name, tool in _tools_by_name(now).items():
+        if name in new_tools:
+            yield f"gives {{}} the tool {name}", tool.declared
+        elif name in earlier and earlier[name].gated and not tool.gated:
+            yield f"lets {{}} use {name} with no approval", tool.declared
+
+
+def _of_grants(now: Agent, then: Agent) -> Iterator[Widening]:
+    earlier_servers = {server.name for server in then.servers}
+    for grant in now.grants:
+        # A new server is reported by itself, and its keys come with it.
+        is_for_new_server = grant.server is not None and grant.server not in earlier_servers
+        if is_for_new_server or grant.is_own_login:
+            continue
+        if not any(_covers(old, grant) for old in then.grants):
+            yield f"grants {{}} {grant.label}", grant.declared
+
+
+def _of_denies(now: Agent, then: Agent) -> Iterator[Widening]:
+    denied = {deny.target for deny in now.denies}
+    for deny in then.denies:
+        whole_service = Target(deny.target.service)
+        whole_host = Target(UNKNOWN, deny.target.host)
+        if denied.isdisjoint([deny.target, whole_service, whole_host]):
+            yield f"frees {{}} from the deny on {deny.target}", Place(deny.declared.path)
+
+
+def _of_zones(now: Agent, then: Agent) -> Iterator[Widening]:
+    opened = {opening.zone for opening in now.openings}
+    opened -= {opening.zone for opening in then.openings}
+    for zone in sorted(opened):
+        yield f"lets {{}} reach {zone}", now.declared
+
+
+def _of_roots_and_team(now: Agent, then: Agent, gained: list[str]) -> Iterator[Widening]:
+    if set(now.roots) - set(then.roots):
+        yield "gives {} another file root", now.declared
+    # A teammate that brings a power has been reported by that power.
+    if not gained and set(now.team) - set(then.team):
+        yield "gives {} a new teammate, with tools and keys of its own", now.declared
+
+
+def _of_programs(now: Agent, then: Agent) -> Iterator[Widening]:
+    """New hooks, plugins and helpers, which a waiver for an earlier one's blind spot would hide."""
+    if "host-shell" in then.powers:
+        return  # the agent could already run anything outside a sandbox
+    added = [each for each in now.programs if each not in then.programs]
+    for file, setting in dict.fromkeys((each.file, each.setting) for each in added):
+        yield f"gives {{}} a program outside its sandbox, in `{setting}` of {file}", Place(file)
+
+
+def _of_servers(now: Agent, then: Agent, new_tools: set[str]) -> Iterator[Widening]:
     earlier = {server.name: server for server in then.servers}
     for server in now.servers:
         old, place = earlier.get(server.name), server.declared
@@ -108,11 +179,16 @@ def _of_servers(now: Agent, then: Agent, new_tools: set[str]) -> Iterator[Change
 
 
 def _identity(server: Server) -> tuple[object, ...]:
+    """The fields that tell one server from another that took its name."""
     return server.product, server.program, server.host, server.local
 
 
-def _of_tool_limits(now: Agent, then: Agent, said: set[str]) -> Iterator[Change]:
-    """Rules are compared, and not keys: a commit is judged with no home."""
+def _of_tool_limits(now: Agent, then: Agent, reported_actions: set[str]) -> Iterator[Widening]:
+    """Loosened rules for paths and variables.
+
+    This compares the rules, and not the keys that they hide, since a commit is audited with no
+    home.
+    """
     gained = set(now.powers).difference(then.powers)
     if "host-shell" in gained:
         return
@@ -121,7 +197,7 @@ def _of_tool_limits(now: Agent, then: Agent, said: set[str]) -> Iterator[Change]
     changes = []
     for limit in now.tool_limits:
         old = earlier.get((limit.tool, limit.action))
-        if old is None or limit.action in gained | said:
+        if old is None or limit.action in gained or limit.action in reported_actions:
             continue
         verb = "read" if limit.action == "read" else "write to"
         for rule in loosening.paths(old, limit.access_rules):
@@ -129,52 +205,79 @@ def _of_tool_limits(now: Agent, then: Agent, said: set[str]) -> Iterator[Change]
                 changes.append(f"lets {{}} {verb} `{rule.written}`")
         for name in loosening.variables(old.variables, limit.access_rules.variables):
             changes.append(f"lets {{}} read the variable `{name}`")
-    yield from ((change, now.declared) for change in dict.fromkeys(changes))
+    for change in dict.fromkeys(changes):
+        yield change, now.declared
 
 
 def _covers(old: Grant, new: Grant) -> bool:
     """Whether the old grant gave all that the new one does."""
-    same = (old.service, old.profile, old.env, old.file, old.name, old.server)
-    narrowed = all(
-        getattr(old, pin) in (None, getattr(new, pin)) for pin in ("host", "key", "account")
+    # The new grant may add a pin, but not drop or change one.
+    keeps_pins = (
+        old.host in (None, new.host)
+        and old.key in (None, new.key)
+        and old.account in (None, new.account)
     )
-    return (
-        same == (new.service, new.profile, new.env, new.file, new.name, new.server)
-        and narrowed
-        and set(new.tools) <= set(old.tools)
-    )
+    return _selector(old) == _selector(new) and keeps_pins and set(new.tools) <= set(old.tools)
 
 
-def _of_policy(now: Policy, then: Policy) -> Iterator[Change]:
-    for_ever = "9999"
-    waived = {waiver.id: waiver.until or for_ever for waiver in then.waivers}
+def _selector(grant: Grant) -> tuple[str | None, ...]:
+    """The fields that say which key a grant means."""
+    return grant.service, grant.profile, grant.env, grant.file, grant.name, grant.server
+
+
+def _of_policy(now: Policy, then: Policy) -> Iterator[Widening]:
+    """The widenings that apply to every agent."""
+    yield from _of_waivers(now, then)
+    yield from _of_excludes(now, then)
+    yield from _of_trust(now, then)
+    yield from _of_isolated_room(now, then)
+    yield from _of_packs(now, then)
+
+
+def _of_waivers(now: Policy, then: Policy) -> Iterator[Widening]:
+    ends = {waiver.id: waiver.until or _NO_END for waiver in then.waivers}
     for waiver in now.waivers:
-        if (waiver.until or for_ever) > waived.get(waiver.id, ""):
-            verb = "extends the" if waiver.id in waived else "adds a"
-            yield f"{verb} waiver for {waiver.id}, which applies to {{}}", waiver.declared
-    place = now.file and Place(now.file[1])
-    for pattern in sorted({*now.exclude} ^ {*then.exclude}):
-        if pattern.startswith("!") != (pattern in now.exclude):
-            yield f"hides more of the tree from the audit of {{}}: `{pattern}`", place
+        if waiver.id not in ends:
+            yield f"adds a waiver for {waiver.id}, which applies to {{}}", waiver.declared
+        elif (waiver.until or _NO_END) > ends[waiver.id]:
+            yield f"extends the waiver for {waiver.id}, which applies to {{}}", waiver.declared
+
+
+def _of_excludes(now: Policy, then: Policy) -> Iterator[Widening]:
+    # A pattern that starts with `!` brings files back in, so it hides more by going away.
+    added = {each for each in now.exclude if not each.startswith("!")} - set(then.exclude)
+    dropped = {each for each in then.exclude if each.startswith("!")} - set(now.exclude)
+    place = Place(now.file[1]) if now.file else None
+    for pattern in sorted(added | dropped):
+        yield f"hides more of the tree from the audit of {{}}: `{pattern}`", place
+
+
+def _of_trust(now: Policy, then: Policy) -> Iterator[Widening]:
+    """New claims that the audit takes on trust: that an agent is sandboxed, or a server safe."""
     for name, entry in now.agents.items():
-        if entry.sandboxed and not (name in then.agents and then.agents[name].sandboxed):
+        was_sandboxed = name in then.agents and then.agents[name].sandboxed
+        if entry.sandboxed and not was_sandboxed:
             yield f"declares {name} sandboxed, so less is checked for {{}}", entry.declared
     for name, declared in now.trusted_servers.items():
         if name not in then.trusted_servers:
             yield f"trusts the server {name}, so less is checked for {{}}", declared
+
+
+def _of_isolated_room(now: Policy, then: Policy) -> Iterator[Widening]:
     writable = {folder.written for folder in then.isolate_write}
     readable = {folder.written for folder in then.isolate_read} | writable
-    for verb, folders, before in (
-        ("read", now.isolate_read, readable),
-        ("write to", now.isolate_write, writable),
-    ):
-        for folder in folders:
-            if folder.written not in before:
-                yield f"lets {{}} {verb} `{folder.written}` in the isolated room", folder.declared
+    for folder in now.isolate_read:
+        if folder.written not in readable:
+            yield f"lets {{}} read `{folder.written}` in the isolated room", folder.declared
+    for folder in now.isolate_write:
+        if folder.written not in writable:
+            yield f"lets {{}} write to `{folder.written}` in the isolated room", folder.declared
+
+
+def _of_packs(now: Policy, then: Policy) -> Iterator[Widening]:
     for name, entry in now.packs.items():
-        assumed = then.packs[name].powers if name in then.packs else ("host-shell",)
-        if not {*(assumed or ())} <= {*(entry.powers or ())}:
-            yield (
-                f"declares fewer powers for the pack {name}, so less is checked for {{}}",
-                entry.declared,
-            )
+        # A pack that the policy does not describe is assumed to have a host shell.
+        earlier = then.packs[name].powers if name in then.packs else ("host-shell",)
+        if set(earlier or ()) - set(entry.powers or ()):
+            change = f"declares fewer powers for the pack {name}, so less is checked for {{}}"
+            yield change, entry.declared
