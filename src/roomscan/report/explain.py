@@ -19,10 +19,12 @@ _LABELS = {
 
 
 def entries() -> dict[str, dict[str, str]]:
+    """The texts of each check, by its name."""
     return rulebook.table("checks")
 
 
 def listing(colour: bool = False, width: int = WIDTH) -> str:
+    """Every check's name and title."""
     page = Page(colour, width)
     for name, entry in entries().items():
         page.add(entry["title"], f"{name:16}", label_style="bold")
@@ -32,6 +34,7 @@ def listing(colour: bool = False, width: int = WIDTH) -> str:
 
 
 def text(name: str, colour: bool = False, width: int = WIDTH) -> str:
+    """One check's whole entry, for a terminal."""
     if name not in entries():
         raise InputError(f"unknown check{nearest(name, [*entries()])}")
     entry, page = entries()[name], Page(colour, width)
@@ -43,7 +46,7 @@ def text(name: str, colour: bool = False, width: int = WIDTH) -> str:
 
 
 def of_id(name: str, reports: Iterable[Report], colour: bool, width: int) -> str:
-    """From the first of these reports that has it."""
+    """The finding or blind spot with this id, in full, from the first report that has it."""
     for report in reports:
         page = Page(colour, width, text_report.paths(report))
         spots = tuple(spot for spot in report.blind_spots if spot.id == name)
@@ -61,5 +64,6 @@ def of_id(name: str, reports: Iterable[Report], colour: bool, width: int) -> str
 
 
 def markdown(name: str) -> str:
+    """One check's whole entry, for the docs and for SARIF."""
     entry = entries()[name]
     return "\n\n".join(f"**{label}.** {entry[field]}" for field, label in _LABELS.items())

@@ -32,7 +32,7 @@ class Node(NamedTuple):
     detail: str
     anchor: str  # the part of the page that says more
     kind: Kind | None = None
-    keys: tuple[str, ...] = ()  # the ids of those that it stands for, if it leads to the inventory
+    keys: tuple[str, ...] = ()  # for a node that links to the inventory, the ids of its keys
 
 
 class Edge(NamedTuple):
@@ -46,29 +46,20 @@ class Graph(NamedTuple):
     edges: dict[Edge, Kind]
     # For each node and edge, the nodes whose routes pass through it.
     through: dict[str | Edge, set[str]]
-    folded: bool
+    folded: bool  # some node stands for several keys
 
 
 def build(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> Graph:
-    agent_nodes = _agents(agents)
-    service_nodes = _services(agents, keys)
+    agent_nodes = _agent_nodes(agents)
+    service_nodes = _service_nodes(agents, keys)
     rows = _rows(keys, service_nodes)
-    way_nodes = _ways(keys)
-    key_nodes = [_row(f"k{number}", row) for number, row in enumerate(rows)]
+    way_nodes = _way_nodes(keys)
+    key_nodes = [_key_node(f"k{number}", row) for number, row in enumerate(rows)]
     columns = (agent_nodes.values(), way_nodes.values(), key_nodes, service_nodes.values())
     edges: dict[Edge, Kind] = {}
     through: dict[str | Edge, set[str]] = {node.id: {node.id} for each in columns for node in each}
     for node, row in zip(key_nodes, rows, strict=True):
-        paths: set[tuple[Kind, tuple[str, ...]]] = set()
-        for each in row:
-            for end in (service_nodes[service].id for service in _opened(each.key)):
-                paths.add((each.kind, (node.id, end)))
-                paths.update(
-                    (kind, (agent_nodes[agent].id, way_nodes[way].id, node.id, end))
-                    for agent, way, kind in each.routes
-                    if agent in agent_nodes
-                )
-        for kind, path in paths:
+        for kind, path in _paths(node, row, agent_nodes, way_nodes, service_nodes):
             for start, stop in itertools.pairwise(path):
                 edge = Edge(start, stop, kind == "granted")
                 edges[edge] = gravest(kind, edges.get(edge, kind))
@@ -79,17 +70,37 @@ def build(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> Graph:
     return Graph(unique, edges, through, folded=len(rows) < len(keys))
 
 
-def _opened(key: Key) -> list[str]:
+def _paths(
+    key_node: Node,
+    row: list[RoutedKey],
+    agents: dict[str, Node],
+    ways: dict[str, Node],
+    services: dict[str, Node],
+) -> set[tuple[Kind, tuple[str, ...]]]:
+    """The routes through one key node, each as its kind and its node ids from left to right."""
+    paths: set[tuple[Kind, tuple[str, ...]]] = set()
+    for each in row:
+        for service in _services_opened(each.key):
+            key_to_service = (key_node.id, services[service].id)
+            paths.add((each.kind, key_to_service))
+            for agent, way, kind in each.routes:
+                if agent in agents:
+                    paths.add((kind, (agents[agent].id, ways[way].id, *key_to_service)))
+    return paths
+
+
+def _services_opened(key: Key) -> list[str]:
     return list(dict.fromkeys([key.service, *(target.service for target in key.opens)]))
 
 
-def _shown(total: int, most: int) -> int:
+def _number_shown(total: int, most: int) -> int:
     """How many keep a node of their own, so that the folded node never holds just one."""
     return total if total <= most else most - 1
 
 
-def _agents(agents: Sequence[Agent]) -> dict[str, Node]:
-    shown = _shown(len(agents), _MOST_AGENTS)
+def _agent_nodes(agents: Sequence[Agent]) -> dict[str, Node]:
+    """A node for each agent id. The agents that do not fit share one."""
+    shown = _number_shown(len(agents), _MOST_AGENTS)
     rest = Node("a", count(len(agents) - shown, "more agent"), "", "agents")
     nodes = {}
     for number, agent in enumerate(agents):
@@ -99,7 +110,8 @@ def _agents(agents: Sequence[Agent]) -> dict[str, Node]:
     return nodes
 
 
-def _ways(keys: Sequence[RoutedKey]) -> dict[str, Node]:
+def _way_nodes(keys: Sequence[RoutedKey]) -> dict[str, Node]:
+    """A node for each way by which some key is reached: a grant, a power or the tree."""
     totals = Counter(way for each in keys for way in {route.way for route in each.routes})
     nodes: dict[str, Node] = {}
     for way in dict.fromkeys([*_WAY_ORDER, *sorted(totals)]):
@@ -110,11 +122,14 @@ def _ways(keys: Sequence[RoutedKey]) -> dict[str, Node]:
     return nodes
 
 
-def _services(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> dict[str, Node]:
-    """Those with a grant or a deny come first: there, a bypass undoes somebody's decision."""
+def _service_nodes(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> dict[str, Node]:
+    """A node for each service. The services that do not fit share one.
+
+    Services with a grant or a deny come first, since a bypass there undoes somebody's decision.
+    """
     members: dict[str, list[RoutedKey]] = defaultdict(list)
     for each in keys:
-        for service in _opened(each.key):
+        for service in _services_opened(each.key):
             members[service].append(each)
     denied = {deny.target.service for agent in agents for deny in agent.denies}
     granted = {grant.service for agent in agents for grant in agent.grants if not grant.optional}
@@ -133,7 +148,7 @@ def _services(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> dict[str, N
         return tuple(each.key.id for service in services for each in members[service])
 
     ranked = sorted(members, key=urgency)
-    shown = _shown(len(ranked), _MOST_SERVICES)
+    shown = _number_shown(len(ranked), _MOST_SERVICES)
     rest = Node(
         "s",
         count(len(ranked) - shown, "more service"),
@@ -143,15 +158,24 @@ def _services(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> dict[str, N
     )
     nodes = dict.fromkeys(ranked, rest)
     for number, service in enumerate(ranked[:shown]):
-        limits = ["grant"] * (service in granted) + ["deny"] * (service in denied)
+        limits = []
+        if service in granted:
+            limits.append("a grant")
+        if service in denied:
+            limits.append("a deny")
         detail = count(len(members[service]), "key")
-        detail += f" · {' and '.join(f'a {limit}' for limit in limits)}" if limits else ""
+        if limits:
+            detail += f" · {' and '.join(limits)}"
         nodes[service] = Node(f"s{number}", service, detail, "inventory", keys=ids([service]))
     return nodes
 
 
 def _rows(keys: Sequence[RoutedKey], services: dict[str, Node]) -> list[list[RoutedKey]]:
-    """One row for a service's keys of a kind; one for each key while there is room."""
+    """The keys of each key node, from top to bottom.
+
+    Each key has a row of its own while there is space. After that, a service's keys of one kind
+    share a row.
+    """
     order = {node.id: number for number, node in enumerate(dict.fromkeys(services.values()))}
     groups: dict[tuple[int, bool, int], list[RoutedKey]] = defaultdict(list)
     for each in keys:
@@ -168,39 +192,46 @@ def _rows(keys: Sequence[RoutedKey], services: dict[str, Node]) -> list[list[Rou
     return rows
 
 
-def _row(node_id: str, row: list[RoutedKey]) -> Node:
+def _key_node(node_id: str, row: list[RoutedKey]) -> Node:
     first = row[0]
-    holders = list(dict.fromkeys(agent for each in row for agent in each.holders))
-    words = [f"granted to {_few(holders, 'agent')}"] if holders else []
-    words += [_status(row)] if first.kind != "granted" else []
-    if len(row) > 1:
-        services = {each.key.service for each in row}
-        title = f"{len(row):,} {first.key.service} keys"
-        title = f"{len(row):,} keys for {len(services):,} services" if len(services) > 1 else title
-        words.append(_few((at.path for each in row for at in each.key.locations), "place"))
-        anchor = "inventory"
-    else:
+    words = []
+    if holders := [agent for each in row for agent in each.holders]:
+        words.append(f"granted to {_name_or_count(holders, 'agent')}")
+    if first.kind != "granted":
+        words.append(_status(row))
+    if len(row) == 1:
         title = short_label(first.key).replace(" named '", " '")
         words.append(str(first.key.locations[0]))
         anchor = first.findings[0].id if first.findings else first.key.id
-    folded = tuple(each.key.id for each in row) if len(row) > 1 else ()
-    return Node(node_id, title, " · ".join(words), anchor, first.kind, folded)
+        return Node(node_id, title, " · ".join(words), anchor, first.kind)
+    services = {each.key.service for each in row}
+    if len(services) == 1:
+        title = f"{len(row):,} {first.key.service} keys"
+    else:
+        title = f"{len(row):,} keys for {len(services):,} services"
+    words.append(_name_or_count((at.path for each in row for at in each.key.locations), "place"))
+    key_ids = tuple(each.key.id for each in row)
+    return Node(node_id, title, " · ".join(words), "inventory", first.kind, key_ids)
 
 
 def _status(row: list[RoutedKey]) -> str:
+    """The checks that gave a row its kind, or else the name of that kind."""
     kind = row[0].kind
-    faults = [
-        (finding.check, set(finding.agents).isdisjoint(each.holders) and bool(each.holders))
-        for each in row
-        for finding in each.findings
-        if CHECK_KINDS.get(finding.check) == kind
-    ]
-    if not faults:
+    checks = set()
+    only_for_others = True  # the keys are granted, and no finding is about their holders
+    for each in row:
+        for finding in each.findings:
+            if CHECK_KINDS.get(finding.check) != kind:
+                continue
+            checks.add(finding.check)
+            if not each.holders or not set(finding.agents).isdisjoint(each.holders):
+                only_for_others = False
+    if not checks:
         return "expired" if all(each.key.expired for each in row) else KIND_NAMES[kind]
-    checks = ", ".join(sorted({check for check, _ in faults}))
-    return f"{checks} for others" if all(for_others for _, for_others in faults) else checks
+    names = ", ".join(sorted(checks))
+    return f"{names} for others" if only_for_others else names
 
 
-def _few(names: Iterable[str], noun: str) -> str:
+def _name_or_count(names: Iterable[str], noun: str) -> str:
     unique = list(dict.fromkeys(names))
     return unique[0] if len(unique) == 1 else count(len(unique), noun)

@@ -19,7 +19,9 @@ _CODE_SPAN = re.compile(r"(`[^`]+`)")
 
 def check(report: Report) -> str:
     keys = routes.routed_keys(report)
-    kinds = {each.kind for each in keys} | {"granted" for each in keys if each.holders}
+    kinds = {each.kind for each in keys}
+    if any(each.holders for each in keys):
+        kinds.add("granted")
     style, script = _asset("page.css"), _asset("page.js")
     page = _environment(report).get_template("page.html")
     return page.render(
@@ -70,7 +72,10 @@ def _environment(report: Report) -> jinja2.Environment:
 
 
 def _spelled_out(value: object) -> object:
-    """Every value passes through here before it is escaped, so no template can forget to."""
+    """The value with its control characters spelled out.
+
+    Jinja calls this on every value before it escapes it, so no template can forget to.
+    """
     return value if isinstance(value, Markup) else printable(str(value))
 
 
@@ -79,6 +84,8 @@ def _asset(name: str) -> Markup:
 
 
 def _content_security_policy(style: str, script: str) -> str:
+    """A policy that lets the page load nothing, and run only this style and this script."""
+
     def source(asset: str) -> str:
         return f"'sha256-{base64.b64encode(hashlib.sha256(asset.encode()).digest()).decode()}'"
 

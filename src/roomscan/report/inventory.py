@@ -1,8 +1,10 @@
 """`roomscan keys` and `roomscan grants` for a person."""
 
 import itertools
+from collections.abc import Iterable
 
-from roomscan.model import Agent, Key, Report
+from roomscan.model import Agent, Grant, Key, Report
+from roomscan.model.agents import Server
 from roomscan.report import text
 from roomscan.report.labels import facts, short_label
 from roomscan.report.page import WIDTH, Page, count
@@ -35,61 +37,74 @@ def keys(report: Report, colour: bool = False, everything: bool = False, width: 
 
 
 def _is_folded(key: Key) -> bool:
+    """Whether the key is only counted, unless --all is given."""
     return key.packaged or key.incidental
 
 
 def _key(
     page: Page, key: Key, holders: list[str], labels: dict[str, str], everything: bool
 ) -> None:
-    details = facts(key) + [f"runs as the {labels[source]}" for source in key.sources]
-    details += [f"granted to {', '.join(holders)}"] if holders else []
-    page.add("; ".join([short_label(key), *details]), f"  {key.id}  ", "dim" if key.expired else "")
-    places = [at.with_target for at in key.locations[: None if everything else _MOST_LOCATIONS]]
-    places += [f"{more} more"] if (more := len(key.locations) - len(places)) else []
-    page.add(", ".join(places), " " * (len(key.id) + 4), "dim")
+    details = [short_label(key), *facts(key)]
+    details += [f"runs as the {labels[source]}" for source in key.sources]
+    if holders:
+        details.append(f"granted to {', '.join(holders)}")
+    label = f"  {key.id}  "
+    page.add("; ".join(details), label, "dim" if key.expired else "")
+    shown = key.locations if everything else key.locations[:_MOST_LOCATIONS]
+    places = [at.with_target for at in shown]
+    if more := len(key.locations) - len(shown):
+        places.append(f"{more} more")
+    page.add(", ".join(places), " " * len(label), "dim")
 
 
 def grants(report: Report, colour: bool = False, width: int = WIDTH) -> str:
     page = Page(colour, width, text.paths(report))
     for agent in report.agents:
-        page.heading(
-            f"{agent.id} ({agent.runtime}{f', {agent.declared}' if agent.declared else ''})"
-        )
-        for label, lines in _agent(agent).items():
+        origin = f"{agent.runtime}, {agent.declared}" if agent.declared else agent.runtime
+        page.heading(f"{agent.id} ({origin})")
+        for label, lines in _agent_lines(agent).items():
             for number, line in enumerate(lines):
                 page.add(line, f"  {'' if number else label:9}")
     text.blind_spots(page, report)
     return str(page)
 
 
-def _agent(agent: Agent) -> dict[str, list[str]]:
-    by_place: dict[str, list[str]] = {}
+def _agent_lines(agent: Agent) -> dict[str, list[str]]:
+    """The lines that describe an agent, by the label in their margin."""
+    tools_by_place: dict[str, list[str]] = {}
     for tool in agent.tools:
-        by_place.setdefault(str(tool.declared), []).append(tool.name)
-    grant_lines = [
-        f"{grant.label}"
-        + (f", for {', '.join(grant.tools)}" if grant.tools else "")
-        + (", for the model" if grant.kind == "model" else "")
-        + f" ({grant.declared})"
-        for grant in agent.grants
-        if not grant.optional
-    ]
-    others = ", ".join(
-        dict.fromkeys(grant.name for grant in agent.grants if grant.optional and grant.name)
-    )
-    gates = ", ".join(dict.fromkeys(tool.name for tool in agent.tools if tool.gated))
+        tools_by_place.setdefault(str(tool.declared), []).append(tool.name)
+    required = [_grant_line(grant) for grant in agent.grants if not grant.optional]
+    optional = _joined(grant.name for grant in agent.grants if grant.optional and grant.name)
+    teammates = ", ".join(agent.teammates)
     return {
         "powers": [", ".join(agent.powers) or "none"],
-        "team": [f"pools its powers with {', '.join(agent.teammates)}"] * bool(agent.teammates),
-        "tools": [f"{', '.join(dict.fromkeys(names))} ({at})" for at, names in by_place.items()],
-        "servers": [
-            f"{each.name}{', read-only' * each.read_only} ({each.declared})"
-            for each in agent.servers
-        ],
-        "hosts": [", ".join(agent.hosts)] * bool(agent.hosts),
-        "grants": grant_lines or ["none"],
-        "also has": [others] * bool(others),
+        "team": [f"pools its powers with {teammates}"] if teammates else [],
+        "tools": [f"{_joined(names)} ({place})" for place, names in tools_by_place.items()],
+        "servers": [_server_line(server) for server in agent.servers],
+        "hosts": [", ".join(agent.hosts)] if agent.hosts else [],
+        "grants": required or ["none"],
+        "also has": [optional] if optional else [],
         "denies": [f"{deny.target} ({deny.declared})" for deny in agent.denies],
-        "gates": [gates or "none"],
+        "gates": [_joined(tool.name for tool in agent.tools if tool.gated) or "none"],
         "assumed": list(agent.assumptions),
     }
+
+
+def _grant_line(grant: Grant) -> str:
+    line = grant.label
+    if grant.tools:
+        line += f", for {', '.join(grant.tools)}"
+    if grant.kind == "model":
+        line += ", for the model"
+    return f"{line} ({grant.declared})"
+
+
+def _server_line(server: Server) -> str:
+    name = f"{server.name}, read-only" if server.read_only else server.name
+    return f"{name} ({server.declared})"
+
+
+def _joined(names: Iterable[str]) -> str:
+    """The names with commas between them, each once."""
+    return ", ".join(dict.fromkeys(names))

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from roomscan.model import Agent, Edit, Finding, Grant, Key, Location, Place, Report
+from roomscan.model import Agent, Edit, Finding, Grant, Key, Location, Place, Report, Step, Waiver
+from roomscan.model.agents import Server
 
 SCHEMA = 1
 
@@ -17,23 +18,8 @@ def check(report: Report) -> str:
             "keys": _keys(report),
             "findings": [_finding(finding) for finding in report.findings],
             "blind_spots": _blind_spots(report),
-            "plan": [
-                {
-                    "step": step.step,
-                    "closes": step.closes,
-                    "commands": step.commands,
-                    "removes": [_location(location) for location in step.removes],
-                    "edits": [_edit(edit) for edit in step.edits],
-                    "breaks": step.breaks,
-                    "isolates": step.isolates,
-                }
-                for step in report.plan
-            ],
-            "waivers": [
-                {"id": each.id, "reason": each.reason, "until": each.until, "state": each.state}
-                | ({"path": each.path} if each.path else {})
-                for each in report.waivers
-            ],
+            "plan": [_step(step) for step in report.plan],
+            "waivers": [_waiver(waiver) for waiver in report.waivers],
             "coverage": _coverage(report),
         }
     )
@@ -69,6 +55,30 @@ def _location(location: Location) -> dict[str, Any]:
     return fields | {name: value for name, value in more.items() if value}
 
 
+def _step(step: Step) -> dict[str, Any]:
+    return {
+        "step": step.step,
+        "closes": step.closes,
+        "commands": step.commands,
+        "removes": [_location(location) for location in step.removes],
+        "edits": [_edit(edit) for edit in step.edits],
+        "breaks": step.breaks,
+        "isolates": step.isolates,
+    }
+
+
+def _waiver(waiver: Waiver) -> dict[str, Any]:
+    fields = {
+        "id": waiver.id,
+        "reason": waiver.reason,
+        "until": waiver.until,
+        "state": waiver.state,
+    }
+    if waiver.path:
+        fields["path"] = waiver.path
+    return fields
+
+
 def _edit(edit: Edit) -> dict[str, Any]:
     field = "value" if edit.action == "set" else edit.action
     return {"path": edit.shown, "at": edit.at, field: edit.value}
@@ -87,16 +97,20 @@ def _agent(agent: Agent) -> dict[str, Any]:
         "denies": [
             deny.target._asdict() | {"declared": _place(deny.declared)} for deny in agent.denies
         ],
-        "servers": [
-            {
-                name: getattr(server, name)
-                for name in ("name", "product", "host", "local", "read_only")
-            }
-            | {"declared": _place(server.declared)}
-            for server in agent.servers
-        ],
+        "servers": [_server(server) for server in agent.servers],
         "hosts": agent.hosts,
         "assumptions": agent.assumptions,
+    }
+
+
+def _server(server: Server) -> dict[str, Any]:
+    return {
+        "name": server.name,
+        "product": server.product,
+        "host": server.host,
+        "local": server.local,
+        "read_only": server.read_only,
+        "declared": _place(server.declared),
     }
 
 

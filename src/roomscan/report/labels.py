@@ -4,10 +4,19 @@ from roomscan.model import Key
 
 
 def short_label(key: Key) -> str:
-    """For where its service is named already."""
+    """The key's label without its service, for lines that name the service."""
     return key.label.removeprefix(f"{key.service} ")
 
 
 def facts(key: Key) -> list[str]:
-    state = ["in effect"] * key.in_effect + ["expired"] * key.expired
-    return key.facts + state + {"sure": [], "guess": ["a guess"], "local": ["local"]}[key.evidence]
+    """The short phrases that follow a key's label in an inventory."""
+    phrases = list(key.facts)
+    if key.in_effect:
+        phrases.append("in effect")
+    if key.expired:
+        phrases.append("expired")
+    if key.evidence == "guess":
+        phrases.append("a guess")
+    elif key.evidence == "local":
+        phrases.append("local")
+    return phrases

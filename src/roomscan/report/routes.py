@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from roomscan.model import Check, Finding, Key, Report
 
-# Gravest first. An `apart` key has no route at all.
+# Gravest first. A `quiet` route has no finding, and an `apart` key has no route at all.
 Kind = Literal["bypass", "stray", "granted", "quiet", "apart"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 KIND_NAMES: dict[Kind, str] = {
@@ -34,10 +34,10 @@ class Route(NamedTuple):
 
 class RoutedKey(NamedTuple):
     key: Key
-    kind: Kind  # that of its gravest route
+    kind: Kind  # of the key's gravest route
     routes: list[Route]
-    holders: list[str]
-    reachers: list[str]
+    holders: list[str]  # the ids of the agents that were granted the key
+    reachers: list[str]  # the ids of the agents that can read it
     findings: list[Finding]
 
 
@@ -60,6 +60,7 @@ def routed_keys(report: Report) -> list[RoutedKey]:
 def _routed(
     key: Key, holders: list[str], ways: dict[str, str], findings: list[Finding]
 ) -> RoutedKey:
+    """The key with its routes. `ways` says, by agent id, how each agent reaches the key."""
     faults: dict[str, Kind] = {}
     for finding in findings:
         if kind := CHECK_KINDS.get(finding.check):
@@ -72,7 +73,9 @@ def _routed(
     ]
     # A broken pin is a fault of the grant itself, even where the raw key is out of reach.
     routes += [
-        Route(agent, BY_GRANT, faults[agent]) for agent in holders if agent in faults.keys() - ways
+        Route(agent, BY_GRANT, faults[agent])
+        for agent in holders
+        if agent in faults and agent not in ways
     ]
     worst = gravest(*faults.values(), *{route.kind for route in routes})
     return RoutedKey(key, worst, routes, holders, list(ways), findings)

@@ -31,8 +31,11 @@ Json = dict[str, Any]
 
 
 def check(report: Report, tree: str | os.PathLike[str] | None = None) -> str:
-    """Given the `tree`, paths start at the top of its repository, as code scanning expects."""
-    writer = _Results(report, up_to_the_top(os.path.realpath(tree)) if tree else [])
+    """The report as SARIF.
+
+    Given the `tree`, paths start at the top of its repository, as code scanning expects.
+    """
+    writer = _ResultWriter(report, up_to_the_top(os.path.realpath(tree)) if tree else [])
     results = [*map(writer.finding, report.findings), *map(writer.blind_spot, report.blind_spots)]
     results.sort(key=lambda result: SEVERITIES.index(result["level"]))
     driver = {
@@ -55,7 +58,7 @@ def check(report: Report, tree: str | os.PathLike[str] | None = None) -> str:
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
 
-class _Results:
+class _ResultWriter:
     def __init__(self, report: Report, folders: list[str]) -> None:
         """`folders` go from the tree up to the top of its repository."""
         self._report, self._folders = report, folders
@@ -66,20 +69,22 @@ class _Results:
     def finding(self, finding: Finding) -> Json:
         steps = "; ".join(f"({number}) {step}" for number, step in enumerate(finding.route, 1))
         paragraphs = [f"{finding.id}: {finding.summary}", f"Route: {steps}.", f"Fix: {finding.fix}"]
-        message = "\n\n".join(map(_inert, paragraphs))
+        message = "\n\n".join(map(_escaped, paragraphs))
         grant = self._in_repository(finding.declared)
         if grant:
             # GitHub shows a related location only if the message links to it.
             message += "\n\nSee [the declaration](1)."
+        key_file, column = None, None
+        if finding.location:
+            key_file = self._in_repository(_key_file(finding.location))
+            if key_file and key_file.line:
+                column = finding.location.column
         places = [
-            self._in_repository(finding.location and _key_file(finding.location)),
+            key_file,
             grant,
             *(self._in_repository(self._agents.get(agent)) for agent in finding.agents),
         ]
         level = "error" if self._report.fails(finding) else finding.severity
-        column = (
-            finding.location.column if finding.location and places[0] and places[0].line else None
-        )
         result = self._result(finding.id, finding.check, level, message, places, column)
         if grant:
             related = {"id": 1, "message": {"text": "Declared here."}, **self._location(grant)}
@@ -87,7 +92,7 @@ class _Results:
         return result | {"properties": {"agents": finding.agents, "keys": finding.keys}}
 
     def blind_spot(self, spot: BlindSpot) -> Json:
-        message = _inert(f"{spot.id}: {spot.path}: {spot.reason}.")
+        message = _escaped(f"{spot.id}: {spot.path}: {spot.reason}.")
         outermost = Place(spot.path.partition("!")[0])
         return self._result(
             spot.id, "blind-spot", "warning", message, [self._in_repository(outermost)]
@@ -102,14 +107,17 @@ class _Results:
         places: list[Place | None],
         column: int | None = None,
     ) -> Json:
-        """A result with no location is never shown, so the policy file is the last resort."""
+        """A result at the first of `places` that is not None, or else at the policy file.
+
+        GitHub never shows a result that has no location.
+        """
         return {
             "ruleId": rule,
             "ruleIndex": [*explain.entries()].index(rule),
             "level": level,
             "message": {"text": message},
             "locations": [self._location(next(filter(None, places), self._policy), column)],
-            # The one name that GitHub reads. Without it, the upload hashes the key's own line.
+            # GitHub reads no other fingerprint. Without it, the upload hashes the key's own line.
             "partialFingerprints": {"primaryLocationLineHash": result_id},
         }
 
@@ -119,6 +127,7 @@ class _Results:
         return path.replace(os.sep, "/")
 
     def _in_repository(self, place: Place | None) -> Place | None:
+        """The place with its path from the top of the repository, or None if it is outside."""
         if not (place and place.path) or _NOT_FROM_THE_TREE.match(place.path):
             return None
         path = self._from_top(place.path)
@@ -154,8 +163,8 @@ def _key_file(location: Location) -> Place | None:
     return Place(location.path, location.line)
 
 
-def _inert(words: str) -> str:
-    """Viewers read messages as Markdown, and any name in them comes from the room."""
+def _escaped(words: str) -> str:
+    """The words with their Markdown escaped: viewers render it, and names come from the room."""
     return _MARKUP.sub(r"\\\g<0>", printable(words)).translate(_REPLACED)
 
 
@@ -183,4 +192,4 @@ def _notifications(report: Report, cut: int) -> list[Json]:
         notes.append(("warning", f"The audit has {count(len(report.blind_spots), 'blind spot')}."))
     if cut:
         notes.append(("warning", f"Left out: {count(cut, 'result')}. See --format json."))
-    return [{"level": level, "message": {"text": _inert(words)}} for level, words in notes]
+    return [{"level": level, "message": {"text": _escaped(words)}} for level, words in notes]

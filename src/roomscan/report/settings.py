@@ -10,13 +10,15 @@ from roomscan.model.agents import TRUSTED_SERVERS
 
 
 class Block(NamedTuple):
+    """The edits to one file."""
+
     path: str
     to_merge: str  # in the file's own syntax; empty if there is nothing to add
     to_remove: list[str]
 
 
 def made_by_fix(step: Step) -> list[Edit]:
-    """Only a person can vouch for a server."""
+    """The edits that `roomscan fix` may make: all but trust in a server, which a person gives."""
     return [edit for edit in step.edits if edit.at != TRUSTED_SERVERS]
 
 
@@ -24,7 +26,9 @@ def blocks(edits: Sequence[Edit]) -> Iterator[Block]:
     for path in dict.fromkeys(edit.shown for edit in edits):
         added: dict[str, Any] = {}
         removed = []
-        for edit in (edit for edit in edits if edit.shown == path):
+        for edit in edits:
+            if edit.shown != path:
+                continue
             name = ".".join(edit.at)
             if edit.action == "remove":
                 removed.append(f"`{json.dumps(edit.value)[1:-1]}` in `{name}`")

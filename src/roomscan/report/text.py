@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from roomscan.model import SEVERITIES, Report
+from roomscan.model import SEVERITIES, Coverage, Report
 from roomscan.report import text_findings, text_plan
 from roomscan.report.page import WIDTH, Page, count
 
@@ -27,6 +27,7 @@ def check(report: Report, colour: bool = False, width: int = WIDTH, verbose: boo
 
 
 def paths(report: Report) -> Iterator[str]:
+    """The paths that a report can mention, which a page must not break across lines."""
     yield from (at.path for key in report.keys for at in key.locations)
     yield from (at.target for key in report.keys for at in key.locations if at.target)
     yield from (path for spot in report.blind_spots for path in (spot.path, *spot.among))
@@ -37,37 +38,43 @@ def paths(report: Report) -> Iterator[str]:
 def _totals(report: Report) -> str:
     severities = Counter(finding.severity for finding in report.findings)
     parts = [count(severities[name], name) for name in SEVERITIES if severities[name]]
-    parts += [count(len(report.blind_spots), "blind spot")] if report.blind_spots else []
+    if report.blind_spots:
+        parts.append(count(len(report.blind_spots), "blind spot"))
     return ", ".join(parts) or "No findings"
 
 
 def headline(report: Report) -> str:
     room = f"{count(len(report.agents), 'agent')} and {count(len(report.keys), 'key')}"
-    is_strict = report.destructive and any(each.severity == "warning" for each in report.findings)
-    return f"{_totals(report)}, among {room}.{' Warnings fail a destructive audit.' * is_strict}"
+    text = f"{_totals(report)}, among {room}."
+    if report.destructive and any(each.severity == "warning" for each in report.findings):
+        text += " Warnings fail a destructive audit."
+    return text
 
 
 def blind_spots(page: Page, report: Report, verbose: bool = True) -> None:
-    if report.blind_spots:
-        page.gap()
-    for spot in report.blind_spots[: None if verbose else _MOST_LISTED]:
+    if not report.blind_spots:
+        return
+    page.gap()
+    shown = report.blind_spots if verbose else report.blind_spots[:_MOST_LISTED]
+    for spot in shown:
         page.add(spot.id, "blind spot ", "dim", "bold yellow")
         page.add(f"{spot.path}: {spot.reason}.", "  ")
-    if not verbose and (more := report.blind_spots[_MOST_LISTED:]):
-        page.add(f"And {count(len(more), 'more blind spot')}: see --verbose.")
-    if report.blind_spots:
-        page.add("Clear each cause, or run `roomscan accept ID --reason TEXT`.", style="dim")
+    if more := len(report.blind_spots) - len(shown):
+        page.add(f"And {count(more, 'more blind spot')}: see --verbose.")
+    page.add("Clear each cause, or run `roomscan accept ID --reason TEXT`.", style="dim")
 
 
 def _waivers(page: Page, report: Report, verbose: bool) -> None:
     idle = [waiver for waiver in report.waivers if waiver.state != "used"]
-    if idle:
-        page.heading("Waivers that accept nothing")
-    for waiver in idle[: None if verbose else _MOST_LISTED]:
+    if not idle:
+        return
+    page.heading("Waivers that accept nothing")
+    shown = idle if verbose else idle[:_MOST_LISTED]
+    for waiver in shown:
         why = f"lapsed after {waiver.until}" if waiver.state == "lapsed" else "is unused"
         page.add(f"{waiver.id} ({waiver.declared}) {why}: {waiver.reason}", "  ")
-    if not verbose and (more := idle[_MOST_LISTED:]):
-        page.add(f"And {len(more):,} more: see --verbose.", "  ")
+    if more := len(idle) - len(shown):
+        page.add(f"And {more:,} more: see --verbose.", "  ")
 
 
 def coverage(page: Page, report: Report) -> None:
@@ -77,7 +84,16 @@ def coverage(page: Page, report: Report) -> None:
 
 
 def coverage_lines(report: Report) -> list[tuple[str, str]]:
-    covered = report.coverage
+    """What the audit did and did not read, as pairs of a label and a text."""
+    lines = [
+        ("Read", _read(report.coverage)),
+        ("Not read", _not_read(report.coverage)),
+        ("Left out", _left_out(report)),
+    ]
+    return [(label, text) for label, text in lines if text]
+
+
+def _read(covered: Coverage) -> str:
     amounts = {
         "tree": f"{count(covered.files, 'file')} in the tree",
         "index": count(covered.files, "staged file"),
@@ -86,20 +102,26 @@ def coverage_lines(report: Report) -> list[tuple[str, str]]:
         "env": count(covered.variables, "variable"),
         "history": f"{count(covered.history_blobs, 'blob')} of git history",
     }
-    off = [zone for zone in ("home", "env") if zone not in covered.zones]
-    unread = [f"{' and '.join(off)} (switched off)"] if off else []
-    unread += [] if "history" in covered.zones else ["git history"]
-    unread += [f"{number:,} skipped as {kind}" for kind, number in covered.skipped]
+    return ", ".join(amounts[zone] for zone in covered.zones)
+
+
+def _not_read(covered: Coverage) -> str:
+    parts = []
+    if off := [zone for zone in ("home", "env") if zone not in covered.zones]:
+        parts.append(f"{' and '.join(off)} (switched off)")
+    if "history" not in covered.zones:
+        parts.append("git history")
+    parts += [f"{number:,} skipped as {kind}" for kind, number in covered.skipped]
+    return ", ".join(parts)
+
+
+def _left_out(report: Report) -> str:
+    covered = report.coverage
+    excluded = f"{len(covered.excluded):,} excluded"
     names = ", ".join(covered.excluded[:_MOST_EXCLUDED_NAMED])
-    names += ", ..." * (len(covered.excluded) > _MOST_EXCLUDED_NAMED)
+    if len(covered.excluded) > _MOST_EXCLUDED_NAMED:
+        names += ", ..."
+    if names:
+        excluded += f" ({names})"
     accepted = sum(waiver.state == "used" for waiver in report.waivers)
-    lines = [
-        ("Read", ", ".join(amounts[zone] for zone in covered.zones)),
-        ("Not read", ", ".join(unread)),
-        (
-            "Left out",
-            f"{len(covered.excluded):,} excluded{f' ({names})' if names else ''}, "
-            f"{covered.quieted:,} quieted by a pragma, {accepted:,} accepted",
-        ),
-    ]
-    return [(label, text) for label, text in lines if text]
+    return f"{excluded}, {covered.quieted:,} quieted by a pragma, {accepted:,} accepted"

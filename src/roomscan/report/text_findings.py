@@ -9,8 +9,9 @@ from roomscan.report.page import WIDTH, Page, columns, count
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
 _MOST_IN_FULL = 3
-_CROWD = 12  # findings, among which one fewer is given in full
-_FEW = 3  # findings that get a sentence each, in place of a line
+MANY_FINDINGS = 12  # with more than this, the report shows less of each part
+_MOST_IN_FULL_AMONG_MANY = 2
+_MOST_IN_BRIEF = 3  # if no more than this are left, each gets a sentence in place of a line
 _MOST_LINES = 60
 _LINES_OF_A_LONGER_LIST = 30
 _LINES_ON_A_PASS = 8
@@ -20,26 +21,38 @@ _NO_SERVICE = "(agents)"
 
 
 def add(page: Page, report: Report, verbose: bool) -> None:
-    failing = sum(map(report.fails, report.findings))
-    most = _MOST_IN_FULL - (len(report.findings) > _CROWD)
-    whole = len(report.findings) if verbose else most * bool(failing)
+    failing = any(map(report.fails, report.findings))
+    whole = _number_in_full(len(report.findings), failing, verbose)
     for finding in report.findings[:whole]:
         in_full(page, finding)
     rest = report.findings[whole:]
     if not rest:
         return
-    if len(rest) <= _FEW:
+    if len(rest) <= _MOST_IN_BRIEF:
         for finding in rest:
             _in_brief(page, finding)
     else:
-        _list(page, rest, {key.id: key for key in report.keys}, bool(failing))
+        _list(page, rest, {key.id: key for key in report.keys}, failing)
     page.add("`roomscan explain ID` gives one route and fix, and --verbose all.", style="dim")
 
 
+def _number_in_full(total: int, failing: bool, verbose: bool) -> int:
+    if verbose:
+        return total
+    if not failing:
+        return 0
+    return _MOST_IN_FULL_AMONG_MANY if total > MANY_FINDINGS else _MOST_IN_FULL
+
+
 def _list(page: Page, rest: Sequence[Finding], keys: dict[str, Key], failing: bool) -> None:
-    listed = len(rest) if len(rest) <= _MOST_LINES else _LINES_OF_A_LONGER_LIST
-    listed = listed if failing else _LINES_ON_A_PASS
+    if not failing:
+        listed = _LINES_ON_A_PASS
+    elif len(rest) > _MOST_LINES:
+        listed = _LINES_OF_A_LONGER_LIST
+    else:
+        listed = len(rest)
     page.gap()
+    _shared_first_steps(page, rest[:listed])
     _table(page, rest[:listed], keys)
     if left := Counter(finding.severity for finding in rest[listed:]):
         page.add(f"And {', '.join(count(n, f'more {name}') for name, n in left.items())}.")
@@ -58,11 +71,15 @@ def in_full(page: Page, finding: Finding) -> None:
     page.add(finding.fix, "  fix    ", label_style="green")
 
 
-def _table(page: Page, findings: Sequence[Finding], keys: dict[str, Key]) -> None:
+def _shared_first_steps(page: Page, findings: Sequence[Finding]) -> None:
     first_steps = Counter(each.route[0] for each in findings if each.key and each.route)
     for step, shared in first_steps.most_common(_MOST_SHARED_STEPS):
         if shared > 1:
             page.add(f"{shared:,} routes begin: {step}.")
+
+
+def _table(page: Page, findings: Sequence[Finding], keys: dict[str, Key]) -> None:
+    """Adds one line for each finding, grouped by service."""
     by_service: dict[str, list[Finding]] = {}
     for finding in findings:
         key = keys.get(finding.key or "")
@@ -74,20 +91,20 @@ def _table(page: Page, findings: Sequence[Finding], keys: dict[str, Key]) -> Non
     for service, group in by_service.items():
         for number, finding in enumerate(group):
             lead = f"{'' if number else service:{indent}} "
-            room = page.width - len(f"{lead}{finding.id}  ")
+            space = page.width - len(f"{lead}{finding.id}  ")
             key = keys.get(finding.key or "")
-            subject = _subject(finding, key, room - title_width)
+            subject = _subject(finding, key, space - title_width)
             # With no key to name, the sentence says more than the check's name does.
-            if not key and columns(finding.summary) + len(finding.severity) <= room:
+            if not key and columns(finding.summary) + len(finding.severity) <= space:
                 subject = finding.summary
-            fits = columns(subject) + title_width <= room
+            if columns(subject) + title_width <= space:
+                title = titles[finding.id].ljust(title_width)
+            else:
+                title = finding.severity
             page.row(
                 (lead, "bold"),
                 (f"{finding.id} ", "dim"),
-                (
-                    f"{titles[finding.id]:{title_width}} " if fits else f"{finding.severity} ",
-                    _SEVERITY_STYLES[finding.severity],
-                ),
+                (f"{title} ", _SEVERITY_STYLES[finding.severity]),
                 (subject, ""),
             )
 
@@ -96,12 +113,15 @@ def _title(finding: Finding) -> str:
     return f"{finding.severity}[{finding.check}]"
 
 
-def _subject(finding: Finding, key: Key | None, room: int) -> str:
-    """The most that fits of what a finding is about. A place is given whole, fit or not."""
+def _subject(finding: Finding, key: Key | None, space: int) -> str:
+    """The fullest words for a finding that fit in `space` columns. A place is never cut."""
     if key and finding.location:
         place, name = str(finding.location), key.profile or key.principal
-        forms = [f"{place}  {short_label(key)}", *[f"{place}  '{name}'"] * bool(name), place]
+        forms = [f"{place}  {short_label(key)}"]
+        if name:
+            forms.append(f"{place}  '{name}'")
+        forms.append(place)
     else:
         place = str(finding.location or finding.declared or "")
         forms = [finding.summary, f"{place}  {finding.subject}".strip(), place or finding.subject]
-    return next((form for form in forms if columns(form) <= room), forms[-1])
+    return next((form for form in forms if columns(form) <= space), forms[-1])
