@@ -7,12 +7,12 @@ import tomllib
 import json5
 import pytest
 import tomlkit
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from roomscan.agents.files import apply
 from roomscan.authoring import json_text, toml_text
-from roomscan.model import Edit
+from roomscan.model import Edit, InputError
 
 NAMES = st.sampled_from(["a", "b", 'c"//', "é.x"])
 SCALARS = st.booleans() | st.integers(-9, 9).map(lambda n: n * 100 or 7) | NAMES
@@ -79,9 +79,15 @@ def test_json_keeps_its_comments_order_and_layout(before, change, after):
 
 
 @given(cases())
+@example(({"c": [{"a": "a"}]}, edit(("c",), ["a"], "add"), {"c": [{"a": "a"}, "a"]}))
 def test_toml(case):
     data, change, wanted = case
     assert tomllib.loads(toml_text.edited(tomlkit.dumps(data), change)) == wanted
+
+
+def test_toml_refuses_an_edit_that_would_lose_a_comment():
+    with pytest.raises(InputError, match="comments"):
+        toml_text.edited("[[c]]\na = 1 # why\n", edit(("c",), ["a"], "add"))
 
 
 def test_toml_keeps_its_comments():

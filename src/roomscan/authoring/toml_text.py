@@ -1,6 +1,5 @@
 """Edits TOML, and keeps its comments and order."""
 
-import datetime
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -10,39 +9,56 @@ from tomlkit.items import AoT, InlineTable
 
 from roomscan.agents.outline import Outline
 from roomscan.authoring.quoting import quoted
-from roomscan.model import Edit
+from roomscan.model import Edit, InputError
 
-Table = Mapping[str, str | datetime.date | None]  # None: without that setting
+Table = Mapping[str, object]  # a value of None takes that setting out
 
 
 def with_tables(text: str, kind: str, tables: Sequence[Table], identity: Sequence[str]) -> str:
-    """Adds each `[[kind]]`, or updates the one that has the same values for `identity`."""
+    """The text with each table added as a `[[kind]]`.
+
+    A table that is there already, by its values for the settings in `identity`, is updated.
+    """
     wanted = {tuple(map(table.get, identity)): table for table in tables}
     present = [tuple(map(table.get, identity)) for table in tomli.loads(text).get(kind, ())]
     updates = {index: wanted[name] for index, name in enumerate(present) if name in wanted}
     known = set(present)
     new = [table for name, table in wanted.items() if name not in known]
-    spans = Outline(text).spans
-    if (kind,) in spans:  # a list in brackets, to which no table with a header can be added
-        document: Any = tomlkit.parse(text)
-        for index, table in updates.items():
-            _update(document[kind][index], table)
-        document[kind].extend(_update(tomlkit.inline_table(), table) for table in new)
-        return tomlkit.dumps(document)
-    # Given the whole file, tomlkit would move the tables of each kind together.
-    text += "\n" * bool(text and not text.endswith("\n"))
-    ends = {at[1]: span.end for at, span in spans.items() if at[0] == kind}
+    outline = Outline(text)
+    if (kind,) in outline.spans:
+        return _with_inline_tables(text, kind, updates, new)
+    if text and not text.endswith("\n"):
+        text += "\n"
+    text = _with_updates(text, outline, kind, updates)
+    if new and text.strip() and not text.endswith("\n\n"):
+        text += "\n"
+    added = [tomlkit.dumps({kind: AoT([_update(tomlkit.table(), table)])}) for table in new]
+    return text + "\n".join(added)
+
+
+def _with_inline_tables(text: str, kind: str, updates: dict[int, Table], new: list[Table]) -> str:
+    """The same edit for a file with `kind = [...]`, where TOML allows no `[[kind]]` header."""
+    document: Any = tomlkit.parse(text)
+    for index, table in updates.items():
+        _update(document[kind][index], table)
+    document[kind].extend(_update(tomlkit.inline_table(), table) for table in new)
+    return tomlkit.dumps(document)
+
+
+def _with_updates(text: str, outline: Outline, kind: str, updates: dict[int, Table]) -> str:
+    """The text with the `[[kind]]` tables at these indexes updated.
+
+    Each table is edited apart. Given the whole file, tomlkit would move those of a kind together.
+    """
+    ends = {at[1]: span.end for at, span in outline.spans.items() if at[0] == kind}
     pieces, position = [], 0
     for index, table in updates.items():
-        start, end = spans[kind, index].start, text.index("\n", ends[index]) + 1
-        document = tomlkit.parse(text[start:end])
+        start, end = outline.spans[kind, index].start, text.index("\n", ends[index]) + 1
+        document: Any = tomlkit.parse(text[start:end])
         _update(document[kind][0], table)
         pieces += [text[position:start], tomlkit.dumps(document)]
         position = end
-    text = "".join(pieces) + text[position:]
-    added = [tomlkit.dumps({kind: AoT([_update(tomlkit.table(), table)])}) for table in new]
-    gap = "\n" * bool(added and text.strip() and not text.endswith("\n\n"))
-    return text + gap + "\n".join(added)
+    return "".join(pieces) + text[position:]
 
 
 def _update(target: Any, table: Table) -> Any:
@@ -55,6 +71,7 @@ def _update(target: Any, table: Table) -> Any:
 
 
 def edited(text: str, edit: Edit) -> str:
+    """The text with one edit made. Tables on the way to the setting are created."""
     document = tomlkit.parse(text)
     table: Any = document
     *outer, name = edit.at
@@ -62,17 +79,36 @@ def edited(text: str, edit: Edit) -> str:
         if not isinstance(table.get(each), dict):
             table[each] = tomlkit.inline_table() if isinstance(table, InlineTable) else {}
         table = table[each]
-    if edit.action == "set" and edit.value is None:
+    if edit.action == "add":
+        _add_items(table, name, edit.value)
+    elif edit.action == "remove":
+        _remove_items(table, name, edit.value)
+    elif edit.value is None:
         table.pop(name, None)
-    elif edit.action == "set":
-        table[name] = edit.value
     else:
-        if name not in table:
-            table[name] = []
-        items = table[name]
-        if edit.action == "add":
-            items.extend([item for item in edit.value if item not in items])
-        else:
-            for index in reversed([i for i, item in enumerate(items) if item in edit.value]):
-                del items[index]
+        table[name] = edit.value
     return tomlkit.dumps(document)
+
+
+def _add_items(table: Any, name: str, wanted: Sequence[Any]) -> None:
+    if name not in table:
+        table[name] = []
+    items = table[name]
+    new = [item for item in wanted if item not in items]
+    if isinstance(items, AoT) and not all(isinstance(item, dict) for item in new):
+        # A list of `[[name]]` tables can hold nothing else, so it is rewritten in brackets.
+        if "#" in items.as_string():
+            raise InputError(f"the comments in [[{name}]] would be lost")
+        del table[name]
+        table[name] = [*items.unwrap(), *new]
+    else:
+        items.extend(new)
+
+
+def _remove_items(table: Any, name: str, unwanted: Sequence[Any]) -> None:
+    if name not in table:
+        table[name] = []
+    items = table[name]
+    for index in reversed(range(len(items))):
+        if items[index] in unwanted:
+            del items[index]
