@@ -14,17 +14,19 @@ from roomscan.system.machine import Machine
 
 
 def services_by_variable(agents: Iterable[Agent]) -> dict[str, str]:
+    """The service of each variable that an agent's own files mention as a key."""
     return dict(pair for agent in agents for pair in agent.variables)
 
 
 def variable(name: str) -> Source:
+    """The source for one environment variable."""
     return Source("env", f"${name}", live=True)
 
 
 def learn(
     machine: Machine, agents: Sequence[Agent], seen: Iterable[Seen]
 ) -> tuple[tuple[Seen, ...], list[Probe]]:
-    """What was seen, as the grants tell it, and the probes that find copies of their values."""
+    """What was seen, corrected by the grants, and probes for copies of the granted values."""
     at_place: dict[str, list[Seen]] = defaultdict(list)
     for source, found in seen:
         at_place[source.file or source.path].append((source, found))
@@ -36,11 +38,14 @@ def learn(
     mentioned = [Grant(service, Place(""), env=name) for name, service in names.items()]
     values: list[Found] = []
     for grant in (*grants, *mentioned):
-        if place := f"${grant.env}" if grant.env else grant.resolved_file:
-            there = at_place[place] if place in at_place else _unseen(machine, grant, place)
-            if there:
-                at_place[place] = [(source, _told(grant, found)) for source, found in there]
-                values += (found for _, found in at_place[place] if _may_be_of(grant, found))
+        place = f"${grant.env}" if grant.env else grant.resolved_file
+        if not place:
+            continue
+        there = at_place[place] if place in at_place else _unseen(machine, grant, place)
+        if there:
+            there = [(source, _with_granted_service(grant, found)) for source, found in there]
+            at_place[place] = there
+            values += (found for _, found in there if _may_be_of(grant, found))
     for grant in grants:
         if not grant.optional:
             names |= {name: grant.service for name in (grant.env, grant.name) if name}
@@ -54,21 +59,24 @@ def _unseen(machine: Machine, grant: Grant, place: str) -> list[Seen]:
         return []
     source = variable(grant.env) if grant.env else source_at(machine, place)
     value = machine.env.get(grant.env) if grant.env else Surroundings(machine).read(place)
-    # A file of many lines in which no key was seen is a settings file, not a secret.
-    if not (source and value and (grant.env or "\n" not in value.strip() or "{" in value)):
+    if not source or not value:
+        return []
+    # A file of many lines in which no key was seen is a settings file, unless it may be JSON.
+    if not grant.env and "\n" in value.strip() and "{" not in value:
         return []
     finds = granted.keys_in(value, grant.service, grant.env or grant.name)
     return [(source, found.placed(line=1)) for found in finds]
 
 
 def _may_be_of(grant: Grant, found: Found) -> bool:
-    """A runtime hands over one entry of a file that holds many."""
-    names = (found.profile, *found.selection.names)
-    return not (grant.handed_over and grant.profile and found.profile) or grant.profile in names
+    """False if the runtime hands over one entry of a file, and this key is in another entry."""
+    if grant.handed_over and grant.profile and found.profile:
+        return grant.profile in (found.profile, *found.selection.names)
+    return True
 
 
-def _told(grant: Grant, found: Found) -> Found:
-    """The grant knows the service better than a guess from the variable's name."""
+def _with_granted_service(grant: Grant, found: Found) -> Found:
+    """The key with the grant's service, if its own was unknown or guessed from a name."""
     is_guess = not grant.handed_over and found.evidence >= Evidence.NAME
     if grant.env and grant.service != UNKNOWN and (is_guess or found.service == UNKNOWN):
         return found._replace(service=grant.service)

@@ -13,7 +13,7 @@ from roomscan.secret_names import is_secret_name
 
 _SHORTEST_VALUE = 8
 _SHORTEST_WORD = 16
-_ANCHOR = 32
+_ANCHOR_LENGTH = 32  # the first pass looks for this much of a value
 _NOT_A_KEY = re.compile(r"(?:~|\.{0,2})(?:/[\w.@ -]+){2,}/?|[A-Za-z]:\\.*|https?://[^@?]*|\w{0,3}")
 _RANDOM = re.compile(r"(?=.*\d)(?=.*[A-Za-z])\S{16,}")
 _ASSIGNED = re.compile(rb"""["']?[ \t]*[:=][ \t]*(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"']+))""")
@@ -26,18 +26,18 @@ def keys_in(value: str, service: str, variable: str | None) -> Iterator[Found]:
         structure = json.loads(value) if value.startswith("{") else None
     except (ValueError, RecursionError):
         structure = None
-    secrets = [value] if structure is None else filter(_RANDOM.fullmatch, _texts(structure))
+    secrets = [value] if structure is None else filter(_RANDOM.fullmatch, _strings_in(structure))
     for secret in secrets:
-        # A random base64 value can begin with a slash too; a path is seldom of mixed case.
-        if not _NOT_A_KEY.fullmatch(secret) or _is_mixed(secret):
+        if not _NOT_A_KEY.fullmatch(secret) or _is_base64_with_slash(secret):
             yield Found(service, "secret", secret, variable=variable).placed(near=secret)
 
 
-def _is_mixed(text: str) -> bool:
+def _is_base64_with_slash(text: str) -> bool:
+    """Whether a value that starts like a path has more capitals than a path would have."""
     return text.startswith("/") and sum(map(str.isupper, text)) * 5 > len(text)
 
 
-def _texts(structure: object) -> Iterator[str]:
+def _strings_in(structure: object) -> Iterator[str]:
     pending = [structure]
     while pending:
         item = pending.pop()
@@ -56,27 +56,31 @@ def probes(values: Iterable[Found], names: dict[str, str]) -> list[Probe]:
         shortest = _SHORTEST_WORD if secret.isalpha() and secret.islower() else _SHORTEST_VALUE
         if found.evidence is not Evidence.SHAPE and len(secret) >= shortest:
             copy = Found(found.service, found.kind, found.secret, host=found.host, of_grant=True)
-            result.append(Probe(literal(secret[:_ANCHOR]), functools.partial(_copy, copy, secret)))
+            result.append(
+                Probe(
+                    literal(secret[:_ANCHOR_LENGTH]), functools.partial(_confirm_copy, copy, secret)
+                )
+            )
     for name, service in names.items():
         anchor = name.encode(errors="replace")
-        result.append(Probe(literal(anchor), functools.partial(_assignment, name, service)))
+        result.append(Probe(literal(anchor), functools.partial(_confirm_assignment, name, service)))
     return result
 
 
-def _copy(found: Found, secret: bytes, window: Window, end: int) -> Iterator[Found]:
-    start = end - min(len(secret), _ANCHOR)
+def _confirm_copy(found: Found, secret: bytes, window: Window, end: int) -> Iterator[Found]:
+    start = end - min(len(secret), _ANCHOR_LENGTH)
     if window.data.startswith(secret, start):
         yield found.placed(offset=start)
 
 
-def _assignment(name: str, service: str, window: Window, end: int) -> Iterator[Found]:
+def _confirm_assignment(name: str, service: str, window: Window, end: int) -> Iterator[Found]:
     start = end - len(name)
     before = window.data[start - 1 : start]
     match = _ASSIGNED.match(window.data, end, end + 4096)
     if match is None or before.isalnum() or before in (b"_", b"$", b"{", b":"):
         return
     value = (match[1] or match[2] or match[3]).decode(errors="replace")
-    # Whatever a detector can judge by itself is left to it.
+    # The other detectors judge such a name or value by themselves.
     if is_secret_name(name) or "://" in value or value.startswith(("{", "env:")):
         return
     if is_env_file(window.source.path) and not is_placeholder(value):
