@@ -12,13 +12,17 @@ from roomscan.checks import wording
 from roomscan.checks.waivers import Waivers
 from roomscan.link.scene import Scene
 from roomscan.model import BlindSpot, Check, Edit, Finding, InputError, Key, Report, Step
-from roomscan.plan import fixtures, isolation, narrowing, needs, removals, vouching
+from roomscan.plan import fixtures, isolation, narrowing, needs, removals, trust
 from roomscan.plan.state import State
 
-_KEEP_IT = "To keep it, give the agent its short-lived keys in variables, or grant its source."
+_HOW_TO_KEEP_A_ROLE = (
+    "To keep it, give the agent its short-lived keys in variables, or grant its source."
+)
 
 
 class Planner:
+    """Plans for one report. `load` imports the agents from a set of files, edited or not."""
+
     def __init__(
         self,
         report: Report,
@@ -32,56 +36,79 @@ class Planner:
         self._waivers = Waivers(declared.policy.waivers, files.machine.now)
         self._audited = [standing.agent.id for standing in scene.audited]
         failing = list(filter(report.fails, report.findings))
-        # Checking again cannot tell whether a change was meant.
+        # A widened grant is kept apart, since only a person can tell whether it was meant.
         self._widened = [finding for finding in failing if finding.check == Check.WIDENED_GRANT]
+        # By id, the failing findings that no step has closed so far.
         self._open = {each.id: each for each in failing if each.check != Check.WIDENED_GRANT}
         self._start = State(files, scene, list(self._open.values()), declared.narrowers)
 
     def steps(self) -> tuple[Step, ...]:
-        state, steps = self._start, list[Step]()
-        while better := narrowing.best(state, functools.partial(self._try, state)):
-            before, (narrowings, state) = state, better
-            text = "; ".join(dict.fromkeys(each.text for each in narrowings if each.text))
-            servers = wording.listing(needs.switched_off(before.scene, state.scene))
-            step = Step(
-                text,
-                self._close(state),
-                edits=tuple(narrowing.edits_of(narrowings).values()),
-                breaks=tuple(needs.lost(before.scene, state.scene)),
-                caution=servers and f"This switches off the MCP tools of {servers}.",
-            )
-            steps = _after_what_it_builds_on(step, steps)
-        last = [*vouching.for_programs(self._new_spots(state) if steps else ())]
-        while needed := removals.needed(state)[0]:
-            needed = fixtures.gathered(needed)
-            keys = removals.without(state.scene.keys.values(), needed)
-            before, state = state, self._check(state.files, keys)
-            steps += self._removal_steps(needed, before, state)
+        """The plan, with the steps that close the most first. Call this only once."""
+        state, steps = self._narrow_agents(self._start)
+        new_spots = self._new_spots(state) if steps else []
+        state, removal_steps = self._remove_keys(state)
+        steps += removal_steps
         steps += self._by_hand(state)
         steps.sort(key=lambda step: -len(step.closes))
-        steps = [part for step in steps for part in vouching.for_servers(step)]
+        steps = [part for step in steps for part in trust.for_servers(step)]
+        # The new blind spots can be accepted only after the edits that bring them.
         after_edits = max((index + 1 for index, step in enumerate(steps) if step.edits), default=0)
-        steps[after_edits:after_edits] = last
-        offer = [] if self._isolated else isolation.offers(self._start, steps)
-        return tuple(_warned(step, self._start.scene) for step in (*offer, *steps))
+        steps[after_edits:after_edits] = trust.for_programs(new_spots)
+        if not self._isolated:
+            steps = isolation.offers(self._start, steps) + steps
+        return tuple(_with_caution(step, self._start.scene) for step in steps)
+
+    def _narrow_agents(self, state: State) -> tuple[State, list[Step]]:
+        """The state after every edit to the agents' settings that pays, and those steps."""
+        steps: list[Step] = []
+        while better := narrowing.best(state, functools.partial(self._after_edits, state)):
+            narrowings, after = better
+            servers = wording.listing(needs.switched_off(state.scene, after.scene))
+            step = Step(
+                "; ".join(dict.fromkeys(each.text for each in narrowings if each.text)),
+                self._close(after),
+                edits=tuple(narrowing.edits_of(narrowings).values()),
+                breaks=tuple(needs.lost(state.scene, after.scene)),
+                caution=f"This switches off the MCP tools of {servers}." if servers else "",
+            )
+            steps = _merged(step, steps)
+            state = after
+        return state, steps
+
+    def _remove_keys(self, state: State) -> tuple[State, list[Step]]:
+        """The state after every key that must go is taken out, and those steps."""
+        steps: list[Step] = []
+        while True:
+            needed, _ = removals.needed(state)
+            if not needed:
+                return state, steps
+            needed = fixtures.joined_by_folder(needed)
+            after = self._audit(state.files, removals.without(state.scene.keys.values(), needed))
+            steps += self._removal_steps(needed, state, after)
+            state = after
 
     def _new_spots(self, state: State) -> list[BlindSpot]:
+        """The blind spots that hooks and plugins would become, once a sandbox is closed."""
         agents = (standing.agent for standing in state.scene.everyone)
         spots = programs.blind_spots(program for agent in agents for program in agent.programs)
         new = (spot for spot in dict.fromkeys(spots) if spot not in self._report.blind_spots)
         return [spot for spot in new if not self._waivers.accepts(spot)]
 
     def _by_hand(self, state: State) -> list[Step]:
-        """What no edit or removal closes, such as a key to be reissued, has only its own fix."""
+        """Steps for the findings that no edit or removal closes, such as a key to be reissued."""
+        # A finding's id changes with its agents' powers, so the report's id is found by topic.
         reported = (*self._open.values(), *self._widened)
-        ids = {topic: finding.id for finding in reported for topic in finding.topics}
-        closes: dict[str, list[str]] = defaultdict(list)
+        id_by_topic = {topic: finding.id for finding in reported for topic in finding.topics}
+        ids_by_fix: dict[str, list[str]] = defaultdict(list)
         for finding in (*state.failing, *self._widened):
-            own = (ids.pop(topic) for topic in sorted(finding.topics) if topic in ids)
-            closes[_own_fix(state, finding)] += own
-        return [Step(clause, tuple(dict.fromkeys(names))) for clause, names in closes.items()]
+            ids = ids_by_fix[_own_fix(state, finding)]
+            for topic in sorted(finding.topics):
+                if topic in id_by_topic:
+                    ids.append(id_by_topic.pop(topic))
+        return [Step(fix, tuple(dict.fromkeys(ids))) for fix, ids in ids_by_fix.items()]
 
-    def _check(self, files: Files, keys: Sequence[Key]) -> State:
+    def _audit(self, files: Files, keys: Sequence[Key]) -> State:
+        """The state of a room that has these settings files and these keys."""
         declared = self._load(files)
         scene = Scene(declared.agents, keys, self._audited)
         findings = checks.run(scene, self._report.failing_severities)
@@ -89,7 +116,7 @@ class Planner:
         return State(files, scene, failing, declared.narrowers)
 
     def _close(self, state: State) -> tuple[str, ...]:
-        """The report's findings that are gone in this state, and were not before."""
+        """Takes the findings that this state no longer has off the open list; returns their ids."""
         still = {topic for finding in state.failing for topic in finding.topics}
         closed = [name for name, finding in self._open.items() if still.isdisjoint(finding.topics)]
         for name in closed:
@@ -99,32 +126,33 @@ class Planner:
     def _removal_steps(
         self, needed: list[removals.Removal], before: State, after: State
     ) -> list[Step]:
-        step_of = {key: index for index, each in enumerate(needed) for key in each.doomed}
+        step_of = {key: index for index, each in enumerate(needed) for key in each.locations}
         key_of = {name: finding.key for name, finding in self._open.items()}
         closes = defaultdict(list)
         for name in self._close(after):
+            # A finding that closes as a side effect is counted for the first step.
             closes[step_of.get(key_of[name] or "", 0)].append(name)
         in_use = removals.places_in_use(after.scene.keys.values())
         steps = []
         for index, broken in enumerate(needs.broken(before.scene, needed)):
             removal = needed[index]
             step = fixtures.describe(removal) or removals.describe(removal, before.scene, in_use)
-            derived = any(before.scene.keys[key].sources for key in broken)
+            breaks_a_role = any(before.scene.keys[key].sources for key in broken)
+            caution = _HOW_TO_KEEP_A_ROLE if breaks_a_role else ""
             steps.append(
-                step._replace(
-                    closes=tuple(closes[index]), breaks=tuple(broken), caution=_KEEP_IT * derived
-                )
+                step._replace(closes=tuple(closes[index]), breaks=tuple(broken), caution=caution)
             )
         return steps
 
-    def _try(self, state: State, edits: list[Edit]) -> State | None:
+    def _after_edits(self, state: State, edits: list[Edit]) -> State | None:
         try:
-            return self._check(state.files.edited(edits), list(state.scene.keys.values()))
+            return self._audit(state.files.edited(edits), list(state.scene.keys.values()))
         except InputError:
             return None  # the edit contradicts the policy
 
 
 def _own_fix(state: State, finding: Finding) -> str:
+    """How a person closes this finding, as a clause."""
     sources = sorted(removals.sources_in_reach(state, finding) - {*finding.keys})
     if sources and finding.check in (Check.SECOND_KEY, Check.STRAY_KEY):
         key, source = state.scene.keys[finding.keys[0]], state.scene.keys[sources[0]]
@@ -135,9 +163,12 @@ def _own_fix(state: State, finding: Finding) -> str:
     return finding.fix[0].lower() + finding.fix[1:-1]
 
 
-def _after_what_it_builds_on(step: Step, earlier: list[Step]) -> list[Step]:
-    """The plan is sorted by gain, so steps whose order matters must become one."""
-    apart = [each for each in earlier if not (_undoes(step, each) or _undoes(each, step))]
+def _merged(step: Step, earlier: list[Step]) -> list[Step]:
+    """The earlier steps and this one, which is joined to any that edit the same setting.
+
+    The plan is sorted afterwards, so steps whose order matters must become one.
+    """
+    apart = [each for each in earlier if not (_overwrites(step, each) or _overwrites(each, step))]
     chain = [*(each for each in earlier if each not in apart), step]
     joined = Step(
         "; then ".join(each.step for each in chain if each.step),
@@ -149,12 +180,14 @@ def _after_what_it_builds_on(step: Step, earlier: list[Step]) -> list[Step]:
     return [*apart, joined]
 
 
-def _undoes(step: Step, other: Step) -> bool:
+def _overwrites(step: Step, other: Step) -> bool:
+    """Whether `step` sets, or removes from, a setting that `other` edits too."""
     changed = {(edit.file, edit.at) for edit in step.edits if edit.action != "add"}
     return any((edit.file, edit.at) in changed for edit in other.edits)
 
 
-def _warned(step: Step, scene: Scene) -> Step:
+def _with_caution(step: Step, scene: Scene) -> Step:
+    """The step, with a caution that names any granted keys which it cuts off."""
     if not step.breaks:
         return step
     keys = tuple(sorted(set(step.breaks)))

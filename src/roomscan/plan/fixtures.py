@@ -10,31 +10,37 @@ _TEST_FOLDER = re.compile(r"(?:[^/!]+/)*?(?:tests?|__tests__|spec|fixtures?|test
 
 
 def _locations(removal: Removal) -> list[Location]:
-    found = (at for locations in removal.doomed.values() for at in locations)
+    found = (at for locations in removal.locations.values() for at in locations)
     return sorted(found, key=lambda at: (at.path, at.line or 0))
 
 
+def _test_folder(at: Location) -> str | None:
+    """The folder of tests that holds this place. A key in an ignored file is more likely real."""
+    match = _TEST_FOLDER.match(at.path)
+    if match and at.zone == "tree" and not at.weight.ignored:
+        return match[0]
+    return None
+
+
 def _folder(removal: Removal) -> str | None:
-    """A key that also lies elsewhere, or in a file that git ignores, is more likely real."""
-    folders = {
-        match[0] if match and at.zone == "tree" and not at.weight.ignored else None
-        for at in _locations(removal)
-        for match in [_TEST_FOLDER.match(at.path)]
-    }
+    """The one folder of tests that holds all of these keys, and every copy of them; or None."""
+    folders = {_test_folder(at) for at in _locations(removal)}
     return folders.pop() if len(folders) == 1 else None
 
 
-def gathered(removals: list[Removal]) -> list[Removal]:
+def joined_by_folder(removals: list[Removal]) -> list[Removal]:
+    """The removals, with those under one folder of tests made into one."""
     joined: dict[str | int, Removal] = {}
     for index, removal in enumerate(removals):
         whole = joined.setdefault(_folder(removal) or index, Removal([], {}))
         whole.findings.extend(removal.findings)
-        for key, locations in removal.doomed.items():
-            whole.doomed.setdefault(key, set()).update(locations)
+        for key, locations in removal.locations.items():
+            whole.locations.setdefault(key, set()).update(locations)
     return list(joined.values())
 
 
 def describe(removal: Removal) -> Step | None:
+    """The step for a removal of test data, or None for any other removal."""
     folder = _folder(removal)
     if not folder:
         return None

@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from roomscan.link.scene import Scene
 from roomscan.model import Check, Key, Location, Step
 from roomscan.plan import needs
 from roomscan.plan.state import State
@@ -23,39 +24,54 @@ _BUBBLEWRAP = (
 
 
 def offers(state: State, steps: Sequence[Step]) -> list[Step]:
-    """`steps` are those of the plan without them."""
+    """The steps that offer an isolated room in place of `steps`, which are the rest of the plan."""
     scene = state.scene
     findings = [each for each in state.failing if each.check in _CHECKS and each.keys]
     if not findings:
         return []
     granted = {key for standing in scene.audited for key in standing.granted}
-    needed = needs.supports(scene, granted)
+    needed = needs.with_sources(scene, granted)
     ungranted = [scene.keys[key] for each in findings for key in each.keys if key not in needed]
     kept = _files_that_stay(state, granted, ungranted)
 
     def closed(stays: Callable[[Location], bool]) -> tuple[str, ...]:
+        """The ids of the findings that close if only the locations that `stays` picks are left."""
         hidden = {key.id for key in ungranted if not any(map(stays, key.locations))}
         return tuple(each.id for each in findings if hidden.issuperset(each.keys))
 
-    # Neither the keyring nor an ungranted source is let in.
-    fetched = {
-        key for each in scene.audited for key, by in each.granted.items() if not by.handed_over
-    }
-    breaks = tuple(
-        start
-        for key, start in needed.items()
-        if key not in granted or (key in fetched and "keyring" in scene.keys[key].kind)
-    )
+    breaks = _broken(scene, granted, needed)
     ways = {}
     if sys.platform == "linux":
         ways[_BUBBLEWRAP] = closed(lambda at: at.in_history or at.file in kept)
-    if sum(any(at.zone != "tree" for at in step.removes) for step in steps) > _MANY_REMOVALS:
+    outside_the_tree = [step for step in steps if any(at.zone != "tree" for at in step.removes)]
+    if len(outside_the_tree) > _MANY_REMOVALS:
         ways[_OWN_USER] = closed(lambda at: at.in_history or at.zone == "tree" or at.file in kept)
     return [Step(text, ids, breaks=breaks, isolates=True) for text, ids in ways.items() if ids]
 
 
+def _broken(scene: Scene, granted: set[str], needed: dict[str, str]) -> tuple[str, ...]:
+    """The granted keys that stop working, since neither the keyring nor a source is let in.
+
+    `needed` has each key that a granted one needs, with that granted key.
+    """
+    fetched = {
+        key
+        for standing in scene.audited
+        for key, grant in standing.granted.items()
+        if not grant.handed_over
+    }
+    return tuple(
+        granted_key
+        for key, granted_key in needed.items()
+        if key not in granted or (key in fetched and "keyring" in scene.keys[key].kind)
+    )
+
+
 def _files_that_stay(state: State, granted: set[str], ungranted: list[Key]) -> set[str]:
-    """Those that git tracks, and those that the agent needs and that cannot be split."""
+    """The files with ungranted keys that the isolated room would still hold.
+
+    They are those that git tracks, and those that the agent needs and that cannot be split.
+    """
     scene, machine = state.scene, state.files.machine
     places = [(at.file, at.zone) for key in ungranted for at in key.locations if at.file]
     files = {file for file, _ in places}

@@ -7,31 +7,39 @@ from roomscan.model import Location
 from roomscan.plan.removals import Removal
 
 
-def supports(scene: Scene, granted: Iterable[str]) -> dict[str, str]:
-    """Granted keys and the keys that they run as, each with the granted key that needs it."""
+def with_sources(scene: Scene, granted: Iterable[str]) -> dict[str, str]:
+    """The granted keys and those that they run as, each with the granted key that needs it."""
     own = {key: key for key in granted}
     return {key: link.start for key, link in scene.chains(own, upward=True).items()} | own
 
 
-def _read_by(scene: Scene, standing: Standing) -> dict[str, str]:
-    """Those that the agent fetches by itself. The runtime hands a binding to its tool."""
-    needed = supports(
+def _fetched_by(scene: Scene, standing: Standing) -> dict[str, str]:
+    """The keys that the agent must read by itself, each with the granted key that needs it.
+
+    This leaves out a key that the runtime hands to a tool, a server or the model.
+    """
+    needed = with_sources(
         scene, (key for key, grant in standing.granted.items() if not grant.handed_over)
     )
     return {key: granted for key, granted in needed.items() if key in standing.reach}
 
 
 def files(scene: Scene, standing: Standing, failing: set[str]) -> frozenset[str]:
-    """The files that an agent must go on reading, unless they are for a source that fails."""
+    """The files that an agent must go on reading for its granted keys to work.
+
+    `failing` has the ids of keys with a failing finding. An ungranted one among them keeps no file
+    open, even if a granted key runs as it.
+    """
     result: set[str | None] = set()
-    for key in _read_by(scene, standing).keys() - (failing - standing.granted.keys()):
-        result.update(_read_from(standing.reach[key].locations))
+    for key in _fetched_by(scene, standing):
+        if key in standing.granted or key not in failing:
+            result.update(_files_read(standing.reach[key].locations))
     # A teammate's key may lie in a home that the shared settings have already closed.
     closed = {
         file
         for key, grant in standing.granted.items()
         if not (grant.handed_over or key in standing.reach)
-        for file in _read_from(scene.keys[key].locations)
+        for file in _files_read(scene.keys[key].locations)
     }
     if closed:
         others = (key for key in scene.keys.values() if key.id not in standing.granted)
@@ -39,7 +47,8 @@ def files(scene: Scene, standing: Standing, failing: set[str]) -> frozenset[str]
     return frozenset(filter(None, result))
 
 
-def _read_from(locations: Sequence[Location]) -> list[str | None]:
+def _files_read(locations: Sequence[Location]) -> list[str | None]:
+    """The files from which a tool takes a key: none if a variable has it, and stores first."""
     if any(at.zone == "env" for at in locations):
         return []
     in_stores = [at for at in locations if at.selection.names or at.selection.logout]
@@ -51,16 +60,17 @@ def cut_off(before: Scene, after: Scene) -> dict[str, set[str]]:
     result = {}
     for standing in before.everyone:
         now = after.standings[standing.agent.id]
-        disarmed = _can_use_keys(standing) and not _can_use_keys(now)
-        read = _read_by(before, standing).items()
-        unread = {granted for key, granted in read if disarmed or key not in now.reach}
+        lost_its_tools = _can_use_keys(standing) and not _can_use_keys(now)
+        fetched = _fetched_by(before, standing).items()
+        unusable = {granted for key, granted in fetched if lost_its_tools or key not in now.reach}
         # A tool or a server that is gone takes its binding with it.
-        if keys := unread | (_bound(standing) - _bound(now)):
+        if keys := unusable | (_bound_keys(standing) - _bound_keys(now)):
             result[standing.agent.id] = keys
     return result
 
 
 def lost(before: Scene, after: Scene) -> set[str]:
+    """The granted keys that narrowing has cut off from any agent."""
     return {key for keys in cut_off(before, after).values() for key in keys}
 
 
@@ -68,19 +78,16 @@ def _can_use_keys(standing: Standing) -> bool:
     return not {"http", "sandboxed-shell", "host-shell"}.isdisjoint(standing.agent.powers)
 
 
-def _bound(standing: Standing) -> set[str]:
+def _bound_keys(standing: Standing) -> set[str]:
     return {key.id for grant, keys in standing.matches if grant.tool_bound for key in keys}
 
 
 def switched_off(before: Scene, after: Scene) -> list[str]:
     """The MCP servers that an agent can no longer call."""
-    return sorted(
-        {
-            name
-            for standing in before.everyone
-            for name in _servers(standing) - _servers(after.standings[standing.agent.id])
-        }
-    )
+    names: set[str] = set()
+    for standing in before.everyone:
+        names |= _servers(standing) - _servers(after.standings[standing.agent.id])
+    return sorted(names)
 
 
 def _servers(standing: Standing) -> set[str]:
@@ -89,28 +96,34 @@ def _servers(standing: Standing) -> set[str]:
 
 def broken(scene: Scene, removals: Iterable[Removal]) -> list[list[str]]:
     """For each removal, the granted keys that stop working."""
-    needed = supports(scene, (key for each in scene.everyone for key in each.granted))
+    needed = with_sources(scene, (key for each in scene.everyone for key in each.granted))
     granted_files = {grant.resolved_file for each in scene.everyone for grant in each.agent.grants}
     granted_files.discard(None)
+    # One login can stand behind many keys, so a command that logs out ends them all.
     by_logout: dict[str, list[str]] = {}
     for key, granted in needed.items():
-        for logout in filter(None, (at.selection.logout for at in scene.keys[key].locations)):
+        for logout in _logouts(scene.keys[key].locations):
             by_logout.setdefault(logout, []).append(granted)
+
+    def ends_key(key: str, removed: set[Location]) -> bool:
+        """False if only spare copies in the tree are removed."""
+        if removed.issuperset(scene.keys[key].locations):
+            return True
+        return any(at.zone != "tree" or at.file in granted_files for at in removed)
+
     result = []
     for removal in removals:
-        ended = [
-            needed[key]
-            for key, places in removal.doomed.items()
-            if key in needed
-            and (
-                places.issuperset(scene.keys[key].locations)
-                or any(at.zone != "tree" or at.file in granted_files for at in places)
-            )
-        ]
-        # One login can stand behind many keys.
-        for logout in {
-            at.selection.logout or "" for places in removal.doomed.values() for at in places
-        }:
+        ended = []
+        logouts: set[str] = set()
+        for key, removed in removal.locations.items():
+            if key in needed and ends_key(key, removed):
+                ended.append(needed[key])
+            logouts.update(_logouts(removed))
+        for logout in logouts:
             ended += by_logout.get(logout, ())
         result.append(ended)
     return result
+
+
+def _logouts(locations: Iterable[Location]) -> list[str]:
+    return [at.selection.logout for at in locations if at.selection.logout]

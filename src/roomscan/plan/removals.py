@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from roomscan.checks import wording
-from roomscan.checks.exposed_grant import copies
+from roomscan.checks.exposed_grant import Holder, copies
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Finding, Grant, Key, Location, Step
 from roomscan.plan.state import State
@@ -26,11 +26,11 @@ class Removal(NamedTuple):
     """Findings that share places, and each key's locations that must go to close them."""
 
     findings: list[Finding]
-    doomed: dict[str, set[Location]]
+    locations: dict[str, set[Location]]  # by key id
 
     @property
-    def places(self) -> int:
-        return len({_place(at) for locations in self.doomed.values() for at in locations})
+    def place_count(self) -> int:
+        return len({_place(at) for locations in self.locations.values() for at in locations})
 
 
 def _place(location: Location) -> str:
@@ -40,91 +40,108 @@ def _place(location: Location) -> str:
     if location.in_history:
         return _HISTORY
     # A `!` ends the path of an archive, unless it is part of a name on disk.
-    name = os.path.basename(location.file or "")
-    ends = (mark.start() for mark in re.finditer("!", location.path))
-    archives = (location.path[:end] for end in ends if location.path.endswith(name, 0, end))
-    return next(archives, location.path)
+    name_on_disk = os.path.basename(location.file or "")
+    for mark in re.finditer("!", location.path):
+        if location.path.endswith(name_on_disk, 0, mark.start()):
+            return location.path[: mark.start()]
+    return location.path
 
 
 def needed(state: State) -> tuple[list[Removal], list[Finding]]:
     """The removals that the failing findings call for, and the findings that none can close."""
-    grants: dict[str, list[Grant]] = defaultdict(list)
-    holders: dict[str, set[str]] = defaultdict(set)
+    holders: dict[str, list[Holder]] = defaultdict(list)
     for standing in state.scene.everyone:
-        for grant, key in ((grant, key) for grant, keys in standing.matches for key in keys):
-            grants[key.id].append(grant)
-            holders[key.id].add(standing.agent.id)
+        for grant, keys in standing.matches:
+            for key in keys:
+                holders[key.id].append(Holder(standing.agent, grant))
     by_place: dict[str, Removal] = {}
     left = []
-    failing = {key for finding in state.failing for key in finding.keys}
+    failing_keys = {key for finding in state.failing for key in finding.keys}
     for finding in state.failing:
-        doomed = {key: state.reached(finding, key) for key in finding.keys}
-        if finding.check == Check.EXPOSED_GRANT:
-            key = state.scene.keys[finding.keys[0]]
-            doomed = {key.id: _spare_copies(key, grants[key.id], doomed[key.id])}
-        elif finding.check not in _KEY_CHECKS or any(
-            holders[key] and not holders[key].isdisjoint(finding.agents) for key in finding.keys
-        ):
-            doomed = {}
-        places = {_place(at) for locations in doomed.values() for at in locations}
+        to_remove = _to_remove(state, finding, holders)
+        places = {_place(at) for locations in to_remove.values() for at in locations}
         sources = sources_in_reach(state, finding)
-        if places and sources <= failing:
+        if places and sources <= failing_keys:
             # A role goes in one step with its source, since without that its entry is only a name.
             places |= {_place(at) for key in sources for at in state.reached(finding, key)}
-            _join(by_place, places, Removal([finding], doomed))
+            _join(by_place, places, Removal([finding], to_remove))
         else:
             left.append(finding)
-    return list({id(removal): removal for removal in by_place.values()}.values()), left
+    unique = {id(removal): removal for removal in by_place.values()}
+    return list(unique.values()), left
+
+
+def _to_remove(
+    state: State, finding: Finding, holders: dict[str, list[Holder]]
+) -> dict[str, set[Location]]:
+    """By key id, the locations whose removal closes the finding. Empty if no removal should."""
+    if finding.check == Check.EXPOSED_GRANT:
+        key = state.scene.keys[finding.keys[0]]
+        grants = [holder.grant for holder in holders[key.id]]
+        return {key.id: _spare_copies(key, grants, state.reached(finding, key.id))}
+    if finding.check not in _KEY_CHECKS:
+        return {}
+    granted_to = {holder.agent.id for key_id in finding.keys for holder in holders[key_id]}
+    if granted_to and not granted_to.isdisjoint(finding.agents):
+        return {}
+    return {key_id: state.reached(finding, key_id) for key_id in finding.keys}
 
 
 def _spare_copies(key: Key, grants: list[Grant], reached: set[Location]) -> set[Location]:
     """What must go of an exposed key; nothing if that includes the place that a tool reads."""
-    bound = {
-        place
-        for grant in grants
-        for place in (grant.env and f"${grant.env}", grant.resolved_file)
-        if place and grant.tool_bound
-    }
-    if not any(grant.tool_bound for grant in grants):
+    bindings = [grant for grant in grants if grant.tool_bound]
+    if not bindings:
         return set(copies(key, grants))
-    return set() if any(bound & {at.path, at.file} for at in reached) else reached
+    read_by_tools = {f"${grant.env}" for grant in bindings if grant.env}
+    read_by_tools |= {grant.resolved_file for grant in bindings if grant.resolved_file}
+    if any(at.path in read_by_tools or at.file in read_by_tools for at in reached):
+        return set()
+    return reached
 
 
 def sources_in_reach(state: State, finding: Finding) -> set[str]:
-    """While one of these stays, deleting a role's entry would only hide it from the audit."""
+    """The ids of the keys that the finding's keys run as, and that its agents can read.
+
+    While one of these stays, deleting a role's entry would only hide the role from the audit.
+    """
     sources = {source for key in finding.keys for source in state.scene.keys[key].sources}
     return {source for source in sources if state.reached(finding, source)}
 
 
 def _join(by_place: dict[str, Removal], places: set[str], new: Removal) -> None:
-    """Places that share a finding make one step, since neither closes it alone."""
+    """Adds a removal to `by_place`, merged with every other that touches one of its places.
+
+    Places that share a finding make one step, since clearing only one of them closes nothing.
+    """
     others = {id(by_place[place]): by_place[place] for place in sorted(places) if place in by_place}
     largest, *rest = sorted([*others.values(), new], key=lambda removal: -len(removal.findings))
     for removal in rest:
         largest.findings.extend(removal.findings)
-        for key, locations in removal.doomed.items():
-            largest.doomed.setdefault(key, set()).update(locations)
+        for key, locations in removal.locations.items():
+            largest.locations.setdefault(key, set()).update(locations)
             by_place.update(dict.fromkeys(map(_place, locations), largest))
     by_place.update(dict.fromkeys(sorted(places), largest))
 
 
 def without(keys: Iterable[Key], removals: Sequence[Removal]) -> list[Key]:
-    gone = {(key, at) for each in removals for key, places in each.doomed.items() for at in places}
-    touched = {key for key, _ in gone}
-    left = [
-        key._replace(locations=tuple(at for at in key.locations if (key.id, at) not in gone))
-        if key.id in touched
-        else key
-        for key in keys
-    ]
-    alive = {key.id for key in left if key.locations}
-    return [
-        key._replace(sources=tuple(source for source in key.sources if source in alive))
-        if key.sources
-        else key
-        for key in left
-        if key.id in alive
-    ]
+    """The keys that are left after these removals, with their remaining locations and sources."""
+    removed: dict[str, set[Location]] = defaultdict(set)
+    for removal in removals:
+        for key_id, locations in removal.locations.items():
+            removed[key_id] |= locations
+    left = []
+    for key in keys:
+        if key.id in removed:
+            kept = tuple(at for at in key.locations if at not in removed[key.id])
+            key = key._replace(locations=kept)
+        if key.locations:
+            left.append(key)
+    left_ids = {key.id for key in left}
+    for index, key in enumerate(left):
+        if key.sources:
+            sources = tuple(source for source in key.sources if source in left_ids)
+            left[index] = key._replace(sources=sources)
+    return left
 
 
 def places_in_use(keys: Iterable[Key]) -> set[str]:
@@ -132,9 +149,9 @@ def places_in_use(keys: Iterable[Key]) -> set[str]:
 
 
 def describe(removal: Removal, scene: Scene, in_use: set[str]) -> Step:
-    """`in_use` holds the places where some key will still lie afterwards."""
+    """The step for a removal. `in_use` has the places where some key will still lie afterwards."""
     by_place: dict[str, list[tuple[Key, Location]]] = defaultdict(list)
-    for key_id, locations in removal.doomed.items():
+    for key_id, locations in removal.locations.items():
         for location in locations:
             by_place[_place(location)].append((scene.keys[key_id], location))
     clauses, commands, removed = [], [], list[Location]()
@@ -144,12 +161,15 @@ def describe(removal: Removal, scene: Scene, in_use: set[str]) -> Step:
         clauses.append(clause)
         commands += own_commands
         removed += (location for _, location in entries)
-    return Step("; ".join(clauses), (), tuple(dict.fromkeys(commands)), (), tuple(removed))
+    return Step(
+        "; ".join(clauses), (), commands=tuple(dict.fromkeys(commands)), removes=tuple(removed)
+    )
 
 
 def _at_place(
     place: str, entries: list[tuple[Key, Location]], whole: bool
 ) -> tuple[str, list[str]]:
+    """A clause and shell commands that take keys out of one place. `whole`: no key stays there."""
     locations = [location for _, location in entries]
     if place == _ENV:
         names = list(dict.fromkeys(location.path[1:] for location in locations))
@@ -160,24 +180,26 @@ def _at_place(
         clause = f"revoke the keys that git still holds from {paths}"
         return f"{clause}, then rewrite its history without them and run `git gc --prune=now`", []
     if all(location.selection.logout for location in locations):
-        return f"log out of {wording.listing(key.label for key, _ in entries)}", [
-            str(location.selection.logout) for location in locations
-        ]
+        clause = f"log out of {wording.listing(key.label for key, _ in entries)}"
+        return clause, [str(location.selection.logout) for location in locations]
     is_archive = locations[0].path != place or locations[0].line is None
-    elsewhere = any(_only_points(key) for key, _ in entries)
+    elsewhere = any(_is_kept_elsewhere(key) for key, _ in entries)
     if whole and not elsewhere and (is_archive or _KEY_FILE.fullmatch(place.rpartition("/")[2])):
         source = "~/" + shlex.quote(place[2:]) if place.startswith("~/") else shlex.quote(place)
         name = shlex.quote(place.replace("~", "home").replace("/", "_"))
         clause = f"move {place} to a $SAFE_PLACE that no agent can read"
         return clause, [f'mv -n -- {source} "${{SAFE_PLACE:?}}"/{name}']
-    targets = (
-        (f"the entry '{key.profile}' at {at}" if key.profile else f"the {key.kind} at {at}")
-        + " with the login that it points to" * _only_points(key)
-        for key, at in entries
-    )
-    return f"delete {', '.join(dict.fromkeys(targets))}", []
+    targets = dict.fromkeys(_entry_words(key, at) for key, at in entries)
+    return f"delete {', '.join(targets)}", []
 
 
-def _only_points(key: Key) -> bool:
-    """To a secret outside the room, such as in the keyring, which outlives its entry."""
+def _entry_words(key: Key, at: Location) -> str:
+    words = f"the entry '{key.profile}' at {at}" if key.profile else f"the {key.kind} at {at}"
+    if _is_kept_elsewhere(key):
+        words += " with the login that it points to"
+    return words
+
+
+def _is_kept_elsewhere(key: Key) -> bool:
+    """Whether the secret is outside the room, as in a keyring, and so outlives the key's entry."""
     return key.pointer and not key.sources

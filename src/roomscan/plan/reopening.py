@@ -11,7 +11,7 @@ from roomscan.plan import needs
 
 
 def steps(report: Report, files: Files, load: Callable[[Files], Declarations]) -> Iterator[Step]:
-    """No finding calls for them, so a room that passes has them too."""
+    """The steps that reopen granted keys. No finding calls for one, so a pass can have them."""
     if any(step.edits for step in report.plan):
         return  # a step that confines an agent reopens its keys too
     declared = load(files)

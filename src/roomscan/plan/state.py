@@ -10,30 +10,36 @@ from roomscan.link.scene import Scene
 from roomscan.model import Finding, Location
 
 
-class Alike(NamedTuple):
+class AgentGroup(NamedTuple):
     """Agents that reach the same places, so that work on a finding is done once for them all."""
 
     names: tuple[str, ...]
-    places: Mapping[str, tuple[Location, ...]]  # by key id
+    places: Mapping[str, tuple[Location, ...]]  # by key id, where these agents can read the key
 
 
 class State:
+    """The room as it would be after some steps, with the findings that would still fail."""
+
     def __init__(
         self, files: Files, scene: Scene, failing: list[Finding], narrowers: Mapping[str, Narrower]
     ) -> None:
         self.files, self.scene, self.failing, self.narrowers = files, scene, failing, narrowers
-        self._alike: dict[tuple[str, ...], list[Alike]] = {}
+        self._groups_by_agents: dict[tuple[str, ...], list[AgentGroup]] = {}
 
-    def alike(self, finding: Finding) -> list[Alike]:
-        if finding.agents not in self._alike:
-            standings, groups = self.scene.standings, defaultdict(list)
+    def groups(self, finding: Finding) -> list[AgentGroup]:
+        """The finding's agents, grouped by what they reach."""
+        if finding.agents not in self._groups_by_agents:
+            standings = self.scene.standings
+            groups: dict[int, list[str]] = defaultdict(list)
             for name in finding.agents:
+                # Agents with the same reach share one mapping of places.
                 groups[id(standings[name].reach.places)].append(name)
-            self._alike[finding.agents] = [
-                Alike(tuple(names), standings[names[0]].reach.places) for names in groups.values()
+            self._groups_by_agents[finding.agents] = [
+                AgentGroup(tuple(names), standings[names[0]].reach.places)
+                for names in groups.values()
             ]
-        return self._alike[finding.agents]
+        return self._groups_by_agents[finding.agents]
 
     def reached(self, finding: Finding, key: str) -> set[Location]:
         """Where the finding's agents can read a key."""
-        return {at for group in self.alike(finding) for at in group.places.get(key, ())}
+        return {at for group in self.groups(finding) for at in group.places.get(key, ())}
