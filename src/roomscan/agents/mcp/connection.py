@@ -8,7 +8,7 @@ from roomscan.agents.coding import paths, programs
 from roomscan.agents.coding.sandbox import Hatch
 from roomscan.agents.files import Files, Settings
 from roomscan.agents.mcp import grants, reach
-from roomscan.agents.mcp.entry import Entry
+from roomscan.agents.mcp.entry import ServerEntry
 from roomscan.agents.mcp.setup import Setup
 from roomscan.agents.policy import Policy
 from roomscan.model import UNKNOWN, Agent, Deny, Grant, Opening, Place, Power, Target, Tool
@@ -18,11 +18,11 @@ from roomscan.model.agents import Program, Server
 class Connection(NamedTuple):
     server: Server
     grants: tuple[Grant, ...]
-    targets: tuple[Target, ...]  # what a deny on one of its tools is a deny on
-    openings: tuple[Opening, ...]  # their steps lack the agent's name
+    targets: tuple[Target, ...]  # the services that count as denied if one of its tools is
+    openings: tuple[Opening, ...]  # `equip` puts the agent's id before each one's step
     roots: tuple[str, ...]
     power: Power | None
-    programs: tuple[Program, ...]  # those that make its headers
+    programs: tuple[Program, ...]  # the helper commands that make its HTTP headers
     denies: tuple[Deny, ...] = ()
     trusted: Place | None = None  # where the policy vouches for it
 
@@ -31,7 +31,10 @@ class Connection(NamedTuple):
         return self.server.name
 
     def limited(self, denied: Place | None = None, asks: bool = False) -> "Connection":
-        """`denied` is where some of its tools are denied; `asks`, that a rule sets one to ask."""
+        """The connection under the agent's rules for the server's tools.
+
+        `denied` is where a rule denies some of them, and `asks` is true if one needs an approval.
+        """
         is_gated = asks or denied is not None
         return self._replace(
             grants=tuple(each._replace(gated=each.gated or is_gated) for each in self.grants),
@@ -39,7 +42,10 @@ class Connection(NamedTuple):
         )
 
     def under(self, policy: Policy) -> "Connection":
-        """What is known of a server is not for the policy to settle."""
+        """The connection without its assumed power, if the policy trusts the server.
+
+        A known server keeps its power, whatever the policy says.
+        """
         place = policy.trusted_servers.get(self.name)
         is_unknown = self.power and not self.server.product
         return self._replace(power=None, trusted=place) if place and is_unknown else self
@@ -52,14 +58,14 @@ class Connection(NamedTuple):
         return Hatch(reason, self.server.declared, assumed=True)
 
     def tool(self, label: str, gated: bool, on_host: bool) -> Tool:
-        """`on_host` is false where the policy says that the servers are confined too."""
+        """The server as a tool. `on_host` is false if the policy says that it is confined too."""
         power = self.power if on_host or self.power != "host-shell" else None
         return Tool(label, self.server.declared, power, not self.server.read_only, gated)
 
 
 def read(files: Files, runtime: str, layers: Sequence[Settings], *at: str) -> Connection:
     """The server at `at` in these layers, of which the highest comes first."""
-    setup = Setup(Entry(files, runtime, layers, at))
+    setup = Setup(ServerEntry(files, runtime, layers, at))
     fallback = reach.fallback(setup)
     server = Server(
         setup.entry.name,
@@ -87,7 +93,7 @@ def read(files: Files, runtime: str, layers: Sequence[Settings], *at: str) -> Co
 
 
 def _services(handed: Iterable[Grant]) -> list[str]:
-    """An in-house server may think with a model, and is not about that model's provider."""
+    """The services of a server's keys. It may call a model without being about that provider."""
     return [each.service for each in handed if not services.is_a(each.service, "model-provider")]
 
 
@@ -102,7 +108,7 @@ def _power(setup: Setup) -> Power | None:
 
 
 def denies_by_name(server: str, declared: Place) -> list[Deny]:
-    """For a server that no file describes."""
+    """The deny for a server that no file describes, if its name is that of a service."""
     service = services.of_name(server.removeprefix("claude_ai_"))
     return [] if service == UNKNOWN else [Deny(Target(service), declared)]
 
@@ -115,6 +121,7 @@ def equip(agent: Agent, connections: Sequence[Connection]) -> Agent:
         for opening in each.openings
     )
     denies = (*agent.denies, *(deny for each in connections for deny in each.denies))
+    roots = (*agent.roots, *(root for each in connections for root in each.roots))
     trusted = (
         f"the server {each.name} is trusted to run no command and read no file ({each.trusted})"
         for each in connections
@@ -125,7 +132,7 @@ def equip(agent: Agent, connections: Sequence[Connection]) -> Agent:
         servers=(*agent.servers, *(each.server for each in connections)),
         grants=(*agent.grants, *(grant for each in connections for grant in each.grants)),
         denies=tuple(dict.fromkeys(denies)),
-        # A key that only a server's login opens is not one whose raw value can be read.
+        # Openings through a server's login come last, since they use a key but do not show it.
         openings=(*agent.openings, *sorted(openings, key=lambda each: each.power == "server")),
-        roots=tuple(dict.fromkeys(sum((each.roots for each in connections), agent.roots))),
+        roots=tuple(dict.fromkeys(roots)),
     )

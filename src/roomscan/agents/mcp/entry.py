@@ -24,7 +24,7 @@ class Reference(NamedTuple):
     has_default: bool = False
 
 
-class Entry:
+class ServerEntry:
     """A field of the wrong type is taken for absent: the server is then an unknown one."""
 
     def __init__(

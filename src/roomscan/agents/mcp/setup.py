@@ -8,7 +8,7 @@ from typing import Any
 from roomscan import rulebook, services
 from roomscan.agents.coding import programs
 from roomscan.agents.mcp import command
-from roomscan.agents.mcp.entry import Entry
+from roomscan.agents.mcp.entry import ServerEntry
 from roomscan.model import UNKNOWN, Target
 
 _BRIDGE = "mcp-remote"  # a local program that only connects to a URL
@@ -27,7 +27,7 @@ def _products(field: str) -> dict[str, str]:
 
 
 class Setup:
-    def __init__(self, entry: Entry) -> None:
+    def __init__(self, entry: ServerEntry) -> None:
         self.entry = entry
         self.command = started = command.parse(entry.words)
         self.url, self.headers = entry.url, dict(entry.headers)
