@@ -6,13 +6,15 @@ import itertools
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, get_args
 
 from roomscan import services
 from roomscan.agents.files import Files, Settings, nearest
 from roomscan.model import (
     POWERS,
+    SEVERITIES,
     UNKNOWN,
+    Check,
     Deny,
     Grant,
     InputError,
@@ -23,9 +25,14 @@ from roomscan.model import (
     ordered_powers,
 )
 from roomscan.model.agents import TRUSTED_SERVERS
+from roomscan.model.base import Zone
+from roomscan.model.keys import CHOSEN, GUESSABLE
+from roomscan.model.report import Cover
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.git import GitError
 from roomscan.system.machine import Machine
+
+T = TypeVar("T", bound=str)
 
 FILE_NAME = "roomscan.toml"
 LOCAL_NAME = "roomscan.local.toml"
@@ -40,7 +47,10 @@ _SELECTORS = ("profile", "env", "file", "key")
 _AGENT = {"powers": list, "gated": list, "sandboxed": bool}
 _GRANT = dict.fromkeys(("agent", "service", "host", "account", *_SELECTORS), str)
 _DENY = dict.fromkeys(("agent", "service", "host"), str)
-_ACCEPT = {**dict.fromkeys(("id", "key", "path", "reason"), str), "until": datetime.date}
+_COVER = {"check": str, "severity": str, "agents": dict, "keys": list, "zone": str}
+_ACCEPT: dict[str, type] = dict.fromkeys(("id", "key", "path", "value", "reason"), str)
+_ACCEPT |= {"until": datetime.date, **_COVER}
+_VALUE_MARK = re.compile(f"{GUESSABLE}|{CHOSEN}|v-[0-9a-f]{{4}}")
 
 
 class AgentEntry(NamedTuple):
@@ -81,7 +91,8 @@ def folder_for(files: Files) -> str:
     """The nearest folder with a policy, up to the top of the repository; or else the tree."""
     tree, personal = files.machine.tree, []
     for folder in up_to_the_top(tree):
-        personal += [folder] * _has(files, folder, LOCAL_NAME)
+        if _has(files, folder, LOCAL_NAME):
+            personal.append(folder)
         if _has(files, folder, FILE_NAME):
             break
     else:
@@ -179,11 +190,13 @@ def _entries(
         yield name, AgentEntry(table.place(), powers, gated, sandboxed)
 
 
-def _choice(table: Settings, field: str, noun: str, name: str, choices: Sequence[str]) -> str:
-    chosen = name.strip().lower()
-    if chosen not in choices:
-        table.fail(f"unknown {noun} `{name}`{nearest(chosen, choices)}", field)
-    return chosen
+def _choice(table: Settings, field: str, noun: str, name: str, choices: Sequence[T]) -> T:
+    """The one of `choices` that `name` spells, in any letter case."""
+    spelt = name.strip().lower()
+    for choice in choices:
+        if choice == spelt:
+            return choice
+    table.fail(f"unknown {noun} `{name}`{nearest(spelt, choices)}", field)
 
 
 def _powers(table: Settings, field: str) -> tuple[Power, ...]:
@@ -198,10 +211,10 @@ def _target(table: Settings) -> Target:
     return services.at(service, table.data.get("host"))
 
 
-def _key_id(table: Settings) -> str | None:
-    key = table.get(str, "key")
+def _key_id(table: Settings, field: str = "key") -> str | None:
+    key = table.get(str, field)
     if key and not KEY_ID.fullmatch(key):
-        table.fail("`key` must be an id from `roomscan keys`, never the key itself", "key")
+        table.fail(f"`{field}` must be an id from `roomscan keys`, never the key itself", field)
     return key or None
 
 
@@ -258,7 +271,37 @@ def _waiver(table: Settings, machine: Machine, folder: str) -> Waiver:
         resolved = machine.resolve(path, folder)
         path = machine.show(resolved) if resolved else path
     waived = _key_id(table) or values["id"]
-    return Waiver(waived, values["reason"], table.place(), until and str(until), path=path)
+    value = values.get("value")
+    if value and not _VALUE_MARK.fullmatch(value):
+        table.fail("`value` must be as `roomscan accept` wrote it, never the key itself", "value")
+    covers = _cover(table)
+    if value and not (covers or path):
+        table.fail("`value` goes with `key` and `path`, or with `check`", "value")
+    last_day = str(until) if until else None
+    return Waiver(
+        waived, values["reason"], table.place(), last_day, path=path, covers=covers, value=value
+    )
+
+
+def _cover(table: Settings) -> Cover | None:
+    """What a finding's waiver covers; None if it does not say."""
+    if _COVER.keys().isdisjoint(table.data):
+        return None
+    table.check("[[accept]]", _ACCEPT, ["id", "check", "severity", "agents"])
+
+    def chosen(field: str, choices: Sequence[T]) -> T:
+        return _choice(table, field, field, table.data[field], choices)
+
+    agents, keys = table.table("agents"), table.texts("keys")
+    if not all(map(KEY_ID.fullmatch, keys)):
+        table.fail("`keys` must hold ids from `roomscan keys`, never the keys themselves", "keys")
+    return Cover(
+        chosen("check", list(Check)),
+        chosen("severity", SEVERITIES),
+        tuple((name, _powers(agents, name)) for name in sorted(agents.data)),
+        tuple(keys),
+        chosen("zone", get_args(Zone)) if "zone" in table.data else None,
+    )
 
 
 def _folders(settings: Settings, name: str, machine: Machine, folder: str) -> Iterator[Folder]:

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import tomlkit
+
 from roomscan.agents.policy import FILE_NAME
 from roomscan.audit.commit import audit_commit
 from roomscan.audit.room import audit
@@ -16,7 +18,7 @@ from roomscan.authoring import rewriting
 from roomscan.authoring.policy_file import PolicyFiles, is_writable
 from roomscan.authoring.toml_text import Table, with_tables
 from roomscan.keys.detect import passes
-from roomscan.model import InputError, Key, Location, Report
+from roomscan.model import Finding, InputError, Key, Location, Report
 from roomscan.room.source import Source
 from roomscan.system.files import is_under
 from roomscan.system.git import enclosing_repository
@@ -72,7 +74,9 @@ def by_id(ids: Sequence[str], wanted: Terms, scope: Scope, audit_room: Auditor) 
         raise InputError("an ID is a finding's (f-…) or a blind spot's (b-…), as a report shows it")
     # By the folder whose policy the audit reads, what it showed.
     shown: dict[str, dict[str, str]] = defaultdict(dict)
+    findings: dict[str, Finding] = {}
     for policy, report in _audits(scope, audit_room):
+        findings |= {finding.id: finding for finding in report.findings}
         known = shown[policy.folder]
         known |= _subjects(report)
         if known.keys() >= {*ids}:
@@ -80,9 +84,25 @@ def by_id(ids: Sequence[str], wanted: Terms, scope: Scope, audit_room: Auditor) 
     else:
         raise InputError(_refusal(ids, {each for names in shown.values() for each in names}))
     _try_out(wanted, scope, audit_room)
-    tables = [{"id": each, **wanted._asdict()} for each in ids]
+    # A blind spot needs only its id, and a waiver that is renewed keeps the fields that it has.
+    covers = {each: _cover_fields(findings[each]) for each in ids if each in findings}
+    tables = [{"id": each, **covers.get(each, {}), **wanted._asdict()} for each in ids]
     file = policy.add(scope.local, "accept", tables, _IDENTITY)
     return Acceptance(file, {each: known[each] for each in ids})
+
+
+def _cover_fields(finding: Finding) -> Table:
+    """What a waiver records of its finding."""
+    agents = tomlkit.inline_table()
+    agents.update({name: list(powers) for name, powers in finding.bases[0].agents})
+    return {
+        "check": str(finding.check),
+        "severity": finding.severity,
+        "agents": agents,
+        "keys": list(finding.keys) or None,
+        "zone": finding.zone,
+        "value": finding.about[0].value_mark if len(finding.about) == 1 else None,
+    }
 
 
 def tree_for_waivers(machine: Machine, named: Path | None) -> Path:
@@ -122,7 +142,8 @@ def under(path: Path, wanted: Terms, scope: Scope, audit_room: Auditor) -> Accep
         for at in filter(lies_there, key.locations):
             if is_writable(at.path):
                 written = policy.written(_on_disk(machine, at))
-                tables.append({"key": key.id, "path": written, **wanted._asdict()})
+                covered = {"key": key.id, "path": written, "value": key.value_mark}
+                tables.append({**covered, **wanted._asdict()})
                 subjects.setdefault(key.id, f"The {key.label} in {at}")
             else:
                 cautions.append(f"{at.path} cannot be named in a waiver; rename it.")

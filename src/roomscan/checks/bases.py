@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from roomscan.agents.other_runtimes import RUNTIMES
-from roomscan.checks.waivers import Agents
 from roomscan.link.scene import Scene
-from roomscan.model import SEVERITIES, Basis, Check, Finding
+from roomscan.model import SEVERITIES, Agent, Basis, Check, Finding
+from roomscan.model.report import Agents
 
-_ASSUMED: Agents = (("default", ("read", "write", "web", "host-shell")),)
+_FIRST_RUNTIMES = ("claude-code", "codex")
+_DEFAULT_AGENT: Agents = (("default", ("read", "write", "web", "host-shell")),)
 
 
 def waivable(check: Callable[[Scene], Iterable[Finding]], scene: Scene) -> list[Finding]:
@@ -32,30 +32,35 @@ def waivable(check: Callable[[Scene], Iterable[Finding]], scene: Scene) -> list[
             if is_as_grave and {*finding.agents} <= {*other.agents}:
                 yield from other.bases
 
-    return [
-        finding._replace(bases=_with_format_1(finding, dict.fromkeys(bases(finding)), scene))
-        for finding in findings
-    ]
+    def with_bases(finding: Finding) -> Finding:
+        own = tuple(dict.fromkeys(bases(finding)))
+        return finding._replace(bases=own, earlier_bases=_without_later_agents(finding, own, scene))
+
+    return list(map(with_bases, findings))
 
 
-def _with_format_1(finding: Finding, bases: Iterable[Basis], scene: Scene) -> tuple[Basis, ...]:
-    """Every agent reaches the tree, so one that format 1 did not import voids no waiver there."""
-    bases = tuple(bases)
-    later = {
-        name
-        for name in RUNTIMES
-        if name in scene.standings and scene.standings[name].agent.runtime == name
-    }
-    if not (later and finding.location and finding.location.zone == "tree"):
-        return bases
+def _without_later_agents(
+    finding: Finding, bases: Iterable[Basis], scene: Scene
+) -> tuple[Basis, ...]:
+    """The bases of a finding in the tree, without the agents that 0.1.1 did not import.
+
+    Every agent reaches the tree, so learning of one more voids no stored waiver there.
+    """
+    later = {each.agent.id for each in scene.everyone if _is_later(each.agent)}
+    if not later or finding.zone != "tree":
+        return ()
     earlier = tuple(
         (each.agent.id, each.agent.powers) for each in scene.everyone if each.agent.id not in later
     )
-    return bases + tuple(
+    return tuple(
         basis._replace(agents=agents)
         for basis in bases
         for agents in (
             tuple(each for each in basis.agents if each[0] not in later),
-            earlier or _ASSUMED,
+            earlier or _DEFAULT_AGENT,
         )
     )
+
+
+def _is_later(agent: Agent) -> bool:
+    return agent.runtime not in _FIRST_RUNTIMES and agent.id == agent.runtime

@@ -1,28 +1,19 @@
 """Which waiver accepts what."""
 
-import functools
-import itertools
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from roomscan.model import (
-    POWERS,
-    SEVERITIES,
-    Basis,
-    BlindSpot,
-    Check,
-    Finding,
-    Key,
-    Location,
-    Power,
-    Waiver,
-    ordered_powers,
-)
+from roomscan.checks import stored_waivers
+from roomscan.model import SEVERITIES, Basis, BlindSpot, Check, Finding, Key, Location, Waiver
+from roomscan.model.report import Agents, Cover
 
-Agents = tuple[tuple[str, tuple[Power, ...]], ...]
 
-# An id is a hash, so each graver form has to be tried, and larger teams have too many.
-_MOST_AGENTS_VARIED = 3
+class _Match(NamedTuple):
+    waiver: Waiver
+    # The key, if the waiver knows it only by an id that could mean another key too.
+    contested_key: str | None = None
 
 
 class Waivers:
@@ -33,93 +24,146 @@ class Waivers:
         self._from_top = from_top
         self._all = waivers
         self._today = time.strftime("%Y-%m-%d", time.gmtime(now))
-        in_force = list(filter(self._is_in_force, waivers))
-        self._places = {(waiver.id, waiver.path) for waiver in in_force if waiver.path}
-        self._ids = {waiver.id for waiver in in_force if not waiver.path}
-        self._of_finding: dict[tuple[Basis, ...], set[str]] = {}
+        self._by_path: dict[str, dict[str, list[Waiver]]] = {}  # and then by key id
+        self._by_id: dict[str, list[Waiver]] = {}  # those that hold nothing but an id
+        self._by_key: dict[str | None, list[Waiver]] = {}  # those that say what they cover
+        for waiver in filter(self._is_in_force, waivers):
+            if waiver.path:
+                self._by_path.setdefault(waiver.path, {}).setdefault(waiver.id, []).append(waiver)
+            elif waiver.covers:
+                for key_id in waiver.covers.keys or [None]:
+                    self._by_key.setdefault(key_id, []).append(waiver)
+            else:
+                self._by_id.setdefault(waiver.id, []).append(waiver)
+        self._has_stored_findings = any(each.startswith("f-") for each in self._by_id)
+        self._stored_matches: dict[object, list[_Match]] = {}
 
     def _is_in_force(self, waiver: Waiver) -> bool:
         return waiver.until is None or waiver.until >= self._today
 
     def mark(self, keys: Iterable[Key]) -> list[Key]:
-        """With each place accepted that a key's waiver names. The checks pass over those."""
+        """The keys, with each place accepted that a key's waiver names. Checks pass over those."""
 
         def marked(key: Key, at: Location) -> Location:
-            accepted = not self._places.isdisjoint(self._places_of(key, at))
-            return at._replace(weight=at.weight._replace(accepted=True)) if accepted else at
+            if any(not match.contested_key for match in self._for_place(key, at)):
+                return at._replace(weight=at.weight._replace(accepted=True))
+            return at
 
-        if not self._places:
+        if not self._by_path:
             return list(keys)
         return [
             key._replace(locations=tuple(marked(key, at) for at in key.locations)) for key in keys
         ]
 
     def accepts(self, item: Finding | BlindSpot) -> bool:
-        return bool(self._accepting(item))
-
-    def _accepting(self, item: Finding | BlindSpot) -> set[str]:
-        if isinstance(item, BlindSpot):
-            return self._ids & {item.id, item.format_1_id}
-        if item.id in self._ids or not self._ids:
-            return self._ids & {item.id}
-        if item.bases not in self._of_finding:
-            graver = (each.id for basis in item.bases for each in _as_grave_or_graver(basis))
-            self._of_finding[item.bases] = self._ids.intersection(graver)
-        return self._of_finding[item.bases]
+        return any(not match.contested_key for match in self._for_item(item))
 
     def with_states(
         self, items: Iterable[Finding | BlindSpot], keys: Iterable[Key]
     ) -> tuple[Waiver, ...]:
-        used: set[tuple[str, str | None]] = {
-            (name, None) for item in items for name in self._accepting(item)
-        }
-        used.update(
-            place
-            for key in keys
-            for at in key.locations
-            if at.weight.accepted
-            for place in self._places_of(key, at)
-        )
-        return tuple(
-            waiver._replace(state="used" if (waiver.id, waiver.path) in used else "unused")
-            if self._is_in_force(waiver)
-            else waiver._replace(state="lapsed")
-            for waiver in self._all
-        )
+        """Every waiver, with whether it accepted anything."""
+        matches = [match for item in items for match in self._for_item(item)]
+        if self._by_path:
+            for key in keys:
+                matches += (match for at in key.locations for match in self._for_place(key, at))
+        used = {match.waiver for match in matches if not match.contested_key}
+        could_mean: dict[Waiver, set[str]] = defaultdict(set)
+        for waiver, key_id in matches:
+            if key_id:
+                could_mean[waiver].add(key_id)
 
-    def _places_of(self, key: Key, at: Location) -> Iterator[tuple[str, str]]:
-        """A waiver gives a file outside the tree and home by its absolute path."""
-        paths = (at.path, at.file or self._from_top(at.path))
-        return itertools.product((key.id, *key.former_ids), paths)
+        def with_state(waiver: Waiver) -> Waiver:
+            if not self._is_in_force(waiver):
+                return waiver._replace(state="lapsed")
+            if waiver in used:
+                return waiver._replace(state="used")
+            return waiver._replace(state="unused", could_mean=tuple(sorted(could_mean[waiver])))
+
+        return tuple(map(with_state, self._all))
+
+    def _for_place(self, key: Key, at: Location) -> Iterator[_Match]:
+        # A waiver gives a file outside the tree and home by its absolute path.
+        for path in {at.path, at.file or self._from_top(at.path)} & self._by_path.keys():
+            for key_id, contested_key in _ids_of(key):
+                for waiver in self._by_path[path].get(key_id, ()):
+                    if waiver.value in (None, key.value_mark):
+                        yield _Match(waiver, contested_key)
+
+    def _for_item(self, item: Finding | BlindSpot) -> Iterator[_Match]:
+        if isinstance(item, BlindSpot):
+            for spot_id in {item.id, item.format_1_id}:
+                yield from map(_Match, self._by_id.get(spot_id, ()))
+            return
+        if self._by_key:
+            yield from self._by_fields(item)
+        if item.id in self._by_id:
+            yield from map(_Match, self._by_id[item.id])
+        elif self._has_stored_findings:
+            question = (item.bases, item.earlier_bases, item.declared, item.about)
+            if question not in self._stored_matches:
+                self._stored_matches[question] = list(self._by_stored_id(item))
+            yield from self._stored_matches[question]
+
+    def _by_fields(self, finding: Finding) -> Iterator[_Match]:
+        for key, key_id, contested_key in _namings(finding):
+            for waiver in self._by_key.get(key_id, ()):
+                if _covers(waiver, finding, key, key_id):
+                    yield _Match(waiver, contested_key)
+
+    def _by_stored_id(self, finding: Finding) -> Iterator[_Match]:
+        for key, key_id, contested_key in _namings(finding):
+            for waiver_id in stored_waivers.possible_ids(finding, key, key_id):
+                for waiver in self._by_id.get(waiver_id, ()):
+                    yield _Match(waiver, contested_key)
 
 
-def _as_grave_or_graver(basis: Basis) -> Iterator[Basis]:
-    checks = [basis.check, *[Check.SECOND_KEY] * (basis.check == Check.STRAY_KEY)]
-    severities = SEVERITIES[: SEVERITIES.index(basis.severity) + 1]
-    for check, severity, agents in itertools.product(checks, severities, _stronger(basis.agents)):
-        yield Basis(check, basis.subject, severity, agents)
+def _ids_of(key: Key) -> Iterator[tuple[str, str | None]]:
+    """Each id that a policy may hold for the key; with the key's own, if that one is contested."""
+    for key_id in (key.id, *key.former_ids):
+        yield key_id, None
+    for key_id in key.contested_ids:
+        yield key_id, key.id
 
 
-@functools.lru_cache(maxsize=64)
-def _stronger(agents: Agents) -> set[Agents]:
-    """The same agents, and with more powers for one of them or for all."""
-    if len(agents) > _MOST_AGENTS_VARIED:
-        return {agents}
-    return {
-        tuple(
-            (name, stronger(powers) if chosen in (name, None) else powers)
-            for name, powers in agents
-        )
-        for count in range(len(POWERS) + 1)
-        for added in itertools.combinations(POWERS, count)
-        for stronger in (functools.partial(_with, added), functools.partial(_unsandboxed, added))
-        for chosen in (None, *dict(agents))
-    }
+def _namings(finding: Finding) -> Iterator[tuple[Key | None, str | None, str | None]]:
+    """As `_ids_of`, for each key of a finding, with that key first."""
+    if not finding.about:
+        yield None, None, None
+    for key in finding.about:
+        for key_id, contested_key in _ids_of(key):
+            yield key, key_id, contested_key
 
 
-def _with(added: Iterable[Power], powers: Iterable[Power]) -> tuple[Power, ...]:
-    return ordered_powers([*powers, *added])
+def _covers(waiver: Waiver, finding: Finding, key: Key | None, key_id: str | None) -> bool:
+    """Whether it is the accepted finding or a milder form of it, if `key` was known as `key_id`."""
+    cover = waiver.covers
+    if cover is None:
+        return False
+    if waiver.value and waiver.value not in (each.value_mark for each in finding.about):
+        return False
+    if finding.zone == "tree" and cover.zone not in (None, "tree"):
+        return False
+    for basis in finding.bases:
+        subject = basis.subject.replace(key.id, key_id) if key and key_id else basis.subject
+        # The waiver's id vouches for the subject, which may hold text that is not safe to store.
+        accepted = Basis(cover.check, subject, cover.severity, cover.agents)
+        if _is_no_graver(basis, cover) and accepted.id == waiver.id:
+            return True
+    return False
 
 
-def _unsandboxed(added: Iterable[Power], powers: Iterable[Power]) -> tuple[Power, ...]:
-    return _with(added, ("host-shell" if each == "sandboxed-shell" else each for each in powers))
+def _is_no_graver(basis: Basis, cover: Cover) -> bool:
+    is_milder_check = (basis.check, cover.check) == (Check.STRAY_KEY, Check.SECOND_KEY)
+    return (
+        (basis.check == cover.check or is_milder_check)
+        and SEVERITIES.index(basis.severity) >= SEVERITIES.index(cover.severity)
+        and _is_no_stronger(basis.agents, cover.agents)
+    )
+
+
+def _is_no_stronger(agents: Agents, accepted: Agents) -> bool:
+    allowed = {name: set(powers) for name, powers in accepted}
+    for powers in allowed.values():
+        if "host-shell" in powers:
+            powers.add("sandboxed-shell")
+    return all(name in allowed and allowed[name].issuperset(powers) for name, powers in agents)

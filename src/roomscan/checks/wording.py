@@ -4,7 +4,6 @@ import functools
 import shlex
 from collections.abc import Iterable, Sequence
 
-from roomscan.checks.waivers import Agents
 from roomscan.link.reach import Reach
 from roomscan.model import (
     Agent,
@@ -19,6 +18,7 @@ from roomscan.model import (
     Place,
     Severity,
 )
+from roomscan.model.report import Agents
 
 _MOST_NAMED = 4
 
@@ -37,13 +37,6 @@ def finding(
 ) -> Finding:
     names, powers = _in_order(tuple({agent.id: agent.powers for agent in agents}.items()))
     basis = Basis(check, str(subject), severity, powers)
-    # While a key's service was unknown, it was not one of several identities for it.
-    was = Check.STRAY_KEY if check == Check.SECOND_KEY and declared is None else check
-    formerly = (
-        basis._replace(check=was, subject=basis.subject.replace(key.id, former))
-        for key in keys
-        for former in key.former_ids
-    )
     return Finding(
         id=basis.id,
         check=check,
@@ -56,7 +49,8 @@ def finding(
         location=location,
         declared=declared,
         subject=basis.subject,
-        bases=(basis, *formerly),
+        bases=(basis,),
+        about=tuple(keys),
     )
 
 

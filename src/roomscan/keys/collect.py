@@ -104,29 +104,12 @@ def _variables(machine: Machine) -> Iterator[Source]:
 def _in_env(scanner: Scanner) -> Scanned:
     scanned = scan(scanner, _variables(scanner.machine))
     has_key = {at.path for at, found in scanned.seen if found.evidence < Evidence.GUESS}
-    had_key = {
-        at.path
-        for at, found in scanned.seen
-        if any(each.evidence < Evidence.GUESS for each in found.as_stored)
-    }
     room = Surroundings(scanner.machine)
     room.follow_enclosing_repository()
-    by_name = {
-        f"${name}": found._replace(variable=name)
-        for name, value in room.env.items()
-        if f"${name}" not in had_key and (found := judge_variable(name, value))
-    }
-    # Stored ids know a key that is newly found in a value by the name of its variable.
-    scanned = scanned._replace(
-        seen=tuple(
-            (at, found._replace(formerly=by_name[at.path].as_stored))
-            if at.path in by_name and found.evidence < Evidence.GUESS
-            else (at, found)
-            for at, found in scanned.seen
-        )
-    )
     finds = list(catalog.from_variables(room))
-    finds += (found for path, found in by_name.items() if path not in has_key)
+    for name, value in room.env.items():
+        if f"${name}" not in has_key and (found := judge_variable(name, value)):
+            finds.append(found._replace(variable=name))
     placed = [(lookout.variable(found.variable or ""), found) for found in finds]
     seen = tuple((source, with_shape(found, source)) for source, found in placed)
     return joined(scanned, Scanned(seen, pointers=tuple(room.followed)))

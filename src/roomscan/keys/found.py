@@ -93,7 +93,8 @@ class Found(NamedTuple):
     links: Links = Links()
     selection: Selection = Selection()
     position: Position = Position()
-    # The finds that stored ids were made from, if this one has replaced them.
+    # For a store's entry, what the search by shape and name made of the same values.
+    replaces: "tuple[Found, ...]" = ()
     formerly: "tuple[Found, ...] | None" = None
 
     @property

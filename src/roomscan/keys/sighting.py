@@ -6,8 +6,10 @@ import time
 from typing import Literal, NamedTuple
 
 from roomscan import services
+from roomscan.keys import ids
 from roomscan.keys.compose import Compose
 from roomscan.keys.detect.named import guessing
+from roomscan.keys.detect.named.file_kinds import file_kind_of
 from roomscan.keys.found import Evidence, Found
 from roomscan.keys.locality import Locality, locality_of
 from roomscan.model import UNKNOWN, Key, Location, Selection, Target, Weight, make_id
@@ -25,7 +27,7 @@ Use = tuple[str | None, str | None, str | None]  # service, host, user
 class Sighting(NamedTuple):
     key: Key  # as this one place tells it
     evidence: Evidence
-    id_rank: int  # of a key's sightings, the lowest gives the id
+    possible_ids: tuple[ids.Candidate, ...]  # its own comes first
     id_path: str
     digest: bytes | None
     part_digests: tuple[bytes, ...]
@@ -39,7 +41,10 @@ class Sighting(NamedTuple):
     of_grant: bool
     decoded: bool
     use: Use  # what tells it from another key with the same value
-    formerly: "tuple[Sighting, ...] | None"
+
+    @property
+    def own_id(self) -> ids.Candidate:
+        return self.possible_ids[0]
 
 
 class Sealer:
@@ -53,22 +58,12 @@ class Sealer:
         return hashlib.blake2b(data, key=self._salt, digest_size=16).digest()
 
     def seal(self, source: Source, found: Found) -> Sighting:
-        sighting = self._seal(source, found)
-        if found.formerly is None and not services.is_a(sighting.key.service, "newer"):
-            return sighting
-        earlier = (each._replace(position=found.position) for each in found.as_stored)
-        return sighting._replace(
-            formerly=tuple(self._seal(source, each, as_stored=True) for each in earlier)
-        )
-
-    def _seal(self, source: Source, found: Found, as_stored: bool = False) -> Sighting:
-        variable = found.variable or (source.path[1:] if source.zone == "env" else None)
-        target = _target(found.service, found.host, variable)
-        own = _target(found.service, None, variable) if found.only_sent_there else target
-        if as_stored and services.is_a(target.service, "newer"):
-            target = services.at(UNKNOWN, found.host)
-            own = Target(UNKNOWN) if found.only_sent_there else target
-        is_told = own.service != UNKNOWN and (own.host or found.evidence <= Evidence.STORE)
+        variable, target = _variable_and_target(source, found)
+        described = self._described(source, found)
+        possible_ids = tuple(ids.possible_ids(described))
+        for replaced in found.replaces:
+            possible_ids += tuple(ids.possible_ids(self._described(source, replaced)))
+        key_id = possible_ids[0].id
         locality = locality_of(source, found, self._compose)
         if locality in (Locality.LOCAL, Locality.SERVER):
             found = found._replace(local=True)
@@ -76,8 +71,6 @@ class Sealer:
         lifetime, links = found.lifetime, found.links
         # In this order, NaN comes out as the last second and not the first.
         expires = None if lifetime.expires is None else max(0, min(_LAST_SECOND, lifetime.expires))
-        path = id_path(self._machine, source)
-        id_rank, key_id = _identify(found, own, location._replace(path=path))
         key = Key(
             id=key_id,
             service=target.service,
@@ -94,12 +87,14 @@ class Sealer:
             opens=tuple(services.at(*opened) for opened in links.opens),
             family=links.family and make_id("g", links.family),
             bare=found.bare,
+            value_mark=ids.value_mark(found),
+            in_settings=source.zone == "env" or file_kind_of(source).configures,
         )
         return Sighting(
             key=key,
             evidence=found.evidence,
-            id_rank=id_rank,
-            id_path=path,
+            possible_ids=possible_ids,
+            id_path=described.path,
             digest=None if found.secret is None else self._digest(found.secret),
             part_digests=tuple(map(self._digest, found.parts)),
             identity=key_id if found.identity else None,
@@ -113,9 +108,28 @@ class Sealer:
             and guessing.is_common(found.secret),
             of_grant=found.of_grant,
             decoded=found.position.decoded,
-            use=(own.service if is_told else None, _label(own.host, found), key.principal),
-            formerly=None,
+            use=_use(found, described.target),
         )
+
+    def _described(self, source: Source, found: Found) -> ids.Described:
+        variable, target = _variable_and_target(source, found)
+        if found.only_sent_there:
+            target = _target(found.service, None, variable)
+        name = _label(found.principal, found) or _label(found.profile, found)
+        path = id_path(self._machine, source)
+        return ids.Described(found, target, path, _label(variable, found), name)
+
+
+def _use(found: Found, target: Target) -> Use:
+    """A service that only a variable's name suggests does not tell two keys apart."""
+    is_stated = bool(target.host) or found.evidence <= Evidence.STORE
+    service = target.service if is_stated and target.service != UNKNOWN else None
+    return service, _label(target.host, found), _label(found.principal, found)
+
+
+def _variable_and_target(source: Source, found: Found) -> tuple[str | None, Target]:
+    variable = found.variable or (source.path[1:] if source.zone == "env" else None)
+    return variable, _target(found.service, found.host, variable)
 
 
 def _target(service: str, host: str | None, variable: str | None) -> Target:
@@ -177,17 +191,3 @@ def _label(text: object, found: Found) -> str | None:
         # Half of a secret would not be recognised and masked, so the cut falls between words.
         label = label[:_LABEL_LIMIT].rpartition(" ")[0] + "…"
     return label or None
-
-
-def _identify(found: Found, target: Target, location: Location) -> tuple[int, str]:
-    if found.identity:
-        return 0, make_id("k", found.identity)
-    if found.id_basis:
-        return 1, make_id("k", found.id_basis)
-    if found.evidence is Evidence.SHAPE and not found.lifetime.rotates:
-        return 2, make_id("k", found.secret)
-    # A password could be guessed from its hash, so its id comes from what it opens.
-    name = _label(found.principal, found) or _label(found.profile, found)
-    if target.host or (name and target.service != UNKNOWN):
-        return 3, make_id("k", *target, name)
-    return 4, make_id("k", location.path, location.variable or name, found.kind)

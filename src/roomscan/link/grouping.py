@@ -31,16 +31,16 @@ class _Groups:
         return list(members.values())
 
 
-def group(sightings: Sequence[Sighting], by_chance: bool = True) -> list[list[int]]:
-    """Indexes of the sightings. Without `by_chance`, no two values are equal by chance.
+def group(sightings: Sequence[Sighting]) -> list[list[int]]:
+    """For each key, the indexes of its sightings.
 
     What the sweep of home adds neither joins nor parts the keys that are seen without it.
     """
     plain = [index for index, each in enumerate(sightings) if not is_swept(each)]
-    groups = _grouped(sightings, plain, by_chance)
+    groups = _grouped(sightings, plain)
     if len(plain) < len(sightings):
         group_of = {index: members for members in groups for index in members}
-        for members in _grouped(sightings, range(len(sightings)), by_chance):
+        for members in _grouped(sightings, range(len(sightings))):
             if known := next((group_of[index] for index in members if index in group_of), None):
                 known += [index for index in members if index not in group_of]
             else:
@@ -52,9 +52,7 @@ def is_swept(sighting: Sighting) -> bool:
     return sighting.key.locations[0].weight.swept
 
 
-def _grouped(
-    sightings: Sequence[Sighting], chosen: Sequence[int], by_chance: bool
-) -> list[list[int]]:
+def _grouped(sightings: Sequence[Sighting], chosen: Sequence[int]) -> list[list[int]]:
     groups = _Groups(len(sightings))
     by_identity, by_value, owners = defaultdict(list), defaultdict(list), dict[bytes, int]()
     for index in chosen:
@@ -75,7 +73,7 @@ def _grouped(
         elif len(same) == 1 or any(s.evidence is Evidence.SHAPE or s.identity for s in same):
             groups.join(indexes)
         else:
-            may_be_chance = by_chance and same[0].common and not any(s.of_grant for s in same)
+            may_be_chance = same[0].common and not any(s.of_grant for s in same)
             for related in _by_place(indexes, same) if may_be_chance else [indexes]:
                 for uses in _by_use(related, [sightings[index] for index in related]):
                     groups.join(uses)

@@ -1,7 +1,7 @@
 """One key in five places is one key with five locations."""
 
 import posixpath
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import TypeVar
 
@@ -11,7 +11,8 @@ from roomscan.keys.locality import Locality
 from roomscan.keys.sighting import Sighting
 from roomscan.keys.stores.document import EMBEDDED
 from roomscan.link.grouping import group, is_swept
-from roomscan.model import CERTAINTIES, UNKNOWN, Key, Location, Selection, Target, Weight, make_id
+from roomscan.link.key_ids import with_ids
+from roomscan.model import CERTAINTIES, UNKNOWN, Key, Location, Selection, Target, Weight
 from roomscan.rulebook import listed
 
 T = TypeVar("T")
@@ -20,40 +21,37 @@ _ZONES = {"tree": 0, "home": 1, "env": 2}
 
 
 def merge(sightings: Iterable[Sighting], remotes: Collection[tuple[str, str]] = ()) -> list[Key]:
-    """`remotes` holds the scheme and host of each git remote in the tree."""
-    seen = _with_servers(sorted(sightings, key=_credibility))
-    wrappers = _wrappers(seen)
-    kept = [index for index in range(len(seen)) if index not in wrappers]
-    indexes = [[kept[at] for at in each] for each in group([seen[index] for index in kept])]
-    groups = [[seen[index] for index in members] for members in indexes]
-    keys = _keys(groups, remotes)
-    former = _former_ids(seen)
-    for wrapper, inner in wrappers.items():
-        former[inner] |= former[wrapper]
-    for place, grouped in enumerate(indexes):
-        if ids := {each for index in grouped for each in former[index]} - {keys[place].id}:
-            keys[place] = keys[place]._replace(former_ids=tuple(sorted(ids)))
+    """The keys that these are sightings of. `remotes` has each git remote's scheme and host."""
+    seen = _without_wrappers(_with_servers(sorted(sightings, key=_credibility)))
+    groups = [[seen[index] for index in members] for members in group(seen)]
+    keys = with_ids([_combine(members, remotes) for members in groups], groups)
+    return sorted(_open_through_chains(_with_sources(keys, groups)), key=_prominence)
+
+
+def _with_sources(keys: list[Key], groups: list[list[Sighting]]) -> list[Key]:
+    """Each key with the ids of the keys that it runs as."""
     by_handle = defaultdict(set)
     for key, members in zip(keys, groups, strict=True):
-        for handle in (handle for sighting in members for handle in sighting.handles):
-            by_handle[handle].add(key.id)
+        for sighting in members:
+            for handle in sighting.handles:
+                by_handle[handle].add(key.id)
     linked = []
     for key, members in zip(keys, groups, strict=True):
         sources = {found for each in members for via in each.via for found in by_handle[via]}
         linked.append(key._replace(sources=tuple(sorted(sources - {key.id}))) if sources else key)
-    return sorted(_open_through_chains(linked), key=_prominence)
+    return linked
 
 
 def _credibility(sighting: Sighting) -> tuple[object, ...]:
     key, location = sighting.key, sighting.key.locations[0]
     facts = (key.id, key.kind, key.service, key.host or "", key.profile or "")
-    told = (
+    doubts = (
         location.weight.swept,
         not (location.selection.live and key.profile),
         sighting.identity is None,
         sighting.evidence,
     )
-    return (*told, _position(location), facts)
+    return (*doubts, _position(location), facts)
 
 
 def _position(location: Location) -> tuple[object, ...]:
@@ -108,50 +106,25 @@ def _as_local(sighting: Sighting) -> Sighting:
     return sighting._replace(key=sighting.key._replace(locations=(local,)))
 
 
-def _wrappers(sightings: list[Sighting]) -> dict[int, int]:
-    """Each named value that is only the base64 of a shaped key, with that key."""
+def _without_wrappers(sightings: list[Sighting]) -> list[Sighting]:
+    """Drops each named value that is only the base64 of a shaped key, which takes over its ids."""
 
     def start(sighting: Sighting) -> object:
         at = sighting.key.locations[0]
-        return at.column and (at.path, at.commit, at.line, at.column)
+        return (at.path, at.commit, at.line, at.column) if at.column else None
 
-    inner = {
+    decoded_at = {
         start(each): index
         for index, each in enumerate(sightings)
         if each.decoded and each.evidence is Evidence.SHAPE and start(each)
     }
-    return {
-        index: inner[start(each)]
-        for index, each in enumerate(sightings)
-        if each.evidence >= Evidence.NAME and not each.decoded and start(each) in inner
-    }
-
-
-def _former_ids(sightings: list[Sighting]) -> dict[int, set[str]]:
-    """The ids that a stored waiver or grant may know each sighting's key by.
-
-    They come from merging on values alone. A copy that is newly seen may take the id over, so the
-    ids of its equals count too.
-    """
-    earlier = [
-        (then, index)
-        for index, each in enumerate(sightings)
-        if not is_swept(each)
-        for then in ([each] if each.formerly is None else each.formerly)
-    ]
-    earlier.sort(key=lambda pair: _credibility(pair[0]))
-    told = [then for then, _ in earlier]
-    groups = group(told, by_chance=False)
-    keys = _keys([[told[index] for index in members] for members in groups], ())
-    users = Counter(each for members in groups for each in {told[i].key.id for i in members})
-    former = defaultdict(set)
-    for key, members in zip(keys, groups, strict=True):
-        best = min(told[index].id_rank for index in members)
-        for index in members:
-            former[earlier[index][1]].add(key.id)
-            if told[index].id_rank == best and users[told[index].key.id] == 1:
-                former[earlier[index][1]].add(told[index].key.id)
-    return former
+    kept = dict(enumerate(sightings))
+    for index, each in enumerate(sightings):
+        if each.evidence >= Evidence.NAME and not each.decoded and start(each) in decoded_at:
+            inner = decoded_at[start(each)]
+            possible_ids = kept[inner].possible_ids + kept.pop(index).possible_ids
+            kept[inner] = kept[inner]._replace(possible_ids=possible_ids)
+    return list(kept.values())
 
 
 def _first(values: Iterable[T | None]) -> T | None:
@@ -159,41 +132,73 @@ def _first(values: Iterable[T | None]) -> T | None:
 
 
 def _combine(members: list[Sighting], remotes: Collection[tuple[str, str]]) -> Key:
+    """One key from its sightings, of which the most credible comes first."""
     keys = [sighting.key for sighting in members]
     # A key must not be named differently just because the sweep of home has run.
     deciding = [each for each in members if not is_swept(each)] or members
-    named = [each.key for each in deciding]
-    service = next((key.service for key in named if key.service != UNKNOWN), UNKNOWN)
-    # A request to one host says nothing against a known service's others.
-    hosted = [each.key for each in deciding if each.use[1] or service == UNKNOWN]
-    host = _first(key.host for key in hosted if key.service in (service, UNKNOWN, "git"))
-    opens = {Target(service, host)} | {target for key in keys for target in key.opens}
-    opens |= {
-        Target(service if each.key.service == UNKNOWN else each.key.service, each.key.host)
-        for each in members
-        if each.key.host
-        or (each.evidence <= Evidence.STORE and each.key.service not in (service, UNKNOWN))
-        or service == UNKNOWN != each.key.service
-    }
-    schemes = {sighting.remotes for sighting in members}
-    opens |= {services.of_host(host, "git") for scheme, host in remotes if scheme in schemes}
-    dated = [sighting.key for sighting in members if sighting.knows_expiry or sighting.identity]
+    target = _main_target(deciding)
     return keys[0]._replace(
-        id=min(deciding, key=lambda sighting: (sighting.id_rank, sighting.key.id)).key.id,
-        service=service,
+        id=min((each.own_id.origin, each.own_id.id) for each in deciding)[1],
+        service=target.service,
         locations=_locations(map(_location_of, members)),
-        host=host,
-        profile=_first(key.profile for key in named),
+        host=target.host,
+        profile=_first(each.key.profile for each in deciding),
         account=_first(key.account for key in keys),
-        principal=_first(key.principal for key in named),
+        principal=_first(each.key.principal for each in deciding),
         expires=max(filter(None, (key.expires for key in keys)), default=None),
-        expired=bool(dated) and all(key.expired for key in dated),
+        expired=_has_expired(members),
         pointer=all(key.pointer for key in keys),
         signs=tuple(dict.fromkeys(sign for key in keys for sign in key.signs)),
-        opens=tuple(sorted(opens, key=lambda target: (target.service != service, str(target)))),
+        opens=_all_targets(target, members, remotes),
         family=_first(key.family for key in keys),
         bare=any(key.bare for key in keys),
+        value_mark=_value_mark(deciding),
     )
+
+
+def _main_target(sightings: list[Sighting]) -> Target:
+    """The first service that any sighting names, at the first host that fits it."""
+    service = next((each.key.service for each in sightings if each.key.service != UNKNOWN), UNKNOWN)
+    for sighting in sightings:
+        key = sighting.key
+        _, own_host, _ = sighting.use
+        # A request to one host says nothing against a known service's others.
+        is_telling = own_host or service == UNKNOWN
+        if key.host and is_telling and key.service in (service, UNKNOWN, "git"):
+            return Target(service, key.host)
+    return Target(service)
+
+
+def _all_targets(
+    main: Target, members: list[Sighting], remotes: Collection[tuple[str, str]]
+) -> tuple[Target, ...]:
+    """All that a key opens, with its own service first."""
+    opens = {main}
+    for sighting in members:
+        key = sighting.key
+        opens.update(key.opens)
+        if key.service == UNKNOWN:
+            if key.host:
+                opens.add(Target(main.service, key.host))
+        elif key.host or main.service == UNKNOWN:
+            opens.add(Target(key.service, key.host))
+        elif sighting.evidence <= Evidence.STORE and key.service != main.service:
+            opens.add(Target(key.service))
+    schemes = {sighting.remotes for sighting in members}
+    opens |= {services.of_host(host, "git") for scheme, host in remotes if scheme in schemes}
+    return tuple(sorted(opens, key=lambda target: (target.service != main.service, str(target))))
+
+
+def _has_expired(members: list[Sighting]) -> bool:
+    """Whether every sighting that can tell says so."""
+    dated = [each.key for each in members if each.knows_expiry or each.identity]
+    return bool(dated) and all(key.expired for key in dated)
+
+
+def _value_mark(sightings: list[Sighting]) -> str | None:
+    """None if any sighting knows that the value changes by design."""
+    marks = [sighting.key.value_mark for sighting in sightings]
+    return None if None in marks else marks[0]
 
 
 def _location_of(sighting: Sighting) -> Location:
@@ -242,28 +247,6 @@ def _heavier(first: Weight, second: Weight) -> Weight:
         swept=first.swept and second.swept,
         quieted=first.quieted and second.quieted,
     )
-
-
-def _keys(groups: list[list[Sighting]], remotes: Collection[tuple[str, str]]) -> list[Key]:
-    """Two passwords for one user must not share an id, or accepting one would accept both."""
-    keys = [_combine(members, remotes) for members in groups]
-    by_id = defaultdict(list)
-    for index, key in enumerate(keys):
-        by_id[key.id].append(index)
-    for indexes in by_id.values():
-        counts: dict[object, int] = defaultdict(int)
-        rivals = [index for index in indexes if not keys[index].locations[0].weight.swept]
-        for index in indexes if len(indexes) > 1 else ():
-            if rivals == [index]:
-                continue  # what only the sweep finds takes no id away
-            key, location = keys[index], keys[index].locations[0]
-            path = next(
-                s.id_path for s in groups[index] if s.key.locations[0].path == location.path
-            )
-            place = (path, location.variable)
-            counts[place] += 1
-            keys[index] = key._replace(id=make_id("k", key.id, *place, counts[place]))
-    return keys
 
 
 def _open_through_chains(keys: list[Key]) -> list[Key]:

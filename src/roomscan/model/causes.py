@@ -50,7 +50,9 @@ class BlindSpot(NamedTuple):
     @property
     def reason(self) -> str:
         left = len(self.among) - _MOST_NAMED
-        named = ", ".join(self.among[:_MOST_NAMED]) + f" and {left:,} more" * (left > 0)
+        named = ", ".join(self.among[:_MOST_NAMED])
+        if left > 0:
+            named += f" and {left:,} more"
         return f"{self.cause}: {named}" if named else str(self.cause)
 
     @property

@@ -5,6 +5,10 @@ from typing import NamedTuple
 from roomscan import rulebook
 from roomscan.model.base import CERTAINTIES, UNKNOWN, Certainty, Place, Target, Zone
 
+# A `value_mark` is one of these two, or else a short fingerprint of a generated value.
+GUESSABLE = "guessable"
+CHOSEN = "chosen"
+
 
 class Sign(NamedTuple):
     """A fact about a key, by its code in rules/signs.yaml."""
@@ -92,10 +96,14 @@ class Key(NamedTuple):
     ambient: bool = False  # no file holds it: the network hands it to any program that asks
     in_effect: bool = False
     former_ids: tuple[str, ...] = ()  # those that a stored waiver or grant may know it by
+    contested_ids: tuple[str, ...] = ()  # those that could mean another key too, so mean neither
+    place_ids: tuple[str, ...] = ()  # those of all its ids that are made from its file and name
+    value_mark: str | None = None  # what a waiver records of its value; gives nothing away
+    in_settings: bool = False  # it lies in the environment, or in a file that configures a program
 
     @property
     def packaged(self) -> bool:
-        """Most likely some package's test data."""
+        """Whether the key is most likely some installed package's test data."""
         if not self.locations[0].weight.installed:
             return False
         return (self.bare or not self.sure) and all(at.weight.installed for at in self.locations)
@@ -106,7 +114,7 @@ class Key(NamedTuple):
 
     @property
     def incidental(self) -> bool:
-        """Not sure, and only in the rest of home, where much lies that is no key."""
+        """Whether the key is not sure and lies only in the rest of home."""
         return self.swept and not self.sure
 
     @property
@@ -127,7 +135,7 @@ class Key(NamedTuple):
 
     @property
     def facts(self) -> list[str]:
-        """What is known of it beyond its label."""
+        """What is known of the key beyond its label."""
         facts = [f"account {self.account}"] if self.account else []
         if self.principal and self.profile not in (None, self.principal):
             facts.append(self.principal)
@@ -139,11 +147,14 @@ class Key(NamedTuple):
         named_by_kind = self.service == UNKNOWN or self.kind.lower().startswith(self.service)
         words = [self.kind] if named_by_kind else [self.service, self.kind]
         first = self.locations[0]
-        name = self.profile or self.principal or (first.zone != "env" and first.variable)
+        name = self.profile or self.principal
+        if not name and first.zone != "env":
+            name = first.variable
         if name:
             # Straight after such a word, a quoted name would read as the secret itself.
-            link = "of " if name == self.principal else "named "
-            words.append(f"{link * self.kind.endswith(('password', 'secret', 'token'))}'{name}'")
+            if self.kind.endswith(("password", "secret", "token")):
+                words.append("of" if name == self.principal else "named")
+            words.append(f"'{name}'")
         if self.host:
             words.append(f"for {self.host}")
         return " ".join(words)

@@ -5,20 +5,13 @@ import functools
 from typing import Literal, NamedTuple
 
 from roomscan.model.agents import Agent
-from roomscan.model.base import Place, Power, Severity, Verdict, make_id
+from roomscan.model.base import Place, Power, Severity, Verdict, Zone, make_id
 from roomscan.model.causes import BlindSpot
 from roomscan.model.changes import Step
 from roomscan.model.coverage import Coverage
 from roomscan.model.keys import Key, Location
 
-
-class Waiver(NamedTuple):
-    id: str  # of a finding or a blind spot; with `path`, of a key
-    reason: str
-    declared: Place
-    until: str | None = None
-    state: Literal["used", "unused", "lapsed"] = "unused"
-    path: str | None = None  # where that key may lie, as the report shows it
+Agents = tuple[tuple[str, tuple[Power, ...]], ...]  # by name, in order, each with its powers
 
 
 class Check(enum.StrEnum):
@@ -36,6 +29,28 @@ class Check(enum.StrEnum):
     MISSING_KEY = "missing-key"
 
 
+class Cover(NamedTuple):
+    """The finding that a waiver was written for. The waiver covers that, and any milder form."""
+
+    check: Check
+    severity: Severity
+    agents: Agents
+    keys: tuple[str, ...] = ()
+    zone: Zone | None = None  # a key that was accepted at home is not accepted in the tree
+
+
+class Waiver(NamedTuple):
+    id: str  # of a finding or a blind spot; with `path`, of a key
+    reason: str
+    declared: Place
+    until: str | None = None
+    state: Literal["used", "unused", "lapsed"] = "unused"
+    path: str | None = None  # where that key may lie, as the report shows it
+    covers: Cover | None = None  # None for a blind spot, a key, or a waiver with only an id
+    value: str | None = None  # the `value_mark` that the key must still have
+    could_mean: tuple[str, ...] = ()  # the ids of several keys, if it is unused for that reason
+
+
 _spelled = functools.lru_cache(maxsize=4096)(str)
 
 
@@ -46,7 +61,7 @@ class Basis(NamedTuple):
     subject: str
     # With this in it, a key accepted at home is not accepted once it is in the tree.
     severity: Severity
-    agents: tuple[tuple[str, tuple[Power, ...]], ...]  # in order, each with its powers
+    agents: Agents
 
     @property
     def id(self) -> str:
@@ -66,6 +81,12 @@ class Finding(NamedTuple):
     declared: Place | None = None  # the grant's end
     subject: str = ""  # what it is about, whoever the agents are
     bases: tuple[Basis, ...] = ()  # its own, and others under which it may have been accepted
+    earlier_bases: tuple[Basis, ...] = ()  # as 0.1.1 had them, which knew fewer runtimes
+    about: tuple[Key, ...] = ()  # the keys whose ids are in `keys`
+
+    @property
+    def zone(self) -> Zone | None:
+        return self.location.zone if self.location else None
 
     @property
     def topics(self) -> set[tuple[Check, str]]:

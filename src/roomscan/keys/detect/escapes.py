@@ -3,7 +3,6 @@
 import bisect
 import functools
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from roomscan.keys.detect.probe import MARGIN, Probe, Window, literal
@@ -36,7 +35,6 @@ _PERCENT = rb"(%(?:(?:25)+(?=252525))?(?:[2-7][0-9A-Fa-f]|0[9ADad]))"
 _IN_EVERY_URL = b"/:=?&"  # none can be part of a further escape, so plain replacing will do
 # A form writes a space as `+`, which only the armour of a private key needs back.
 _ARMOUR_SPACE = rb"\+(?=(?:[A-Z]{2,9}\+)?PRIVATE\+KEY|KEY-----)"
-_JSON = rb"\\u00|\\/"  # the only escapes that came off when stored ids were made
 _MARKS = (b"%", b"%25", rb"\\x", rb"\\u00")  # as one probe, these would treble the first pass
 _CONTEXT = 1024  # holds the other half of a pair, or the rest of a URL
 _NAME_REACH = 64
@@ -136,7 +134,6 @@ def with_hidden(window: Window, plain: list[Found]) -> list[Found]:
         key=lambda found: (_offset(found), -found.evidence),
     )
     hidden, replaced = [], set()
-    merged: dict[int, list[Found]] = defaultdict(list)  # what stored ids took for further keys
     for start, stop in _stretches(window):
         for found in _Stretch(window.data[start:stop]).finds(window):
             offset = start + _offset(found)
@@ -144,23 +141,11 @@ def with_hidden(window: Window, plain: list[Found]) -> list[Found]:
             rival = rivals[place - 1] if place else None
             if rival and _offset(rival) == offset and _is_more_whole(found, rival):
                 replaced.add(offset)
-                here = rivals[bisect.bisect_left(rivals, offset, key=_offset) : place]
-                parts, formerly = (
-                    found.parts + rival.values[:1],
-                    (*_as_stored(here), *found.as_stored),
-                )
-                hidden.append(found._replace(parts=parts, formerly=formerly).placed(offset=offset))
-            elif rival and _is_part_of(rival, found, offset):
-                merged[id(rival)] += found.as_stored
-            elif found.secret not in known:
+                parts = found.parts + rival.values[:1]
+                hidden.append(found._replace(parts=parts).placed(offset=offset))
+            elif found.secret not in known and not (rival and _is_part_of(rival, found, offset)):
                 hidden.append(found.placed(offset=offset))
-    return [
-        found._replace(formerly=(*found.as_stored, *more))
-        if (more := merged.get(id(found)))
-        else found
-        for found in plain
-        if _offset(found) not in replaced
-    ] + hidden
+    return [found for found in plain if _offset(found) not in replaced] + hidden
 
 
 def _is_part_of(plain: Found, decoded: Found, offset: int) -> bool:
@@ -171,12 +156,6 @@ def _is_part_of(plain: Found, decoded: Found, offset: int) -> bool:
 
 def _offset(found: Found) -> int:
     return found.position.offset or 0
-
-
-def _as_stored(at_one_offset: list[Found]) -> list[Found]:
-    """A value with a shape has no id by its name."""
-    finds = [each for found in at_one_offset for each in found.as_stored]
-    return [each for each in finds if each.evidence is Evidence.SHAPE] or finds
 
 
 def _is_more_whole(decoded: Found, plain: Found) -> bool:
@@ -231,14 +210,7 @@ class _Stretch:
             raw_offset = raw[last] + offset - decoded[last]
             # Any other is found in the raw text, where all that stands round it can be seen.
             if found.parts or self._has_escape_near(raw_offset, len(found.secret or "")):
-                formerly = found.formerly if self._was_read(found, raw_offset) else ()
-                yield found._replace(formerly=formerly).placed(offset=raw_offset)
-
-    def _was_read(self, found: Found, offset: int) -> bool:
-        """Whether stored ids know this find."""
-        near = self._raw[max(0, offset - _CONTEXT) : offset + len(found.secret or "") + _CONTEXT]
-        is_hidden = any(value.encode() not in near for value in found.values)
-        return bool((is_hidden or found.host) and re.search(_JSON, near))
+                yield found.placed(offset=raw_offset)
 
     def _has_escape_near(self, offset: int, length: int) -> bool:
         start = max(0, offset - _NAME_REACH)

@@ -42,9 +42,6 @@ def in_text(source: Source, text: str) -> list[Found]:
 
 def with_shape(found: Found, source: Source) -> Found:
     """Add what the value's own shape says to a find from a store or a name."""
-    if found.formerly:  # a value whose shape was known then had no id by its place
-        then = (each for part in found.formerly for each in with_shape(part, source).as_stored)
-        found = found._replace(formerly=tuple(then))
     if found.secret is None or found.evidence is Evidence.SHAPE:
         return found
     shaped = [token for token in in_text(source, found.secret) if token.evidence is Evidence.SHAPE]
@@ -71,9 +68,6 @@ def with_shape(found: Found, source: Source) -> Found:
             identity=found.identity or token.identity,
             id_basis=token.id_basis,
             local=token.local,
-            formerly=found.formerly
-            if token.formerly is None
-            else token.formerly or found.as_stored,
             bare=token.bare and not from_store,
         )
         .lasting(

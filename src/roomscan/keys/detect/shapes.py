@@ -17,9 +17,8 @@ from roomscan.model import Sign
 from roomscan.room.source import Source
 
 # A letter before a token is fine when it ends an escape: \n, \u0022, %3D, a colour code.
-_NEWER_ESCAPE = rb"(?:%(?:25)+[0-9A-Fa-f]{2}|[#\\]0[0-7]{2})\Z"
 _ESCAPE = lazy.pattern(
-    rb"(?:\\[nrtfb0]|\\u[0-9a-fA-F]{4}|\\x\w\w|%[0-9A-Fa-f]{2}|\[[0-9;]*m)\Z|" + _NEWER_ESCAPE
+    rb"(?:\\[nrtfb0]|\\u[0-9a-fA-F]{4}|\\x\w\w|%(?:25)*[0-9A-Fa-f]{2}|\[[0-9;]*m|[#\\]0[0-7]{2})\Z"
 )
 _NOTED_TOKEN = rb"([\w:-]{20,200}?)(?:[_-][a-z]{2,12}){1,2}(?![\w-])"
 _LONGEST_ESCAPE = 12
@@ -103,17 +102,7 @@ class TokenRule:
             .lasting(rotates=rulebook.is_true(entry, "rotates"))
             .placed(offset=match.start("secret" if "secret" in groups else 0))
         )
-        if self._is_newly_known(match):
-            found = found._replace(formerly=())
         return REVEALS[entry["reveal"]](found, match, window) if "reveal" in entry else found
-
-    def _is_newly_known(self, match: re.Match[bytes]) -> bool:
-        """Whether stored ids know this token only by the name or store that holds it."""
-        start = match.start()
-        if re.compile(_NEWER_ESCAPE).search(match.string, max(0, start - _LONGEST_ESCAPE), start):
-            return True
-        formerly = self.entry.get("formerly")
-        return formerly is not None and not re.fullmatch(formerly.encode(), match[0])
 
 
 def _is_chance(match: re.Match[bytes], secret: str) -> bool:

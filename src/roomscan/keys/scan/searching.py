@@ -50,23 +50,18 @@ class ContentSearch:
         first = len(self.seen)
         expected = catalog.expected(source) if is_file else ()
         parsed = self._parse(source, head, () if rest else expected, strict=not source.installed)
-        is_late = bool(expected) and catalog.is_late(source)
-        has_heirs = is_late or any(found.formerly is not None for found in parsed.entries)
-        notes = Notes(dig, () if has_heirs else parsed.claimed, set(), {})
+        notes = Notes(dig, (), set(), {})
         whole = streams.Rereadable(head, rest, WHOLE_FILE_LIMIT)
         try:
             self._keep(source, self._windows.search(source, head, whole.rest, notes))
             if notes.stores and not expected:
                 if data := whole.again():
                     parsed = self._parse(source, data, sorted(notes.stores), strict=False)
-                    is_late = bool(rest)
                 elif not source.installed:
                     cause = because("large-possible-store", WHOLE_FILE_LIMIT >> 20)
                     self.blind_spots.append(BlindSpot(source.path, cause))
-            elif not notes.stores.isdisjoint(expected):
-                is_late = False  # its content tells as much as its name
         finally:
-            self._prefer(source, parsed, first, is_late)
+            self._prefer(source, parsed, first)
         if is_file:
             finds = self._bare_keys.weigh([found for _, found in self.seen[first:]], source, head)
             self.seen[first:] = [(source, found) for found in finds]
@@ -104,7 +99,6 @@ class ContentSearch:
             own = lines[key, found.variable, found.evidence, found.position.quieted]
             if len(own) < PLACES_PER_KEY and found.position.line not in own:
                 own.add(found.position.line)
-                found = found._replace(formerly=()) if source.late else found
                 self.seen.append((source, passes.with_shape(found, source)))
             if len(lines) > KEYS_PER_FILE:
                 raise UnreadableError("too-many-keys", KEYS_PER_FILE)
@@ -112,7 +106,7 @@ class ContentSearch:
     def parse(self, source: Source, data: bytes | str, stores: Sequence[str], since: int) -> None:
         """For a database or socket. Its entries replace the bare finds from `seen[since]` on."""
         parsed = self._parse(source, data, stores, strict=True)
-        self._prefer(source, parsed, since, bool(stores) and catalog.is_late(source))
+        self._prefer(source, parsed, since)
 
     def _parse(
         self, source: Source, data: bytes | str, stores: Sequence[str], strict: bool
@@ -137,44 +131,20 @@ class ContentSearch:
                 parsed.claimed.update(parsed.entries[-1].values)
         return parsed
 
-    def _prefer(self, source: Source, parsed: Parsed, since: int, is_late: bool) -> None:
-        """A store's entries replace bare finds of the same values.
-
-        With `is_late`, format 1 did not parse the file, so stored ids were made from those finds.
-        """
-        entries = parsed.entries
-        if is_late or source.late:
-            entries = [found._replace(formerly=()) for found in entries]
-        if any(found.formerly is not None for found in entries):
-            entries = _as_heirs(entries, [found for _, found in self.seen[since:]])
-        if parsed.claimed:
+    def _prefer(self, source: Source, parsed: Parsed, since: int) -> None:
+        """A store's entries replace the bare finds of the same values, from `seen[since]` on."""
+        kept: list[Seen] = []
+        replaced: dict[str | None, list[Found]] = defaultdict(list)
+        for at, found in self.seen[since:]:
             # The second value of an AWS pair is its id, whatever secret it was taken to go with.
-            self.seen[since:] = [
-                seen for seen in self.seen[since:] if parsed.claimed.isdisjoint(seen[1].values[:2])
-            ]
-        self.seen += [(source, found) for found in entries]
-
-
-def _opened(found: Found) -> object:
-    return found.service, found.host, found.principal
-
-
-def _as_heirs(entries: list[Found], bare: list[Found]) -> list[Found]:
-    """An entry that format 1 did not have also stands for the bare finds of its values."""
-    by_value: dict[str | None, list[Found]] = defaultdict(list)
-    for found in bare:
-        by_value[found.secret] += [found] if found.formerly is None else found.formerly
-
-    def heir(entry: Found) -> Found:
-        if entry.formerly is None:
-            return entry
-        replaced = (found for value in entry.values for found in by_value.pop(value, ()))
-        # Two that open the same would be rivals for one id, and neither would get it.
-        opened = set(map(_opened, entry.formerly))
-        others = (found for found in replaced if _opened(found) not in opened)
-        return entry._replace(formerly=(*entry.formerly, *others))
-
-    return list(map(heir, entries))
+            if parsed.claimed.isdisjoint(found.values[:2]):
+                kept.append((at, found))
+            else:
+                replaced[found.secret].append(found)
+        for entry in parsed.entries:
+            finds = tuple(found for value in entry.values for found in replaced.pop(value, ()))
+            kept.append((source, entry._replace(replaces=finds)))
+        self.seen[since:] = kept
 
 
 def _in_binary(found: Found) -> Found:

@@ -1,0 +1,176 @@
+"""A find's id, and the other ids that a policy may have stored for it.
+
+An id is made from what is known of a key, so better detection changes it: a password gains a
+host, or a named value turns out to have a provider's shape. No detector keeps track of that.
+This module lists each id that the find would have had with less known of it.
+"""
+
+import enum
+import functools
+import itertools
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from roomscan import rulebook, services
+from roomscan.keys.detect.named import guessing
+from roomscan.keys.detect.strength import is_jumble, is_random
+from roomscan.keys.found import Evidence, Found
+from roomscan.model import UNKNOWN, Target, make_id
+from roomscan.model.keys import CHOSEN, GUESSABLE
+
+# What a value is called while only the name beside it is known.
+_KINDS_BY_NAME = ("password", "passphrase", "token", "API key", "secret")
+# Enough to notice that a generated value was replaced, and too few to confirm a guess at it.
+_FINGERPRINT_DIGITS = 4
+
+
+class Origin(enum.IntEnum):
+    """What an id is made from. Of a key's sightings, the lowest gives the key its id."""
+
+    IDENTITY = 0
+    STATED_BASIS = 1
+    VALUE = 2
+    TARGET = 3
+    PLACE = 4
+
+
+class Described(NamedTuple):
+    """A find, with the labels under which it is reported."""
+
+    found: Found
+    target: Target
+    path: str  # from the policy's folder
+    variable: str | None
+    name: str | None  # of its user or profile
+
+
+class Candidate(NamedTuple):
+    """An id that a find has, or could have had."""
+
+    origin: Origin
+    id: str
+    variable: str | None = None  # tells apart the keys in one file that would share the id
+
+
+def own_id(item: Described) -> Candidate:
+    found, target = item.found, item.target
+    if found.identity:
+        return Candidate(Origin.IDENTITY, make_id("k", found.identity))
+    if found.id_basis:
+        return Candidate(Origin.STATED_BASIS, make_id("k", found.id_basis))
+    if found.evidence is Evidence.SHAPE and not found.lifetime.rotates:
+        return Candidate(Origin.VALUE, make_id("k", found.secret))
+    # A password could be guessed from its hash, so its id comes from what it opens.
+    if _identifies(target, item.name):
+        return _by_target(item, target, item.name)
+    return _by_place(item, found.kind)
+
+
+def possible_ids(item: Described) -> Iterator[Candidate]:
+    """The find's own id, and then each that it would have if less were known of it."""
+    yield own_id(item)
+    found = item.found
+    if found.secret is None:
+        return
+    yield from _by_values(found)
+    yield from _as_user_name(item)
+    if found.evidence is Evidence.STORE:
+        # A store tells the host and the user outright. Only the service at a host can be news.
+        if item.target.host:
+            yield _by_target(item, Target(UNKNOWN, item.target.host), item.name)
+    elif not _always_had_a_shape(found):
+        yield from _by_vaguer_targets(item)
+        for kind in dict.fromkeys((found.kind, *_KINDS_BY_NAME)):
+            yield _by_place(item, kind)
+
+
+def value_mark(found: Found) -> str | None:
+    """What a waiver may record of the value, so that it ends when another takes its place.
+
+    None for a key that has no value, or whose value changes by design.
+    """
+    lifetime = found.lifetime
+    is_renewed = lifetime.rotates or lifetime.renewable or lifetime.expires is not None
+    if found.secret is None or found.identity or found.id_basis or is_renewed:
+        return None
+    if found.evidence is not Evidence.SHAPE:
+        if guessing.is_guessable(found.secret):
+            return GUESSABLE
+        if not (is_random(found.secret) or is_jumble(found.secret)):
+            return CHOSEN
+    return make_id("v", "fingerprint", found.secret)[: len("v-") + _FINGERPRINT_DIGITS]
+
+
+def _identifies(target: Target, name: str | None) -> bool:
+    return bool(target.host or (name and target.service != UNKNOWN))
+
+
+def _by_target(item: Described, target: Target, name: str | None) -> Candidate:
+    return Candidate(Origin.TARGET, make_id("k", *target, name), item.variable)
+
+
+def _by_place(item: Described, kind: str) -> Candidate:
+    key_id = make_id("k", item.path, item.variable or item.name, kind)
+    return Candidate(Origin.PLACE, key_id, item.variable)
+
+
+def _by_values(found: Found) -> Iterator[Candidate]:
+    """A weak value is never hashed, since the hash would give it away."""
+    for value in found.values:
+        if is_random(value) or (value == found.secret and found.evidence is Evidence.SHAPE):
+            yield Candidate(Origin.VALUE, make_id("k", value))
+
+
+def _targets(item: Described) -> set[Target]:
+    """What the find opens, and what its name or its store said before its shape was known."""
+    found = item.found
+    named = services.of_name(item.variable) if item.variable else UNKNOWN
+    others = (services.at(*opened) for opened in found.links.opens if found.selection.stored_for)
+    return {
+        target
+        for service, host in (item.target, *others)
+        for target in (Target(service, host), Target(UNKNOWN, host), Target(named, host))
+    }
+
+
+def _as_user_name(item: Described) -> Iterator[Candidate]:
+    """In a login such as `TOKEN:x-oauth-basic`, the token can be mistaken for the user's name."""
+    found = item.found
+    if item.name or found.secret is None or guessing.is_guessable(found.secret):
+        return
+    if found.evidence > Evidence.STORE:
+        return
+    targets = _targets(item)
+    if item.target.host:
+        targets.add(Target("git", item.target.host))
+    for target in targets:
+        if _identifies(target, found.secret):
+            yield _by_target(item, target, found.secret)
+
+
+def _by_vaguer_targets(item: Described) -> Iterator[Candidate]:
+    """With and without each of the service, the host and the user."""
+    targets = _targets(item)
+    targets |= {Target(target.service) for target in targets}
+    for target, name in itertools.product(targets, {item.name, None}):
+        if _identifies(target, name):
+            yield _by_target(item, target, name)
+
+
+def _always_had_a_shape(found: Found) -> bool:
+    """Whether every release identified this token by its value, never by its name or host.
+
+    A waiver for a password must not pass to such a token when that takes the password's place.
+    """
+    if found.evidence is not Evidence.SHAPE or found.lifetime.rotates or found.position.decoded:
+        return False
+    # JWTs and private keys are listed under no service, and their content may tell one.
+    shapes = filter(None, map(_first_shapes, {found.service, UNKNOWN}))
+    return any(shape.search(value) for shape in shapes for value in found.values)
+
+
+@functools.cache
+def _first_shapes(service: str) -> re.Pattern[str] | None:
+    expressions = rulebook.table("format-1-shapes").get(service)
+    return re.compile("|".join(expressions.split())) if expressions else None

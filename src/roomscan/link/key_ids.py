@@ -1,0 +1,150 @@
+"""Gives each key an id of its own, and works out which key a stored id means."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from roomscan.keys.found import Evidence
+from roomscan.keys.ids import Candidate, Origin
+from roomscan.keys.sighting import Sighting
+from roomscan.link.grouping import is_swept
+from roomscan.model import Key, make_id
+from roomscan.room.backups import original_name
+
+Groups = Sequence[Sequence[Sighting]]  # the sightings of each key, in the order of the keys
+
+
+class _Claim(NamedTuple):
+    """One key could have had this id."""
+
+    holder: int  # the key's position
+    candidate: Candidate
+    is_from_copy: bool  # from a backup or the sweep of home, which take no id from an original
+
+
+def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
+    """The keys with unique ids, and with the other ids that a policy may know them by."""
+    unique = _numbered(keys, groups)
+    own_ids = {key.id for key in unique}
+    claims = _claims(keys, groups)
+    former: dict[int, set[str]] = defaultdict(set)
+    contested: dict[int, set[str]] = defaultdict(set)
+    by_place: dict[int, set[str]] = defaultdict(set)
+    for key_id, rivals in claims.items():
+        for claim in rivals:
+            if claim.candidate.origin is Origin.PLACE:
+                by_place[claim.holder].add(key_id)
+        if key_id in own_ids:
+            continue  # today's id always means the key that the report shows it for
+        originals = [claim for claim in rivals if not claim.is_from_copy]
+        holders = {claim.holder for claim in originals or rivals}
+        values = {groups[holder][0].digest or holder for holder in holders}
+        for holder in holders:
+            (former if len(values) == 1 else contested)[holder].add(key_id)
+    for holder, key_id in _ids_of_equal_values(groups, own_ids):
+        former[holder].add(key_id)
+    return [
+        key._replace(
+            former_ids=tuple(sorted(former[index] - {key.id})),
+            contested_ids=tuple(sorted(contested[index] - former[index])),
+            place_ids=tuple(sorted(by_place[index])),
+        )
+        for index, key in enumerate(unique)
+    ]
+
+
+def _numbered(keys: Sequence[Key], groups: Groups) -> list[Key]:
+    """Two passwords for one user must not share an id, or accepting one would accept both."""
+    by_id = defaultdict(list)
+    for index, key in enumerate(keys):
+        by_id[key.id].append(index)
+    unique = list(keys)
+    for indexes in by_id.values():
+        if len(indexes) == 1:
+            continue
+        unswept = [index for index in indexes if not keys[index].locations[0].weight.swept]
+        counts: Counter[object] = Counter()
+        for index in indexes:
+            if unswept == [index]:
+                continue  # what only the sweep finds takes no id away
+            key = keys[index]
+            place = (_first_path(key, groups[index]), key.locations[0].variable)
+            counts[place] += 1
+            unique[index] = key._replace(id=make_id("k", key.id, *place, counts[place]))
+    return unique
+
+
+def _first_path(key: Key, members: Sequence[Sighting]) -> str:
+    path = key.locations[0].path
+    return next(each.id_path for each in members if each.key.locations[0].path == path)
+
+
+def _claims(keys: Sequence[Key], groups: Groups) -> dict[str, list[_Claim]]:
+    """By id, the keys that could have had it."""
+    claims: dict[str, list[_Claim]] = defaultdict(list)
+    for holder, members in enumerate(groups):
+        for sighting in members:
+            name = sighting.key.locations[0].path.rpartition("/")[2]
+            is_copy = is_swept(sighting) or original_name(name) != name
+            for candidate in sighting.possible_ids:
+                claims[candidate.id].append(_Claim(holder, candidate, is_copy))
+    for rivals in list(claims.values()):
+        if len({claim.holder for claim in rivals}) > 1:
+            for claim in _numbered_claims(rivals, keys, groups):
+                claims[claim.candidate.id].append(claim)
+    return claims
+
+
+def _numbered_claims(rivals: list[_Claim], keys: Sequence[Key], groups: Groups) -> Iterator[_Claim]:
+    """The ids that `_numbered` would have given these keys, had they all shared one id."""
+
+    def position(claim: _Claim) -> tuple[int, int]:
+        first = keys[claim.holder].locations[0]
+        return first.line or 0, first.column or 0
+
+    paths = {
+        holder: _first_path(keys[holder], groups[holder])
+        for holder in {claim.holder for claim in rivals}
+    }
+    numbers: dict[object, dict[int, int]] = defaultdict(dict)  # by place, then by key
+    for claim in sorted(rivals, key=position):
+        for variable in {claim.candidate.variable, keys[claim.holder].locations[0].variable}:
+            place = (paths[claim.holder], variable)
+            number = numbers[place].setdefault(claim.holder, len(numbers[place]) + 1)
+            key_id = make_id("k", claim.candidate.id, *place, number)
+            yield claim._replace(candidate=claim.candidate._replace(id=key_id))
+
+
+def _ids_of_equal_values(groups: Groups, own_ids: set[str]) -> Iterator[tuple[int, str]]:
+    """Keys with one value are one key until something tells them apart. Each keeps that one's id.
+
+    Yields a key's position and an id.
+    """
+    by_value: dict[bytes, list[tuple[int, Sighting]]] = defaultdict(list)
+    for holder, members in enumerate(groups):
+        for sighting in members:
+            if sighting.digest and not is_swept(sighting):
+                by_value[sighting.digest].append((holder, sighting))
+    for equals in by_value.values():
+        holders = {holder for holder, _ in equals}
+        if len(holders) == 1:
+            continue
+        sightings = [sighting for _, sighting in equals]
+        shared = set()
+        if not _uses_conflict(sightings):
+            shared.add(min(each.own_id[:2] for each in sightings)[1])
+        by_name = (_place_id(each) for each in sightings if each.evidence >= Evidence.NAME)
+        merged_id = min(filter(None, by_name), default=None)
+        if merged_id and merged_id not in own_ids:
+            shared.add(merged_id)
+        yield from ((holder, key_id) for holder in holders for key_id in shared)
+
+
+def _uses_conflict(sightings: Sequence[Sighting]) -> bool:
+    """Whether they name two services, two hosts or two users."""
+    columns = zip(*(sighting.use for sighting in sightings), strict=True)
+    return any(len(set(column) - {None}) > 1 for column in columns)
+
+
+def _place_id(sighting: Sighting) -> str | None:
+    return next((each.id for each in sighting.possible_ids if each.origin is Origin.PLACE), None)
