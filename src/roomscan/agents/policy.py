@@ -47,6 +47,8 @@ _SELECTORS = ("profile", "env", "file", "key")
 _AGENT = {"powers": list, "gated": list, "sandboxed": bool}
 _GRANT = dict.fromkeys(("agent", "service", "host", "account", *_SELECTORS), str)
 _DENY = dict.fromkeys(("agent", "service", "host"), str)
+_ISOLATE = {"read": list, "write": list, "ports": list, "network": str}
+_LAST_PORT = 65535
 _COVER = {"check": str, "severity": str, "agents": dict, "keys": list, "zone": str}
 _ACCEPT: dict[str, type] = dict.fromkeys(("id", "key", "path", "value", "reason"), str)
 _ACCEPT |= {"until": datetime.date, **_COVER}
@@ -85,6 +87,8 @@ class Policy(NamedTuple):
     others: tuple[tuple[str, str], ...] = ()
     trusted_servers: Mapping[str, Place] = {}
     outer_denies: tuple[tuple[str | None, Deny], ...] = ()  # may name an agent that is not here
+    isolate_ports: Mapping[int, Place] = {}  # of the host's loopback, to let into the room
+    host_network: Place | None = None  # where the room is told to share the host's network
 
 
 def folder_for(files: Files) -> str:
@@ -157,6 +161,8 @@ def load(files: Files, path: str | None) -> Policy:
         tuple((each, machine.show(each)) for each in others),
         {name: place for each in both for name, place in _trusted_servers(each)},
         denies(outer),
+        {port: place for each in both for port, place in _ports(each)},
+        _host_network(both),
     )
 
 
@@ -193,10 +199,10 @@ def _entries(
 def _choice(table: Settings, field: str, noun: str, name: str, choices: Sequence[T]) -> T:
     """The one of `choices` that `name` spells, in any letter case."""
     spelt = name.strip().lower()
-    for choice in choices:
-        if choice == spelt:
-            return choice
-    table.fail(f"unknown {noun} `{name}`{nearest(spelt, choices)}", field)
+    by_name = {str(choice): choice for choice in choices}
+    if spelt not in by_name:
+        table.fail(f"unknown {noun} `{name}`{nearest(spelt, choices)}", field)
+    return by_name[spelt]
 
 
 def _powers(table: Settings, field: str) -> tuple[Power, ...]:
@@ -306,8 +312,27 @@ def _cover(table: Settings) -> Cover | None:
 
 def _folders(settings: Settings, name: str, machine: Machine, folder: str) -> Iterator[Folder]:
     table = settings.table("isolate")
-    table.check("[isolate]", {"read": list, "write": list})
+    table.check("[isolate]", _ISOLATE)
     for written in table.texts(name):
         if not written.strip():
             table.fail(f"`{name}` holds an empty path", name)
         yield Folder(written, machine.resolve(written, folder), table.place(name, written))
+
+
+def _ports(settings: Settings) -> Iterator[tuple[int, Place]]:
+    table = settings.table("isolate")
+    for port in table.get(list, "ports"):
+        if type(port) is not int or not 1 <= port <= _LAST_PORT:
+            table.fail(f"`ports` must hold port numbers, from 1 to {_LAST_PORT}", "ports")
+        yield port, table.place("ports")
+
+
+def _host_network(layers: Sequence[Settings]) -> Place | None:
+    """Where `network = "host"` is set. The last layer that has the setting decides."""
+    place = None
+    for layer in layers:
+        table = layer.table("isolate")
+        if "network" in table.data:
+            chosen = _choice(table, "network", "network", table.data["network"], ("own", "host"))
+            place = table.place("network") if chosen == "host" else None
+    return place

@@ -93,6 +93,8 @@ class Found(NamedTuple):
     links: Links = Links()
     selection: Selection = Selection()
     position: Position = Position()
+    rule: str | None = None  # the rule of rules/judge/ that took it for a key
+    in_production: bool = False  # a sign of production stands round it
     # For a store's entry, what the search by shape and name made of the same values.
     replaces: "tuple[Found, ...]" = ()
     formerly: "tuple[Found, ...] | None" = None

@@ -156,6 +156,7 @@ def _location(source: Source, found: Found, target: Target, variable: str | None
             swept=source.swept,
             quieted=found.position.quieted,
         ),
+        rule=found.rule if found.evidence >= Evidence.NAME else None,
     )
 
 

@@ -1,5 +1,6 @@
 """Which sightings are of one key."""
 
+import enum
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,6 +8,27 @@ from collections.abc import Iterable, Iterator, Sequence
 from roomscan.keys.found import Evidence
 from roomscan.keys.sighting import Sighting, Use
 from roomscan.model import UNKNOWN
+
+
+class Tier(enum.IntEnum):
+    """How a place came to be read. Reading a later tier changes no key of an earlier one."""
+
+    ALWAYS = 0
+    SWEEP = 1
+    HISTORY = 2
+
+
+def tier_of(sighting: Sighting) -> Tier:
+    location = sighting.key.locations[0]
+    if location.in_history:
+        return Tier.HISTORY
+    return Tier.SWEEP if location.weight.swept else Tier.ALWAYS
+
+
+def of_first_tier(sightings: Sequence[Sighting]) -> list[Sighting]:
+    """Those of a key's sightings that decide its name and id."""
+    first = min(map(tier_of, sightings))
+    return [each for each in sightings if tier_of(each) == first]
 
 
 class _Groups:
@@ -34,22 +56,20 @@ class _Groups:
 def group(sightings: Sequence[Sighting]) -> list[list[int]]:
     """For each key, the indexes of its sightings.
 
-    What the sweep of home adds neither joins nor parts the keys that are seen without it.
+    What a later tier adds neither joins nor parts the keys that are seen without it.
     """
-    plain = [index for index, each in enumerate(sightings) if not is_swept(each)]
-    groups = _grouped(sightings, plain)
-    if len(plain) < len(sightings):
+    tiers = list(map(tier_of, sightings))
+    groups: list[list[int]] = []
+    for last in sorted(set(tiers)):
         group_of = {index: members for members in groups for index in members}
-        for members in _grouped(sightings, range(len(sightings))):
+        chosen = [index for index, tier in enumerate(tiers) if tier <= last]
+        for members in _grouped(sightings, chosen):
+            added = [index for index in members if index not in group_of]
             if known := next((group_of[index] for index in members if index in group_of), None):
-                known += [index for index in members if index not in group_of]
+                known += added
             else:
-                groups.append(members)
+                groups.append(added)
     return groups
-
-
-def is_swept(sighting: Sighting) -> bool:
-    return sighting.key.locations[0].weight.swept
 
 
 def _grouped(sightings: Sequence[Sighting], chosen: Sequence[int]) -> list[list[int]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from roomscan.keys.found import Evidence
 from roomscan.keys.ids import Candidate, Origin
 from roomscan.keys.sighting import Sighting
-from roomscan.link.grouping import is_swept
+from roomscan.link.grouping import Tier, tier_of
 from roomscan.model import Key, make_id
 from roomscan.room.backups import original_name
 
@@ -19,7 +19,7 @@ class _Claim(NamedTuple):
 
     holder: int  # the key's position
     candidate: Candidate
-    is_from_copy: bool  # from a backup or the sweep of home, which take no id from an original
+    rank: tuple[Tier, bool]  # the tier, and whether it is from a backup; the lowest gets the id
 
 
 def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
@@ -36,8 +36,8 @@ def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
                 by_place[claim.holder].add(key_id)
         if key_id in own_ids:
             continue  # today's id always means the key that the report shows it for
-        originals = [claim for claim in rivals if not claim.is_from_copy]
-        holders = {claim.holder for claim in originals or rivals}
+        best = min(claim.rank for claim in rivals)
+        holders = {claim.holder for claim in rivals if claim.rank == best}
         values = {groups[holder][0].digest or holder for holder in holders}
         for holder in holders:
             (former if len(values) == 1 else contested)[holder].add(key_id)
@@ -62,11 +62,13 @@ def _numbered(keys: Sequence[Key], groups: Groups) -> list[Key]:
     for indexes in by_id.values():
         if len(indexes) == 1:
             continue
-        unswept = [index for index in indexes if not keys[index].locations[0].weight.swept]
+        tiers = {index: min(map(tier_of, groups[index])) for index in indexes}
+        first_tier = min(tiers.values())
+        earliest = [index for index in indexes if tiers[index] == first_tier]
         counts: Counter[object] = Counter()
         for index in indexes:
-            if unswept == [index]:
-                continue  # what only the sweep finds takes no id away
+            if earliest == [index]:
+                continue  # what only the sweep or history finds takes no id away
             key = keys[index]
             place = (_first_path(key, groups[index]), key.locations[0].variable)
             counts[place] += 1
@@ -85,9 +87,9 @@ def _claims(keys: Sequence[Key], groups: Groups) -> dict[str, list[_Claim]]:
     for holder, members in enumerate(groups):
         for sighting in members:
             name = sighting.key.locations[0].path.rpartition("/")[2]
-            is_copy = is_swept(sighting) or original_name(name) != name
+            rank = (tier_of(sighting), original_name(name) != name)
             for candidate in sighting.possible_ids:
-                claims[candidate.id].append(_Claim(holder, candidate, is_copy))
+                claims[candidate.id].append(_Claim(holder, candidate, rank))
     for rivals in list(claims.values()):
         if len({claim.holder for claim in rivals}) > 1:
             for claim in _numbered_claims(rivals, keys, groups):
@@ -98,9 +100,9 @@ def _claims(keys: Sequence[Key], groups: Groups) -> dict[str, list[_Claim]]:
 def _numbered_claims(rivals: list[_Claim], keys: Sequence[Key], groups: Groups) -> Iterator[_Claim]:
     """The ids that `_numbered` would have given these keys, had they all shared one id."""
 
-    def position(claim: _Claim) -> tuple[int, int]:
+    def position(claim: _Claim) -> tuple[bool, int, int]:
         first = keys[claim.holder].locations[0]
-        return first.line or 0, first.column or 0
+        return first.in_history, first.line or 0, first.column or 0
 
     paths = {
         holder: _first_path(keys[holder], groups[holder])
@@ -123,7 +125,7 @@ def _ids_of_equal_values(groups: Groups, own_ids: set[str]) -> Iterator[tuple[in
     by_value: dict[bytes, list[tuple[int, Sighting]]] = defaultdict(list)
     for holder, members in enumerate(groups):
         for sighting in members:
-            if sighting.digest and not is_swept(sighting):
+            if sighting.digest and tier_of(sighting) is Tier.ALWAYS:
                 by_value[sighting.digest].append((holder, sighting))
     for equals in by_value.values():
         holders = {holder for holder, _ in equals}

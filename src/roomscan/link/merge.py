@@ -10,7 +10,7 @@ from roomscan.keys.found import Evidence
 from roomscan.keys.locality import Locality
 from roomscan.keys.sighting import Sighting
 from roomscan.keys.stores.document import EMBEDDED
-from roomscan.link.grouping import group, is_swept
+from roomscan.link.grouping import group, of_first_tier
 from roomscan.link.key_ids import with_ids
 from roomscan.model import CERTAINTIES, UNKNOWN, Key, Location, Selection, Target, Weight
 from roomscan.rulebook import listed
@@ -134,8 +134,7 @@ def _first(values: Iterable[T | None]) -> T | None:
 def _combine(members: list[Sighting], remotes: Collection[tuple[str, str]]) -> Key:
     """One key from its sightings, of which the most credible comes first."""
     keys = [sighting.key for sighting in members]
-    # A key must not be named differently just because the sweep of home has run.
-    deciding = [each for each in members if not is_swept(each)] or members
+    deciding = of_first_tier(members)
     target = _main_target(deciding)
     return keys[0]._replace(
         id=min((each.own_id.origin, each.own_id.id) for each in deciding)[1],

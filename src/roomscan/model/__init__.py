@@ -29,7 +29,7 @@ from roomscan.model.base import (
 from roomscan.model.causes import BlindSpot, Cause, UnreadableError, because
 from roomscan.model.changes import Edit, Exposure, Narrowing, Step
 from roomscan.model.coverage import Coverage
-from roomscan.model.keys import Key, Location, Selection, Sign, Weight
+from roomscan.model.keys import Clues, Key, Location, Selection, Sign, Weight
 from roomscan.model.report import Basis, Check, Finding, Report, Waiver
 
 __all__ = [
@@ -45,6 +45,7 @@ __all__ = [
     "Cause",
     "Certainty",
     "Check",
+    "Clues",
     "Coverage",
     "Deny",
     "Edit",

@@ -44,6 +44,16 @@ class Weight(NamedTuple):
     quieted: bool = False
     ignored: bool = False  # git ignores its file; worked out only for keys in the tree
     accepted: bool = False  # a waiver names this key and this path
+    historic: bool = False  # git alone holds this place, and history was read only by default
+
+
+class Clues(NamedTuple):
+    """What a value and its surroundings say about what it opens."""
+
+    generated: bool = False  # no person chose the value
+    vendor: bool = False  # its name, heading or host is that of a hosted vendor
+    outside_host: bool = False  # it is tied to a host that is neither loopback nor a container
+    production: bool = False
 
 
 class Location(NamedTuple):
@@ -59,6 +69,8 @@ class Location(NamedTuple):
     variable: str | None = None  # the name that the value is stored under
     selection: Selection = Selection(live=False)
     weight: Weight = Weight()
+    rule: str | None = None  # for a secret with no shape, the rule that took it for a key
+    clues: Clues = Clues()
 
     def __str__(self) -> str:
         place = str(Place(self.path, self.line))

@@ -9,6 +9,7 @@ from roomscan.model.base import Place, Power, Severity, Verdict, Zone, make_id
 from roomscan.model.causes import BlindSpot
 from roomscan.model.changes import Step
 from roomscan.model.coverage import Coverage
+from roomscan.model.isolation import Isolation
 from roomscan.model.keys import Key, Location
 
 Agents = tuple[tuple[str, tuple[Power, ...]], ...]  # by name, in order, each with its powers
@@ -111,6 +112,7 @@ class Report(NamedTuple):
     ways: tuple[tuple[str, str, tuple[str, ...]], ...] = ()  # agent id, power or "tree", key ids
     coverage: Coverage = Coverage()
     destructive: bool = False
+    isolation: Isolation | None = None  # None: there is no isolated room
 
     @property
     def exit_code(self) -> int:
