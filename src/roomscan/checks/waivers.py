@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from roomscan.checks import stored_waivers
+from roomscan.link import finding_ids
 from roomscan.model import SEVERITIES, Basis, BlindSpot, Check, Finding, Key, Location, Waiver
 from roomscan.model.report import Agents, Cover
 
@@ -112,7 +112,7 @@ class Waivers:
 
     def _by_stored_id(self, finding: Finding) -> Iterator[_Match]:
         for key, key_id, contested_key in _namings(finding):
-            for waiver_id in stored_waivers.possible_ids(finding, key, key_id):
+            for waiver_id in finding_ids.possible_ids(finding, key, key_id):
                 for waiver in self._by_id.get(waiver_id, ()):
                     yield _Match(waiver, contested_key)
 
