@@ -32,11 +32,17 @@ def waivers(room):
     return tomllib.loads((room.tree / "roomscan.toml").read_text("utf-8-sig"))["accept"]
 
 
+def terms(room):
+    """Each waiver without the fields that describe its finding."""
+    kept = ("id", "reason", "until")
+    return [{name: each[name] for name in kept if name in each} for each in waivers(room)]
+
+
 def test_an_accepted_finding_no_longer_fails(room, finding):
     result = room.run("accept", finding, finding, "--reason", "revoked", "--until", LATER)
     assert result.returncode == 0
     assert "notes.txt:1" in result.stdout
-    assert waivers(room) == [{"id": finding, "reason": "revoked", "until": LATER}]
+    assert terms(room) == [{"id": finding, "reason": "revoked", "until": LATER}]
     assert room.audit().verdict == "pass"
 
 
@@ -50,8 +56,20 @@ def test_comments_line_endings_mark_and_mode_are_kept(room, finding):
     before = b'\xef\xbb\xbf# ours\r\n[[deny]] # why\r\nservice = "stripe"'
     file = room.write("roomscan.toml", before)
     file.chmod(0o600)
+    [key] = room.audit().keys
     room.run("accept", finding, "--reason", "revoked")
-    added = f'\r\n\r\n[[accept]]\r\nid = "{finding}"\r\nreason = "revoked"\r\n'
+    added = f"""
+
+[[accept]]
+id = "{finding}"
+check = "stray-key"
+severity = "error"
+agents = {{default = ["read", "write", "web", "host-shell"]}}
+keys = ["{key.id}"]
+zone = "tree"
+value = "{key.value_mark}"
+reason = "revoked"
+""".replace("\n", "\r\n")
     assert file.read_bytes() == before + added.encode()
     assert file.stat().st_mode & 0o777 == 0o600
 
@@ -60,7 +78,7 @@ def test_comments_line_endings_mark_and_mode_are_kept(room, finding):
 def test_accepting_again_renews(room, finding, until):
     room.policy(f'[[accept]]\nid = "{finding}"\nreason = "old"\nuntil = {until}\n')
     assert room.run("accept", finding, "--reason", "new", "--until", LATER).returncode == 0
-    assert waivers(room) == [{"id": finding, "reason": "new", "until": LATER}]
+    assert terms(room) == [{"id": finding, "reason": "new", "until": LATER}]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +103,8 @@ def test_a_waiver_in_a_comment_is_not_renewed():
 def test_a_reason_cannot_add_settings(room, finding):
     reason = 'x"\n[[deny]]\nservice = "aws" \\ é'
     room.run("accept", finding, "--reason", reason)
-    assert waivers(room) == [{"id": finding, "reason": reason}]
+    assert terms(room) == [{"id": finding, "reason": reason}]
+    assert "deny" not in tomllib.loads((room.tree / "roomscan.toml").read_text())
 
 
 @pytest.mark.parametrize(

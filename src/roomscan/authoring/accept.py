@@ -93,6 +93,8 @@ def by_id(ids: Sequence[str], wanted: Terms, scope: Scope, audit_room: Auditor) 
 
 def _cover_fields(finding: Finding) -> Table:
     """What a waiver records of its finding."""
+    if not all(map(is_writable, finding.agents)):
+        return {}  # an agent's name holds a secret, so the id alone has to do
     agents = tomlkit.inline_table()
     agents.update({name: list(powers) for name, powers in finding.bases[0].agents})
     return {

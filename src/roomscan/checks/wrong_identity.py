@@ -48,34 +48,48 @@ def check(scene: Scene) -> Iterator[Finding]:
 
 def _broken_pins(scene: Scene, standing: Standing) -> Iterator[Mismatch]:
     for grant, keys in standing.matches:
-        fix = f"Put back the key that was granted, or change the pin at {grant.declared}."
-        if (
-            grant.key
-            and grant.key not in scene.keys
-            and not (keys or grant.profile or grant.file or grant.env)
-        ):
-            # The pinned key is gone; one that is left for its service may have taken its place.
-            wanted = Target(grant.service, grant.host)
-            left = [scene.keys[key] for key in standing.reach if key not in standing.granted]
-            keys = [key for key in left if key.sure and wanted.matches(key.opens[0])][:1]
+        if grant.key and not (keys or grant.profile or grant.file or grant.env):
+            keys = _successors(scene, standing, grant)
         for key in keys:
-            location = key.locations[0]
-            if key.expired:
-                continue
-            if grant.key and grant.key not in (key.id, *key.former_ids):
-                yield Mismatch(key, grant, location, f"is {key.id}, not the pinned key", fix)
-            elif grant.account and key.account is None:
-                what = f"does not tell its account, so the pin to {grant.account} is unproven"
-                advice = f'Pin it by `key = "{key.id}"` at {grant.declared}.'
-                yield Mismatch(key, grant, location, what, advice, "warning")
-            elif grant.account and grant.account.replace("-", "") != str(key.account).replace(
-                "-", ""
-            ):
-                what = f"is in account {key.account}, not the pinned {grant.account}"
-                yield Mismatch(key, grant, location, what, fix)
+            if not key.expired and (mismatch := _against_pins(scene, key, grant)):
+                yield mismatch
+
+
+def _successors(scene: Scene, standing: Standing, grant: Grant) -> list[Key]:
+    """The keys that may have taken the place of one that was granted by its id alone."""
+    if grant.key in scene.keys:
+        return []
+    if contenders := scene.contenders(grant.key):
+        return contenders
+    wanted = Target(grant.service, grant.host)
+    left = [scene.keys[key] for key in standing.reach if key not in standing.granted]
+    return [key for key in left if key.sure and wanted.matches(key.opens[0])][:1]
+
+
+def _against_pins(scene: Scene, key: Key, grant: Grant) -> Mismatch | None:
+    location = key.locations[0]
+    fix = f"Put back the key that was granted, or change the pin at {grant.declared}."
+    if grant.key in key.contested_ids:
+        rivals = wording.listing(each.id for each in scene.contenders(grant.key))
+        what = f"is not surely the pinned key, whose id fits {rivals} alike"
+        advice = f"Write the id of the key that is meant at {grant.declared}."
+        return Mismatch(key, grant, location, what, advice)
+    if grant.key and grant.key not in (key.id, *key.former_ids):
+        return Mismatch(key, grant, location, f"is {key.id}, not the pinned key", fix)
+    if not grant.account:
+        return None
+    if key.account is None:
+        what = f"does not tell its account, so the pin to {grant.account} is unproven"
+        advice = f'Pin it by `key = "{key.id}"` at {grant.declared}.'
+        return Mismatch(key, grant, location, what, advice, "warning")
+    if grant.account.replace("-", "") != key.account.replace("-", ""):
+        what = f"is in account {key.account}, not the pinned {grant.account}"
+        return Mismatch(key, grant, location, what, fix)
+    return None
 
 
 def _shadows(scene: Scene, standing: Standing) -> Iterator[Mismatch]:
+    """Keys that a tool would use in place of the granted one."""
     usable = {key.id for grant, keys in standing.matches if not grant.server for key in keys}
     for target, grant in standing.limits:
         # The runtime hands a binding to its tool, whatever else lies about.
@@ -87,16 +101,18 @@ def _shadows(scene: Scene, standing: Standing) -> Iterator[Mismatch]:
             continue
         for key in in_effect:
             reach = standing.reach.get(key.id)
-            if reach and not (reach.opening and reach.opening.power == "server"):
-                chosen = [at for at in reach.locations if at.selection.precedence is not None]
-                if chosen:
-                    own = chosen if chosen[0].zone == "env" else chosen[:1]
-                    fix = wording.removal(key, own)
-                    fix += (
-                        "" if chosen[0].zone == "env" else ", or make the granted one the default"
-                    )
-                    what = "is the identity in effect"
-                    yield Mismatch(key, grant, chosen[0], what, wording.sentence(fix))
+            if not reach or (reach.opening and reach.opening.power == "server"):
+                continue
+            if chosen := [at for at in reach.locations if at.selection.precedence is not None]:
+                what = "is the identity in effect"
+                yield Mismatch(key, grant, chosen[0], what, _how_to_unselect(key, chosen))
+
+
+def _how_to_unselect(key: Key, chosen: list[Location]) -> str:
+    if chosen[0].zone == "env":
+        return wording.sentence(wording.removal(key, chosen))
+    removal = wording.removal(key, chosen[:1])
+    return wording.sentence(f"{removal}, or make the granted one the default")
 
 
 def _selects(grant: Grant) -> bool:

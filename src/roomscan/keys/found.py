@@ -95,7 +95,8 @@ class Found(NamedTuple):
     position: Position = Position()
     rule: str | None = None  # the rule of rules/judge/ that took it for a key
     in_production: bool = False  # a sign of production stands round it
-    # For a store's entry, what the search by shape and name made of the same values.
+    store_kind: str | None = None  # what its store calls it, if its shape gave it another `kind`
+    # Poorer readings of the same text, such as the bare finds of a store's values.
     replaces: "tuple[Found, ...]" = ()
     formerly: "tuple[Found, ...] | None" = None
 

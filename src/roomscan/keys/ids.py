@@ -20,7 +20,8 @@ from roomscan.model import UNKNOWN, Target, make_id
 from roomscan.model.keys import CHOSEN, GUESSABLE
 
 # What a value is called while only the name beside it is known.
-_KINDS_BY_NAME = ("password", "passphrase", "token", "API key", "secret")
+_KINDS_BY_NAME = ("password", "passphrase", "token", "API key", "secret", "MCP server's secret")
+_ANY_SERVICE = "any"
 # Enough to notice that a generated value was replaced, and too few to confirm a guess at it.
 _FINGERPRINT_DIGITS = 4
 
@@ -51,9 +52,10 @@ class Candidate(NamedTuple):
     origin: Origin
     id: str
     variable: str | None = None  # tells apart the keys in one file that would share the id
+    is_exact: bool = False  # some find has this very id today
 
 
-def own_id(item: Described) -> Candidate:
+def _own_id(item: Described) -> Candidate:
     found, target = item.found, item.target
     if found.identity:
         return Candidate(Origin.IDENTITY, make_id("k", found.identity))
@@ -69,7 +71,7 @@ def own_id(item: Described) -> Candidate:
 
 def possible_ids(item: Described) -> Iterator[Candidate]:
     """The find's own id, and then each that it would have if less were known of it."""
-    yield own_id(item)
+    yield _own_id(item)._replace(is_exact=True)
     found = item.found
     if found.secret is None:
         return
@@ -81,7 +83,7 @@ def possible_ids(item: Described) -> Iterator[Candidate]:
             yield _by_target(item, Target(UNKNOWN, item.target.host), item.name)
     elif not _always_had_a_shape(found):
         yield from _by_vaguer_targets(item)
-        for kind in dict.fromkeys((found.kind, *_KINDS_BY_NAME)):
+        for kind in dict.fromkeys((found.kind, found.store_kind or found.kind, *_KINDS_BY_NAME)):
             yield _by_place(item, kind)
 
 
@@ -123,30 +125,30 @@ def _by_values(found: Found) -> Iterator[Candidate]:
 
 
 def _targets(item: Described) -> set[Target]:
-    """What the find opens, and what its name or its store said before its shape was known."""
+    """What the find opens, and what its names or its store say that it opens."""
     found = item.found
-    named = services.of_name(item.variable) if item.variable else UNKNOWN
-    others = (services.at(*opened) for opened in found.links.opens if found.selection.stored_for)
-    return {
-        target
-        for service, host in (item.target, *others)
-        for target in (Target(service, host), Target(UNKNOWN, host), Target(named, host))
-    }
+    names = (item.variable, found.profile, *(each.variable for each in found.replaces))
+    named = {UNKNOWN, *(services.of_name(name) for name in names if name)}
+    targets = {item.target}
+    if found.selection.stored_for:  # the shape names one service, and the store another
+        targets.update(services.at(*opened) for opened in found.links.opens)
+    return targets | {Target(service, target.host) for service in named for target in targets}
 
 
 def _as_user_name(item: Described) -> Iterator[Candidate]:
     """In a login such as `TOKEN:x-oauth-basic`, the token can be mistaken for the user's name."""
-    found = item.found
-    if item.name or found.secret is None or guessing.is_guessable(found.secret):
+    found, token = item.found, item.found.secret
+    if found.principal or found.evidence > Evidence.STORE:
         return
-    if found.evidence > Evidence.STORE:
+    if token is None or guessing.is_guessable(token):
         return
     targets = _targets(item)
     if item.target.host:
-        targets.add(Target("git", item.target.host))
+        targets |= {Target("git", item.target.host), services.of_host(item.target.host)}
     for target in targets:
-        if _identifies(target, found.secret):
-            yield _by_target(item, target, found.secret)
+        if _identifies(target, token):
+            yield _by_target(item, target, token)
+    yield _by_place(item._replace(name=token), found.store_kind or found.kind)
 
 
 def _by_vaguer_targets(item: Described) -> Iterator[Candidate]:
@@ -163,10 +165,11 @@ def _always_had_a_shape(found: Found) -> bool:
 
     A waiver for a password must not pass to such a token when that takes the password's place.
     """
-    if found.evidence is not Evidence.SHAPE or found.lifetime.rotates or found.position.decoded:
+    if found.evidence is not Evidence.SHAPE or found.lifetime.rotates:
         return False
-    # JWTs and private keys are listed under no service, and their content may tell one.
-    shapes = filter(None, map(_first_shapes, {found.service, UNKNOWN}))
+    if found.position.decoded:
+        return False
+    shapes = filter(None, map(_first_shapes, (found.service, _ANY_SERVICE)))
     return any(shape.search(value) for shape in shapes for value in found.values)
 
 

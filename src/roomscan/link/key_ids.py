@@ -19,7 +19,8 @@ class _Claim(NamedTuple):
 
     holder: int  # the key's position
     candidate: Candidate
-    rank: tuple[Tier, bool]  # the tier, and whether it is from a backup; the lowest gets the id
+    path: str
+    rank: tuple[Tier, int]  # of the claims to one id, those with the lowest rank count
 
 
 def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
@@ -86,15 +87,29 @@ def _claims(keys: Sequence[Key], groups: Groups) -> dict[str, list[_Claim]]:
     claims: dict[str, list[_Claim]] = defaultdict(list)
     for holder, members in enumerate(groups):
         for sighting in members:
-            name = sighting.key.locations[0].path.rpartition("/")[2]
-            rank = (tier_of(sighting), original_name(name) != name)
             for candidate in sighting.possible_ids:
-                claims[candidate.id].append(_Claim(holder, candidate, rank))
+                rank = _rank(sighting, candidate)
+                claims[candidate.id].append(_Claim(holder, candidate, sighting.id_path, rank))
     for rivals in list(claims.values()):
         if len({claim.holder for claim in rivals}) > 1:
             for claim in _numbered_claims(rivals, keys, groups):
                 claims[claim.candidate.id].append(claim)
     return claims
+
+
+def _rank(sighting: Sighting, candidate: Candidate) -> tuple[Tier, int]:
+    """How far the candidate is from the id that the sighting has today.
+
+    A backup of a store repeats the original's hosts and users. The original keeps the id that
+    its parser gives, and the backup keeps the one that it had while it was read as plain text.
+    """
+    name = sighting.key.locations[0].path.rpartition("/")[2]
+    is_backup = original_name(name) != name
+    if is_backup:
+        distance = 1 if candidate.is_exact else 3
+    else:
+        distance = 0 if candidate == sighting.own_id else 2
+    return tier_of(sighting), distance
 
 
 def _numbered_claims(rivals: list[_Claim], keys: Sequence[Key], groups: Groups) -> Iterator[_Claim]:
@@ -110,8 +125,9 @@ def _numbered_claims(rivals: list[_Claim], keys: Sequence[Key], groups: Groups) 
     }
     numbers: dict[object, dict[int, int]] = defaultdict(dict)  # by place, then by key
     for claim in sorted(rivals, key=position):
-        for variable in {claim.candidate.variable, keys[claim.holder].locations[0].variable}:
-            place = (paths[claim.holder], variable)
+        first = (paths[claim.holder], keys[claim.holder].locations[0].variable)
+        variable = claim.candidate.variable
+        for place in {first, (paths[claim.holder], variable), (claim.path, variable)}:
             number = numbers[place].setdefault(claim.holder, len(numbers[place]) + 1)
             key_id = make_id("k", claim.candidate.id, *place, number)
             yield claim._replace(candidate=claim.candidate._replace(id=key_id))

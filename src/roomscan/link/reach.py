@@ -16,7 +16,7 @@ class Reach(NamedTuple):
 
     @property
     def accepted(self) -> bool:
-        """Accepted places are listed only if there is no other."""
+        """Whether waivers name every place. Only then are accepted places listed."""
         return self.locations[0].weight.accepted
 
 
@@ -40,7 +40,7 @@ class Ways:
 
 
 class Reaches(Mapping[str, Reach]):
-    """One agent's, by key id. No key that has expired is in reach."""
+    """One agent's `Reach` of each key, by key id. No key that has expired is in reach."""
 
     def __init__(self, openings: Sequence[Opening], ways: Ways) -> None:
         self._openings, self._ways, self.places = openings, ways, ways.places
@@ -70,6 +70,7 @@ class Reaches(Mapping[str, Reach]):
 
 
 def _ways(openings: Sequence[Opening], key: Key) -> list[tuple[Location, int | None]]:
+    """Each location that can be read, with the position of its opening; None in the tree."""
     ways: list[tuple[Location, int | None]] = []
     for location in key.locations:
         if location.zone == "tree":
@@ -84,5 +85,6 @@ def _ways(openings: Sequence[Opening], key: Key) -> list[tuple[Location, int | N
 
 
 def _doubt(location: Location) -> tuple[bool, bool, int]:
+    """Sorts the location that says most about a key first."""
     weight = location.weight
     return weight.quieted, weight.installed, CERTAINTIES.index(weight.evidence)

@@ -49,6 +49,8 @@ class Scene:
         for key in keys:
             for name in (key.id, *key.former_ids):
                 self._index["id", name].append(key)
+            for name in key.contested_ids:
+                self._index["contested id", name].append(key)
         self._ways: dict[object, Ways] = {}
         self.everyone = [self._standing(agent) for agent in agents]
         self.standings = {each.agent.id: each for each in self.everyone}
@@ -60,6 +62,10 @@ class Scene:
         whole.audited = self.everyone
         return whole
 
+    def contenders(self, key_id: str | None) -> list[Key]:
+        """The keys that a stored id could mean, if there are several."""
+        return self._index["contested id", key_id]
+
     def _standing(self, agent: Agent) -> Standing:
         matches = [(grant, self._matching(grant)) for grant in agent.grants]
         granted = {key.id: grant for grant, keys in reversed(matches) for key in keys}
@@ -67,32 +73,36 @@ class Scene:
         for grant, keys in matches:
             if not grant.is_own_login:
                 limits += (Limit(target, grant) for target in _bounds(grant, keys))
-        kind = tuple((each.zone, each.power, each.access_rules) for each in agent.openings)
-        if kind not in self._ways:
-            self._ways[kind] = Ways(agent.openings, self.keys.values())
-        return Standing(agent, matches, granted, limits, Reaches(agent.openings, self._ways[kind]))
+        # Agents whose openings hide the same paths reach the same keys.
+        access = tuple((each.zone, each.power, each.access_rules) for each in agent.openings)
+        if access not in self._ways:
+            self._ways[access] = Ways(agent.openings, self.keys.values())
+        reach = Reaches(agent.openings, self._ways[access])
+        return Standing(agent, matches, granted, limits, reach)
 
     def _matching(self, grant: Grant) -> list[Key]:
-        if grant.env:
-            keys = self._index["value", grant.env] or _chosen(self._index["selected", grant.env])
-        elif grant.file:
-            keys = self._index["file", grant.resolved_file] if grant.resolved_file else []
-            if grant.profile:
-                keys = [key for key in keys if _is_named_in_file(key, grant)]
-        elif grant.profile:
-            keys = self._index[f"profile of {grant.service}", grant.profile]
-        else:
-            keys = self._index["id", grant.key]
+        """The keys that a grant gives."""
+        keys = self._selected_by(grant)
         if grant.handed_over:
-            # It covers whatever its place holds, but for a namesake's login at another host.
+            # Such a grant covers whatever its place holds, but for a namesake at another host.
             host = grant.host if grant.file else None
             return [key for key in keys if not host or key.host in (None, host)]
+        if len(keys) == 1 and keys[0].service == UNKNOWN:
+            return keys
         wanted = Target(grant.service, grant.host)
-        return [
-            key
-            for key in keys
-            if (key.service == UNKNOWN and len(keys) == 1) or any(map(wanted.matches, key.opens))
-        ]
+        return [key for key in keys if any(map(wanted.matches, key.opens))]
+
+    def _selected_by(self, grant: Grant) -> list[Key]:
+        """The keys in the place that a grant names, whatever their service."""
+        if grant.env:
+            held = self._index["value", grant.env]
+            return held or _default_entries(self._index["selected", grant.env])
+        if grant.file:
+            keys = self._index["file", grant.resolved_file] if grant.resolved_file else []
+            return [key for key in keys if not grant.profile or _is_named_in_file(key, grant)]
+        if grant.profile:
+            return self._index[f"profile of {grant.service}", grant.profile]
+        return self._index["id", grant.key]
 
     @functools.cached_property
     def in_effect(self) -> dict[str, list[tuple[Target, Key]]]:
@@ -167,7 +177,7 @@ def _is_named_in_file(key: Key, grant: Grant) -> bool:
     )
 
 
-def _chosen(keys: list[Key]) -> list[Key]:
+def _default_entries(keys: list[Key]) -> list[Key]:
     """A variable that names a file of many entries, as KUBECONFIG does, grants the default one."""
     if len(keys) < 2:
         return keys
