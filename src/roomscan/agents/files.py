@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 from roomscan.agents.outline import Name, Names, Outline
 from roomscan.model import Edit, InputError, Place, UnreadableError
+from roomscan.system import jsonc
 from roomscan.system.files import decode, read_whole
 from roomscan.system.git import Git, GitError, enclosing_repository
 from roomscan.system.machine import Machine
@@ -211,13 +212,11 @@ def _parse_json(text: str, shown: str) -> Any:
 
 
 def _parse_jsonc(text: str, shown: str) -> Any:
-    import json5
-
-    value, error, position = json5.parse(text or " ")
-    if error:  # its text may quote the file
-        line = text.count("\n", 0, position) + 1
-        raise InputError(f"{shown}:{line}: not JSON, even with comments and trailing commas")
-    return value
+    try:
+        return jsonc.parse(text)
+    except jsonc.JsoncError as error:
+        cause = "not JSON, even with comments and trailing commas"
+        raise InputError(f"{shown}:{error.line}: {cause}") from None
 
 
 def _parse_toml(text: str, shown: str) -> Any:
