@@ -28,10 +28,11 @@ class Grant(NamedTuple):
     gated: bool = False
     optional: bool = False  # may hold no key at all, so nothing is missing without one
     server: str | None = None  # the MCP server that it goes to
+    only: str | None = None  # with a file: the id of the one key meant, until it is rotated
 
     @property
     def handed_over(self) -> bool:
-        """Such a grant covers whatever its place holds, and its service is only inferred."""
+        """Whether the runtime hands the key over. Such a grant covers all that its place holds."""
         return self.kind != "policy"
 
     @property
@@ -40,7 +41,7 @@ class Grant(NamedTuple):
 
     @property
     def is_own_login(self) -> bool:
-        """A coding agent's login to its model, which says nothing about other keys."""
+        """Whether it is a coding agent's login to its model, which limits no other key."""
         return self.kind == "model" and self.optional
 
     @property
@@ -146,7 +147,7 @@ class Agent(NamedTuple):
     hosts: tuple[str, ...] = ()  # where its confined tools may connect
     servers: tuple[Server, ...] = ()
     tool_limits: tuple[ToolLimit, ...] = ()
-    programs: tuple[Program, ...] = ()  # only where the sandbox has no other way out
+    programs: tuple[Program, ...] = ()  # only for an agent that has no host shell
     # Doubts that the policy can settle.
     may_be_sandboxed: bool = False
     missing_packs: tuple[str, ...] = ()
