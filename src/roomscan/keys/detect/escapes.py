@@ -142,7 +142,8 @@ def with_hidden(window: Window, plain: list[Found]) -> list[Found]:
             if rival and _offset(rival) == offset and _is_more_whole(found, rival):
                 replaced.add(offset)
                 parts = found.parts + rival.values[:1]
-                hidden.append(found._replace(parts=parts).placed(offset=offset))
+                here = tuple(rivals[bisect.bisect_left(rivals, offset, key=_offset) : place])
+                hidden.append(found._replace(parts=parts, replaces=here).placed(offset=offset))
             elif found.secret not in known and not (rival and _is_part_of(rival, found, offset)):
                 hidden.append(found.placed(offset=offset))
     return [found for found in plain if _offset(found) not in replaced] + hidden

@@ -58,6 +58,7 @@ def with_shape(found: Found, source: Source) -> Found:
         found._replace(
             service=service,
             kind=found.kind if from_store and found.service == service else token.kind,
+            store_kind=found.kind if from_store else None,
             secret=token.secret,
             parts=tuple(part for part in parts if part != token.secret),
             evidence=Evidence.SHAPE,
