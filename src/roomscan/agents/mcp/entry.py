@@ -1,5 +1,6 @@
 """One server's entry in a client's settings. Its values may be secrets, and stay in this folder."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +11,9 @@ from roomscan.agents.files import Files, Settings
 from roomscan.model import Place
 
 _PLAIN_WORD = re.compile(r"[A-Z]{0,16}\d{0,3}[A-Z]{0,8}|[A-Z]?[a-z]{1,16}\d{0,2}")
-_NAME_BEFORE = re.compile(r"([\w-]{1,64})[=:] ?(?:Bearer |Basic |token )?$|^(?:Bearer|token) $")
+_NAME_BEFORE_VALUE = re.compile(
+    r"([\w-]{1,64})[=:] ?(?:Bearer |Basic |token )?$|^(?:Bearer|token) $"
+)
 _FILE_REFERENCE = re.compile(r"\{file:([^{}]+)\}")
 _URLS = ("url", "httpUrl", "serverUrl")
 _PAIRS = ("env", "environment", "headers", "http_headers", "auth", "oauth")
@@ -25,7 +28,10 @@ class Reference(NamedTuple):
 
 
 class ServerEntry:
-    """A field of the wrong type is taken for absent: the server is then an unknown one."""
+    """The fields of one server, with the client's variables expanded.
+
+    A field of the wrong type is taken for absent, and the server is then an unknown one.
+    """
 
     def __init__(
         self, files: Files, runtime: str, layers: Sequence[Settings], at: Sequence[str]
@@ -36,16 +42,12 @@ class ServerEntry:
         self.facts = runtimes.facts(runtime)
         self.declared: Place = layers[0].place(*at)
         self._reference: re.Pattern[str] = re.compile(self.facts.get("reference", "(?!)"))
-        self._fields: dict[str, Any] = {}
-        for layer in reversed(layers):
-            for field, value in _table(layer.get(dict, *at[:-1]).get(self.name)).items():
-                merged = _table(self._fields.get(field)) | _table(value)
-                self._fields[field] = merged or value
+        self._fields = _merged(layers, at)
         command = self._texts("command")
         if len(command) == 1 and "args" not in self._fields:
             command = shell.words(command[0])
-        self._words = [*command, *self._texts("args")]
-        self.words = [self.expand(word) for word in self._words]
+        self._unexpanded_words = [*command, *self._texts("args")]
+        self.words = [self.expand(word) for word in self._unexpanded_words]
         self.url = next((self.expand(url) for field in _URLS for url in self._texts(field)), None)
         self.folder = next(map(self.expand, self._texts("cwd")), None)
         self.helpers = [*self._texts("headersHelper"), *self._texts("http_headers_helper")]
@@ -53,36 +55,50 @@ class ServerEntry:
         self.env = self._pairs("env") | self._pairs("environment")
 
     def expand(self, text: str) -> str:
-        """As the client would, but a variable that is not set gives nothing."""
+        """The text with its variables replaced as the client would. An unset one gives nothing."""
         env = self.machine.env
         text = text.replace("${userHome}", "~").replace("${workspaceFolder}", self.machine.tree)
         text = re.sub(r"^(?:\$\{(?:env:)?HOME\}|\$HOME|\{env:HOME\})(?=/|$)", "~", text)
         return self._reference.sub(lambda found: env.get(found[1]) or found[2] or "", text)
 
     def inherits(self, variable: str) -> bool:
+        """Whether the client passes this variable of its own environment on to the server."""
         withheld = re.fullmatch(self.facts.get("withholds", ""), variable, re.IGNORECASE)
-        return not withheld or variable in self._passed_on()
+        return not withheld or variable in self._forwarded_variables()
 
     def references(self) -> Iterator[Reference]:
-        named = [pair for field in _PAIRS for pair in _table(self._fields.get(field)).items()]
-        named += zip(["", *self._words], self._words, strict=False)
-        named += (("", url) for field in _URLS for url in self._texts(field))
-        for name, value in named:
-            for found in self._reference.finditer(value) if isinstance(value, str) else ():
-                before = _NAME_BEFORE.search(value[max(0, found.start() - 80) : found.start()])
-                # In `pa$word`, the dollar sign is a part of a password.
-                stands_alone = "{" in found[0] or (
-                    found[1].isupper() and (before or found[0] == value)
-                )
-                if found[1] in self.machine.env or (stands_alone and self.is_variable(found[1])):
-                    yield Reference(found[1], (before and before[1]) or name, bool(found[2]))
-        by_name = [(name, name) for name in self._passed_on()]
-        by_name += ((name, "Authorization") for name in self._texts("bearer_token_env_var"))
-        by_name += ((name, header) for header, name in self._pairs("env_http_headers").items())
-        yield from (Reference(*pair) for pair in by_name if self.is_variable(pair[0]))
+        """The variables that the entry hands over, as `${NAME}` in a value or by bare name."""
+        for name, value in self._named_values():
+            if isinstance(value, str):
+                yield from self._references_in(name, value)
+        by_name = [Reference(name, name) for name in self._forwarded_variables()]
+        for name in self._texts("bearer_token_env_var"):
+            by_name.append(Reference(name, "Authorization"))
+        for header, name in self._pairs("env_http_headers").items():
+            by_name.append(Reference(name, header))
+        yield from (each for each in by_name if self.is_variable(each.variable))
+
+    def _named_values(self) -> Iterator[tuple[str, object]]:
+        """Each unexpanded value with its name. A word of the command takes the word before it."""
+        for field in _PAIRS:
+            yield from _table(self._fields.get(field)).items()
+        yield from itertools.pairwise(["", *self._unexpanded_words])
+        for field in _URLS:
+            for url in self._texts(field):
+                yield "", url
+
+    def _references_in(self, name: str, value: str) -> Iterator[Reference]:
+        for found in self._reference.finditer(value):
+            written, variable, default = found[0], found[1], found[2]
+            before = _NAME_BEFORE_VALUE.search(value[max(0, found.start() - 80) : found.start()])
+            # In `pa$word`, the dollar sign is a part of a password.
+            stands_alone = "{" in written or (variable.isupper() and (before or written == value))
+            if variable in self.machine.env or (stands_alone and self.is_variable(variable)):
+                handed_as = before[1] if before and before[1] else name
+                yield Reference(variable, handed_as, has_default=bool(default))
 
     def is_variable(self, name: str) -> bool:
-        """People paste the key itself where its variable's name belongs."""
+        """Whether this is a variable's name. People paste the key itself where a name belongs."""
         is_plain = 0 < len(name) < 100 and all(map(_PLAIN_WORD.fullmatch, name.split("_")))
         return is_plain or name in self.machine.env
 
@@ -93,7 +109,7 @@ class ServerEntry:
             for path in _FILE_REFERENCE.findall(value):
                 yield self.machine.resolve(path, self.layers[0].folder)
 
-    def _passed_on(self) -> list[str]:
+    def _forwarded_variables(self) -> list[str]:
         listed = self._fields.get("env_vars")
         items = listed if isinstance(listed, list) else ()
         return [str(_table(item).get("name", item)) for item in items]
@@ -105,6 +121,17 @@ class ServerEntry:
     def _pairs(self, field: str) -> dict[str, str]:
         pairs = _table(self._fields.get(field)).items()
         return {name: self.expand(_text(value)) for name, value in pairs if value is not None}
+
+
+def _merged(layers: Sequence[Settings], at: Sequence[str]) -> dict[str, Any]:
+    """The entry's fields. A higher layer adds to a table, and replaces any other value."""
+    *outer, name = at
+    fields: dict[str, Any] = {}
+    for layer in reversed(layers):
+        for field, value in _table(layer.get(dict, *outer).get(name)).items():
+            table = _table(fields.get(field)) | _table(value)
+            fields[field] = table or value
+    return fields
 
 
 def _table(value: object) -> dict[str, Any]:

@@ -19,56 +19,74 @@ _BRIDGE_LOGINS = "$MCP_REMOTE_CONFIG_DIR/mcp-remote-v1/{0}|~/.mcp-auth/mcp-remot
 
 
 def of_server(setup: Setup, is_ambient: bool) -> list[Grant]:
-    """A server that takes the machine's login has no key for its service to be measured by."""
+    """The grants that a server's entry makes.
+
+    `is_ambient` is true for a server that takes the machine's own login. It is given no key, so its
+    grants name no service, and other keys for that service do not count as second keys.
+    """
     entry = setup.entry
     grant = Grant(UNKNOWN, entry.declared, kind="server", optional=True, server=entry.name)
-    bounding = grant if is_ambient else grant._replace(service=setup.service)
+    for_service = grant if is_ambient else grant._replace(service=setup.service)
     grants = [
         *_by_variable(setup, grant),
-        *(bounding._replace(profile=name, optional=False) for name in profiles(setup)),
+        *(for_service._replace(profile=name, optional=False) for name in profiles(setup)),
         *(runtimes.in_file(entry.machine, grant, path) for path in _files(setup) if path),
-        *_written_in(setup, bounding),
+        *_inline_keys(setup, for_service),
         *_logins(setup, grant),
     ]
     return list(dict.fromkeys(grants))
 
 
 def profiles(setup: Setup) -> list[str]:
+    """The profiles that the entry tells a known server to use."""
     given = next(filter(None, map(setup.values, setup.listed("profile"))), [])
     return [name for name in " ".join(given).split() if _PROFILE.fullmatch(name)]
 
 
 def key_files(setup: Setup) -> list[str | None]:
+    """The key files that the entry tells a known server to use."""
     given = (value for name in setup.listed("key_files") for value in setup.values(name))
     paths = (path for value in given for path in value.split(os.pathsep) if path)
     return [setup.entry.machine.resolve(path) for path in paths]
 
 
 def _by_variable(setup: Setup, grant: Grant) -> Iterator[Grant]:
-    entry, container = setup.entry, setup.command.container
-    references = list(entry.references())
-    passed = [name for name in container.env if setup.inherits(name)] if container else []
-    # An exported key of a login is the machine's, and no file hands it over.
-    own = () if setup.listed("login") else setup.listed("keys")
-    passed += (name for name in own if setup.inherits(name) and entry.machine.env.get(name))
-    references += (Reference(name, name) for name in passed if entry.is_variable(name))
+    """A grant for each variable that reaches the server, with a service if it may hold a key."""
+    # If the server takes a login, an exported key for it is the machine's and not the server's.
+    key_names = [] if setup.listed("login") else setup.listed("keys")
+    references = [*setup.entry.references(), *_inherited(setup, key_names)]
     for variable, handed_as, has_default in references:
         if variable in _NEVER_KEYS:
             continue
-        if not any(each in own or is_secret_name(each) for each in (variable, handed_as)):
+        if not any(each in key_names or is_secret_name(each) for each in (variable, handed_as)):
             yield grant._replace(env=variable)
             continue
-        told = (services.of_name(variable), setup.target.service, services.of_name(handed_as))
-        service = setup.service if handed_as in own else _first_known(told)
+        if handed_as in key_names:
+            service = setup.service
+        else:
+            service = _first_known(
+                services.of_name(variable), setup.target.service, services.of_name(handed_as)
+            )
         host = setup.target.host if service == UNKNOWN else None
         yield grant._replace(service=service, host=host, env=variable, optional=has_default)
 
 
-def _first_known(names: tuple[str, ...]) -> str:
+def _inherited(setup: Setup, key_names: list[str]) -> list[Reference]:
+    """Variables that come from the agent's environment: by `docker run -e`, or as known keys."""
+    entry, container = setup.entry, setup.command.container
+    names = list(container.env) if container else []
+    names += [name for name in key_names if entry.machine.env.get(name)]
+    return [
+        Reference(name, name) for name in names if setup.inherits(name) and entry.is_variable(name)
+    ]
+
+
+def _first_known(*names: str) -> str:
     return next((name for name in names if name != UNKNOWN), UNKNOWN)
 
 
 def _files(setup: Setup) -> list[str | None]:
+    """The files in the room that the server is handed, or is known to keep its keys in."""
     machine, container = setup.entry.machine, setup.command.container
     named = [*(container.env_files if container else ()), *setup.listed("stores")]
     named += setup.values("--env-file") + setup.values("--header-file")
@@ -80,8 +98,8 @@ def _files(setup: Setup) -> list[str | None]:
     return [path for path in paths if path and machine.covers(path) and os.path.isfile(path)]
 
 
-def _written_in(setup: Setup, grant: Grant) -> Iterator[Grant]:
-    """Keys in the entry itself, by the name that rules/stores/ai-tools.yaml gives them."""
+def _inline_keys(setup: Setup, grant: Grant) -> Iterator[Grant]:
+    """Grants for keys written in the entry, as rules/stores/ai-tools.yaml names them."""
     entry = setup.entry
     project = entry.at[1] if entry.at[0] == "projects" else ""
     grant = grant._replace(profile=f"server {entry.name} {project}".strip())
@@ -91,6 +109,7 @@ def _written_in(setup: Setup, grant: Grant) -> Iterator[Grant]:
 
 
 def _logins(setup: Setup, grant: Grant) -> Iterator[Grant]:
+    """Grants for the OAuth login that the client, or mcp-remote, stores for a remote server."""
     entry = setup.entry
     if setup.is_bridged:
         # mcp-remote names a login's files after the address.
@@ -104,10 +123,13 @@ def _logins(setup: Setup, grant: Grant) -> Iterator[Grant]:
         project = re.sub(r"[^A-Za-z0-9]+", "-", entry.machine.tree).strip("-")
         paths = (each.format(project=project) for each in entry.facts.get("server_logins", ()))
         yield from runtimes.in_files(entry.machine, login, paths)
-        yield from (runtimes.in_file(entry.machine, grant, path) for path in _by_address(setup))
+        yield from (
+            runtimes.in_file(entry.machine, grant, path) for path in _logins_by_address(setup)
+        )
 
 
-def _by_address(setup: Setup) -> Iterator[str]:
+def _logins_by_address(setup: Setup) -> Iterator[str]:
+    """The token files in the client's login folder whose companion file has this server's URL."""
     entry, end = setup.entry, ".tokens.json"
     choices = entry.facts.get("login_folder")
     folder = choices and runtimes.path_of(entry.machine, choices)

@@ -13,7 +13,7 @@ from roomscan.model.agents import Fallback
 
 
 def folders(setup: Setup) -> list[str]:
-    """Those that a server of files is given."""
+    """The folders that a file server can read."""
     if setup.power not in ("folders", "files"):
         return []
     container = setup.command.container
@@ -22,50 +22,66 @@ def folders(setup: Setup) -> list[str]:
     given = container.mounts if container else setup.command.arguments
     machine = setup.entry.machine
     start = machine.resolve(setup.entry.folder or ".")
-    found = (machine.resolve(each, start) for each in given if each[:1] != "-")
+    found = (machine.resolve(each, start) for each in given if not each.startswith("-"))
     return [os.path.realpath(folder) for folder in found if folder and os.path.exists(folder)]
 
 
 def fallback(setup: Setup) -> Fallback | None:
-    """None if the server takes no login, or its entry says which."""
+    """The machine's login that the server falls back on. None if it needs none, or has one."""
     login = _login(setup)
-    is_told = grants.profiles(setup) or grants.key_files(setup) or _is_given_a_key(setup)
-    if not login or is_told:
+    names_its_login = grants.profiles(setup) or grants.key_files(setup) or _is_given_a_key(setup)
+    if not login or names_its_login:
         return None
     service, selector = setup.known["login"], login.get("selector")
     env = setup.entry.machine.env
     if not selector or any(env.get(each) and setup.inherits(each) for each in setup.listed("keys")):
         return Fallback(service)
-    return Fallback(service, (setup.inherits(selector) and env.get(selector)) or login["default"])
+    selected = env.get(selector) if setup.inherits(selector) else None
+    return Fallback(service, selected or login["default"])
 
 
 def openings(setup: Setup) -> Iterator[Opening]:
-    entry = setup.entry
-    start = f"has the server {entry.name} ({entry.declared})"
-    if any(paths.holds_home(entry.machine, folder) for folder in folders(setup)):
+    """The ways through the server into home and env. Each step lacks the agent's id."""
+    start = f"has the server {setup.entry.name} ({setup.entry.declared})"
+    yield from _through_files(setup, start)
+    yield from _through_login(setup, start)
+
+
+def _through_files(setup: Setup, start: str) -> Iterator[Opening]:
+    entry, served = setup.entry, folders(setup)
+    if any(paths.holds_home(entry.machine, folder) for folder in served):
         remedy = f"keep the server {entry.name} out of home, or remove it"
-        yield (files := Opening("home", "read", f"{start}, which reads files at home", remedy))
-        if os.sep in folders(setup):
-            yield through_proc(files)
-    login, picks = _login(setup), rulebook.is_true(setup.known, "picks")
-    # A key in a variable does not keep a call from naming a profile.
-    is_pinned = not setup.listed("profile") and not fallback(setup)
-    if not login or not (fallback(setup) or (picks and not is_pinned)):
+        opening = Opening("home", "read", f"{start}, which reads files at home", remedy)
+        yield opening
+        if os.sep in served:
+            yield through_proc(opening)
+
+
+def _through_login(setup: Setup, start: str) -> Iterator[Opening]:
+    login = _login(setup)
+    if not login:
         return
-    service = setup.known["login"]
-    if picks:
+    falls_back = fallback(setup) is not None
+    calls_pick_login = rulebook.is_true(setup.known, "picks")
+    # Where a server has profiles, a key in a variable does not keep a call from naming another.
+    if not falls_back and not (calls_pick_login and setup.listed("profile")):
+        return
+    name, service = setup.entry.name, setup.known["login"]
+    if calls_pick_login:
         step = f"{start}, whose calls can pick any {service} login of this machine"
-        remedy = f"replace the server {entry.name} with one that keeps to one key"
+        remedy = f"replace the server {name} with one that keeps to one key"
     else:
         step = f"{start}, which is given no key and takes this machine's {service} login"
-        remedy = f"give the server {entry.name} a key or profile of its own"
-    only = VariableRules(only=tuple(login["variables"].split()))
-    yield Opening("home", "server", step, remedy, AccessRules((_store(setup, login),)))
-    if fallback(setup) and any(map(setup.inherits, setup.listed("keys") or only.only)):
-        yield Opening("env", "server", step, remedy, AccessRules(variables=only))
+        remedy = f"give the server {name} a key or profile of its own"
+    yield Opening("home", "server", step, remedy, AccessRules((_login_paths(setup, login),)))
+    variables = tuple(login["variables"].split())
+    if falls_back and any(map(setup.inherits, setup.listed("keys") or variables)):
+        only_those = AccessRules(variables=VariableRules(only=variables))
+        yield Opening("env", "server", step, remedy, only_those)
 
 
 def _login(setup: Setup) -> dict[str, str]:
+    """The entry in rules/mcp-logins.yaml for the login that the server can take; or empty."""
     if not setup.listed("login") or (setup.listed("login_with") and not setup.is_on("login_with")):
         return {}
     login: dict[str, str] = rulebook.table("mcp-logins")[setup.known["login"]]
@@ -79,11 +95,14 @@ def _is_given_a_key(setup: Setup) -> bool:
     return any(setup.values(name) or (name in handed and env.get(name)) for name in keys)
 
 
-def _store(setup: Setup, login: dict[str, str]) -> PathRules:
+def _login_paths(setup: Setup, login: dict[str, str]) -> PathRules:
+    """Rules that hide every file but the login's own, wherever a variable has moved them."""
     machine, written = setup.entry.machine, login["paths"].split()
     for name in login.get("moved", "").split():
-        inherited = [machine.env.get(name, "")] * setup.inherits(name)
-        for value in (*setup.values(name), *inherited):
+        values = setup.values(name)
+        if setup.inherits(name):
+            values.append(machine.env.get(name, ""))
+        for value in values:
             written += filter(None, value.split(os.pathsep))
     places = (os.path.realpath(path) for path in map(machine.resolve, written) if path)
     opened = (PathRule(place, "", allows=True) for place in places)

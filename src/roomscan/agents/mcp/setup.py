@@ -22,11 +22,14 @@ _LOOPBACK = re.compile(
 
 @functools.cache
 def _products(field: str) -> dict[str, str]:
+    """The known servers, by each of their `hosts` or `packages`."""
     table = rulebook.table("mcp-servers")
     return {name: each for each in table for name in table[each].get(field, "").split()}
 
 
 class Setup:
+    """A server's entry, joined with what rules/mcp-servers.yaml knows of that server."""
+
     def __init__(self, entry: ServerEntry) -> None:
         self.entry = entry
         self.command = started = command.parse(entry.words)
@@ -41,31 +44,34 @@ class Setup:
         self.host = found[1] if found else None
         # An address with no host is a socket, or a variable whose value is not known.
         self.is_local = not self.host or bool(_LOOPBACK.fullmatch(self.host))
-        field, name = ("hosts", self.host) if is_remote else ("packages", started.package)
-        self.product = _products(field).get(name or "")
+        if is_remote:
+            self.product = _products("hosts").get(self.host or "")
+        else:
+            self.product = _products("packages").get(started.package or "")
         self.known: dict[str, Any] = rulebook.table("mcp-servers").get(self.product or "", {})
         self.service: str = self.known.get("service", UNKNOWN)
 
     @property
     def target(self) -> Target:
         """What it opens, going by its product or its host."""
-        is_told_by_host = self.host and not (self.product or self.is_local)
-        return services.of_host(str(self.host)) if is_told_by_host else Target(self.service)
+        if self.host and not self.product and not self.is_local:
+            return services.of_host(self.host)
+        return Target(self.service)
 
     @property
     def power(self) -> str:
         """`shell`, `files`, `folders` or nothing, as rules/mcp-servers.yaml has them."""
         power = "".join(self.listed("power"))
         if self.listed("power_with"):
-            return power * self.is_on("power_with", any_case=True)
+            return power if self.is_on("power_with", any_case=True) else ""
         return "" if power == "files" and self.is_read_only else power
 
     @property
     def checksum(self) -> str:
-        """Of what an unknown one starts, but for the package's version and for secrets."""
+        """A checksum of what the entry starts, without the package's version or any secret."""
         started = self.command
         words = [started.package, *started.arguments] if started.package else self.entry.words
-        address = re.split("[?#]", self.url or "")[0] * self.is_local
+        address = re.split("[?#]", self.url or "")[0] if self.is_local else ""
         return programs.checksum([*words, address, self.entry.folder or ""])
 
     @property
@@ -76,44 +82,66 @@ class Setup:
         return self.is_on("read_only") and not self.is_on("writes_with")
 
     def listed(self, field: str) -> list[str]:
-        """Of a hosted server, no variable or file of this machine is a part."""
+        """The words in a field of the server's rule.
+
+        A hosted server has none, since it reads no variable or file of this machine.
+        """
         return str(self.known.get(field, "")).split() if self.is_local else []
 
     def is_on(self, field: str, any_case: bool = False) -> bool:
+        """Whether the entry turns on any of the switches in a field of the server's rule."""
         return any(self._is_switched(each, any_case) for each in self.known.get(field, "").split())
 
     def values(self, name: str) -> list[str]:
-        """What the entry gives a flag or a variable. A flag may take several words, or none."""
-        if not name.startswith("-"):
-            container = self.command.container
-            if container and name not in container.env:
+        """What the entry gives a flag or a variable."""
+        return self._flag_values(name) if name.startswith("-") else self._variable_values(name)
+
+    def _variable_values(self, name: str) -> list[str]:
+        value = self.entry.env.get(name)
+        if container := self.command.container:
+            if name not in container.env:
                 return []
-            value = (container and container.env[name]) or self.entry.env.get(name)
-            return [value] if value else []
+            value = container.env[name] or value
+        return [value] if value else []
+
+    def _flag_values(self, flag: str) -> list[str]:
+        """The words after each use of the flag. A use with none gives one empty value."""
         words, values = self.command.arguments, []
         for index, word in enumerate(words):
-            if word.startswith(f"{name}="):
-                values.append(word[len(name) + 1 :])
-            elif word == name:
+            if word.startswith(f"{flag}="):
+                values.append(word.removeprefix(f"{flag}="))
+            elif word == flag:
                 following = (words[after] for after in range(index + 1, len(words)))
-                values += [*itertools.takewhile(lambda each: each[:1] != "-", following)] or [""]
+                given = list(itertools.takewhile(lambda each: not each.startswith("-"), following))
+                values += given or [""]
         return values
 
     def inherits(self, variable: str) -> bool:
         """Whether the value in the agent's own environment would reach it."""
         container = self.command.container
-        crosses = container is None or container.env.get(variable, "") is None
-        return crosses and variable not in self.entry.env and self.entry.inherits(variable)
+        # A container takes a value from outside only for `-e NAME`, which is recorded as None.
+        if container and container.env.get(variable, "") is not None:
+            return False
+        return variable not in self.entry.env and self.entry.inherits(variable)
 
     def _is_switched(self, switch: str, any_case: bool) -> bool:
+        """Whether a switch is on. It is `always`, `url:PATTERN`, `NAME=VALUE` or `NAME`.
+
+        NAME is a flag or variable of a local server, and a header of a hosted one.
+        """
+        if switch == "always":
+            return True
         if switch.startswith("url:"):
-            return not self.is_local and bool(re.search(switch[4:], self.url or ""))
+            pattern = switch.removeprefix("url:")
+            return not self.is_local and bool(re.search(pattern, self.url or ""))
         name, equals, wanted = switch.partition("=")
         if self.is_local:
             given = self.values(name)
         else:
             given = [value for each, value in self.headers.items() if each.lower() == name.lower()]
+        if not given:
+            return False
         if equals:
-            return [each.lower() if any_case else each for each in given[-1:]] == [wanted]
-        is_off = not given or any(each.lower() in ("false", "0") for each in given)
-        return switch == "always" or not is_off
+            last = given[-1].lower() if any_case else given[-1]
+            return last == wanted
+        return not any(each.lower() in ("false", "0") for each in given)

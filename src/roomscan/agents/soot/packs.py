@@ -27,7 +27,7 @@ class PackTool(NamedTuple):
 class Pack(NamedTuple):
     id: str
     settings: Settings | None  # None for a built-in one
-    capabilities: dict[str, list[PackTool]]
+    capabilities: dict[str, list[PackTool]]  # by name; "" has the tools outside any capability
 
     @property
     def tools(self) -> list[PackTool]:
@@ -35,6 +35,7 @@ class Pack(NamedTuple):
 
     @property
     def has_recipes(self) -> bool:
+        """Whether its tools are grouped in capabilities, which a recipe (`use`) selects."""
         return self.settings is not None and "capabilities" in self.settings.data
 
 
@@ -49,11 +50,13 @@ class Selected(NamedTuple):
 
 
 def native(name: str, pack: str = "") -> PackTool | None:
+    """The tool of this name that Soot itself provides, or None."""
     table = rulebook.table("soot")
     powers = table["native_tools"].get(table["later_names"].get(name, name), "").split()
     if not powers:
         return None
-    return PackTool(name, name, pack, tuple(powers), {*powers} <= {"read", "web"}, native=True)
+    reads_only = set(powers) <= {"read", "web"}
+    return PackTool(name, name, pack, tuple(powers), reads_only, native=True)
 
 
 class Packs:
@@ -67,32 +70,22 @@ class Packs:
         return self._loaded[name]
 
     def _load(self, name: str) -> Pack | None:
+        """The pack on disk, or else the built-in one; None if there is neither."""
         for folder in self._workspace.pack_folders:
             if settings := self._workspace.files.json(os.path.join(folder, name, "pack.json")):
-                self._workspace.note_strange(settings)
-                self._workspace.note_all_but(
-                    {"credentials", "env", "env_info", "hosts", "runtime"}, settings, "needs"
-                )
-                lists = {
-                    capability: ("capabilities", capability, "tools")
-                    for capability in settings.get(dict, "capabilities")
-                } | {"": ("tools",)}
-                tools = {key: self._tools(name, settings, at) for key, at in lists.items()}
-                return Pack(name, settings, tools)
-        built_in = rulebook.table("soot")["packs"].get(name)
-        if built_in is None:
-            return None
-        return Pack(
-            name,
-            None,
-            {
-                capability: [
-                    native(tool, name) or PackTool(f"{name}_{tool}", tool, name)
-                    for tool in tools.split()
-                ]
-                for capability, tools in built_in.items()
-            },
-        )
+                return self._from_file(name, settings)
+        return _built_in(name)
+
+    def _from_file(self, name: str, settings: Settings) -> Pack:
+        self._workspace.note_unknown_grants(settings)
+        known = {"credentials", "env", "env_info", "hosts", "runtime"}
+        self._workspace.note_unknown_fields(known, settings, "needs")
+        capabilities = {
+            capability: self._tools(name, settings, ("capabilities", capability, "tools"))
+            for capability in settings.get(dict, "capabilities")
+        }
+        capabilities[""] = self._tools(name, settings, ("tools",))
+        return Pack(name, settings, capabilities)
 
     def _tools(self, pack: str, settings: Settings, at: tuple[str, ...]) -> list[PackTool]:
         tools = []
@@ -110,6 +103,7 @@ class Packs:
         return tools
 
     def select(self, soot: Settings, field: str, text: str) -> Selected:
+        """What `text`, one item of the list `field` in a Soot's file, gives that Soot."""
         selected = Selected(field, text, [], [], [])
         if field == "tools":
             if tool := native(text):
@@ -125,6 +119,7 @@ class Packs:
         return selected
 
     def _add(self, name: str, selected: Selected) -> Pack | None:
+        """The pack of this name, which is recorded in `selected` as found or as missing."""
         pack = self.get(name.strip())
         if pack is None:
             selected.missing.append(name.strip())
@@ -133,7 +128,7 @@ class Packs:
         return pack
 
     def _select_operation(self, operation: str, selected: Selected) -> None:
-        # Ids may hold `_` on either side, so each split is only a pack to look in.
+        # An operation is `<pack>_<tool>`, and both names may hold `_`, so each split is tried.
         for split in re.finditer("_", operation):
             pack = self.get(operation[: split.start()])
             if pack and (tools := [tool for tool in pack.tools if tool.id == operation]):
@@ -147,7 +142,10 @@ class Packs:
         if pack := self._add(name, selected):
             if pack.has_recipes and capability not in pack.capabilities:
                 where.fail(f"the pack `{name}` has no capability `{capability}`", reference)
-            selected.tools.extend(pack.capabilities.get(capability or "/", pack.tools))
+            if capability and capability in pack.capabilities:
+                selected.tools.extend(pack.capabilities[capability])
+            else:
+                selected.tools.extend(pack.tools)
 
     def _select_pack(self, soot: Settings, text: str, selected: Selected) -> None:
         name, _, option = text.partition(":")
@@ -157,13 +155,7 @@ class Packs:
         if option == "read":
             selected.tools.extend(tool for tool in pack.tools if tool.reads_only)
         elif option.startswith("tools="):
-            later = rulebook.table("soot")["later_names"]
-            by_name = {later.get(t.name, t.name) if t.native else t.name: t for t in pack.tools}
-            for wanted in filter(None, map(str.strip, option.removeprefix("tools=").split(","))):
-                if tool := by_name.get(wanted) or by_name.get(later.get(wanted)):
-                    selected.tools.append(tool)
-                else:
-                    self._workspace.not_understood(soot, selected.field, text)
+            self._select_tools(soot, pack, option.removeprefix("tools=").split(","), selected)
         elif pack.settings and pack.has_recipes and not option:
             if "use" not in pack.settings.data:
                 soot.fail(f"the pack `{name}` has no recipe (`use`); select a capability", text)
@@ -175,8 +167,35 @@ class Packs:
                 self._workspace.not_understood(soot, selected.field, text)
             selected.tools.extend(pack.tools)
 
+    def _select_tools(
+        self, soot: Settings, pack: Pack, names: list[str], selected: Selected
+    ) -> None:
+        # Some native tools were renamed, and either name selects one.
+        later_names = rulebook.table("soot")["later_names"]
+        by_name = {}
+        for each in pack.tools:
+            by_name[later_names.get(each.name, each.name) if each.native else each.name] = each
+        for name in filter(None, map(str.strip, names)):
+            if tool := by_name.get(name) or by_name.get(later_names.get(name)):
+                selected.tools.append(tool)
+            else:
+                self._workspace.not_understood(soot, selected.field, selected.text)
+
+
+def _built_in(name: str) -> Pack | None:
+    listed = rulebook.table("soot")["packs"].get(name)
+    if listed is None:
+        return None
+    capabilities = {}
+    for capability, tools in listed.items():
+        capabilities[capability] = [
+            native(tool, name) or PackTool(f"{name}_{tool}", tool, name) for tool in tools.split()
+        ]
+    return Pack(name, None, capabilities)
+
 
 def _operation(pack: str, name: str, run: dict[str, Any]) -> PackTool:
+    """A tool that the pack defines itself, with a `run` table."""
     operation = f"{pack}_{name}"
     env = run.get("env")
     return PackTool(

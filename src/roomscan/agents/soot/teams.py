@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from roomscan.agents.files import Settings
-from roomscan.model import Agent, ordered_powers
+from roomscan.model import Agent, Opening, ordered_powers
 
 
 def pooled(agents: dict[str, Agent], entry: Settings) -> Iterator[Agent]:
@@ -16,11 +16,11 @@ def pooled(agents: dict[str, Agent], entry: Settings) -> Iterator[Agent]:
         held = {power for member in members for power in member.powers}
         powers = ordered_powers(held)
         writes = tuple(root for member in members for root in member.writes)
-        ways = {way.zone: way for member in members[::-1] for way in member.openings[::-1]}
+        first_by_zone = _first_openings(members)
         for member in members:
             borrowed = (
-                way._replace(step=f"{member.id} can hand work to its teammate: {way.step}")
-                for zone, way in ways.items()
+                opening._replace(step=f"{member.id} can hand work to its teammate: {opening.step}")
+                for zone, opening in first_by_zone.items()
                 if all(own.zone != zone for own in member.openings)
             )
             yield member._replace(
@@ -28,15 +28,25 @@ def pooled(agents: dict[str, Agent], entry: Settings) -> Iterator[Agent]:
             )
 
 
+def _first_openings(members: list[Agent]) -> dict[str, Opening]:
+    """For each zone, the first opening into it that any member has."""
+    openings = [opening for member in members for opening in member.openings]
+    return {opening.zone: opening for opening in reversed(openings)}
+
+
 def _teams(agents: dict[str, Agent], entry: Settings) -> list[tuple[str, ...]]:
-    """Groups that share a member make one team."""
+    """The sorted ids of each team. Groups that share a member make one team."""
+    # The members of a team share one list, so `id` tells teams apart.
     team_of = {name: [name] for name in agents}
     for group in entry.get(dict, "groups"):
         at = ("groups", group)
         names = (*entry.get(dict, *at, "members"), *entry.texts(*at, "entries"))
-        joined = {id(team_of[name]): team_of[name] for name in names if name in agents}
-        by_size = sorted(joined.values(), key=len)
-        for smaller in by_size[:-1]:
-            by_size[-1] += smaller
-            team_of |= dict.fromkeys(smaller, by_size[-1])
-    return [tuple(sorted(team)) for team in {id(team): team for team in team_of.values()}.values()]
+        touched = {id(team_of[name]): team_of[name] for name in names if name in agents}
+        if not touched:
+            continue
+        *smaller_teams, largest = sorted(touched.values(), key=len)
+        for smaller in smaller_teams:
+            largest += smaller
+            team_of |= dict.fromkeys(smaller, largest)
+    teams = {id(team): team for team in team_of.values()}
+    return [tuple(sorted(team)) for team in teams.values()]

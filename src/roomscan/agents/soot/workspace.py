@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 
 from roomscan.agents.declared import Request
-from roomscan.agents.files import Settings
+from roomscan.agents.files import Files, Settings
 from roomscan.model import BlindSpot, InputError, UnreadableError, because
 from roomscan.system.files import read_whole
 from roomscan.system.folders import up_to_the_top
@@ -31,34 +31,42 @@ class Workspace:
         self.machine = request.files.machine
         self.pack_folders = pack_folders
         self.blind_spots: list[BlindSpot] = []
-        # Generation C moved these under `grants`.
+        # Generation C, the newest format, moved the approvals under `grants`.
         newer = "grants" in entry.data or "server" in entry.data
         self.approvals_at = ("grants", "approvals") if newer else ("approvals",)
         self.approvals = entry.get(dict, "approvals") | entry.get(dict, "grants", "approvals")
         for operation, value in self.approvals.items():
             if value not in ("operator", "auto", "default", None):
                 entry.fail("an approval must be operator, auto or default", "approvals", operation)
-        self.note_strange(entry)
-        self.note_strange(entry, "execution")
-        self.note_all_but({"packs", "approvals"}, entry, "grants")
+        self.note_unknown_grants(entry)
+        self.note_unknown_grants(entry, "execution")
+        self.note_unknown_fields({"packs", "approvals"}, entry, "grants")
 
     def resolve(self, path: str) -> str | None:
         return self.machine.resolve(path, self.entry.folder)
 
     def setting(self, name: str) -> str:
+        """A setting of the entry file, which generation C has under `server`."""
         return self.entry.get(str, "server", name) or self.entry.get(str, name)
 
     def not_understood(self, settings: Settings, *at: str) -> None:
+        """Records a blind spot for the field at `at`."""
         cause = because("unknown-field", ".".join(at))
         self.blind_spots.append(BlindSpot(settings.shown, cause))
 
-    def note_strange(self, settings: Settings, *at: str, also: Iterable[str] = ()) -> None:
-        """Soot is in preview: a new field is fine, unless its name speaks of a grant."""
-        for name, value in (settings.get(dict, *at) if at else settings.data).items():
-            if value and (name in also or (name not in _UNDERSTOOD and _MAY_GRANT.search(name))):
+    def note_unknown_grants(self, settings: Settings, *at: str, also: Iterable[str] = ()) -> None:
+        """Records a blind spot for each unknown field that sounds like a grant, or is in `also`.
+
+        Other unknown fields pass, since Soot is in preview and gains new ones often.
+        """
+        table = settings.get(dict, *at) if at else settings.data
+        for name, value in table.items():
+            may_grant = name not in _UNDERSTOOD and _MAY_GRANT.search(name)
+            if value and (may_grant or name in also):
                 self.not_understood(settings, *at, name)
 
-    def note_all_but(self, known: set[str], settings: Settings, *at: str) -> None:
+    def note_unknown_fields(self, known: set[str], settings: Settings, *at: str) -> None:
+        """Records a blind spot for each field of the table at `at` that is set and not `known`."""
         for name, value in settings.get(dict, *at).items():
             if name not in known and value not in (None, "", [], {}):
                 self.not_understood(settings, *at, name)
@@ -71,20 +79,14 @@ def find(request: Request) -> Workspace | None:
         if entry is not None and _ENTRY_FIELDS.isdisjoint(entry.data):
             entry.fail("is not a Soot entry file: it has no `soots`")
     else:
-        folders = up_to_the_top(files.machine.tree)
-        paths = (
-            os.path.join(folder, *name.split("/")) for folder in folders for name in _ENTRY_NAMES
-        )
-        # Other tools have a deployment.json or source.json too.
-        candidates = (files.json(path) for path in paths if _may_be_entry(files.text(path)))
-        entry = next(
-            (each for each in candidates if each and _ENTRY_FIELDS & each.data.keys()), None
-        )
+        entry = _nearest_entry(files)
     if entry is None:
         return None
     install_root = None
     if target := entry.get(str, "config_entrypoint"):
-        bundle, path = entry, files.machine.resolve(target, entry.folder)
+        # The file is a bundle, which points to the real entry file.
+        bundle = entry
+        path = files.machine.resolve(target, bundle.folder)
         install_root = files.machine.resolve(bundle.get(str, "install_root"), bundle.folder)
         entry = files.json(path) if path else None
         if entry is None:
@@ -93,16 +95,29 @@ def find(request: Request) -> Workspace | None:
     return Workspace(request, entry, [folder for folder in (packs, install_root) if folder])
 
 
-def _may_be_entry(text: str | None) -> bool:
-    return text is not None and not text.lstrip().startswith("[")
+def _nearest_entry(files: Files) -> Settings | None:
+    """The first entry file from the tree up to the top of its repository."""
+    for folder in up_to_the_top(files.machine.tree):
+        for name in _ENTRY_NAMES:
+            path = os.path.join(folder, *name.split("/"))
+            # Other tools have a deployment.json or source.json too, which may even be a list.
+            text = files.text(path)
+            if text is None or text.lstrip().startswith("["):
+                continue
+            settings = files.json(path)
+            if settings and not _ENTRY_FIELDS.isdisjoint(settings.data):
+                return settings
+    return None
 
 
 def is_soot_file(shown: str, file: str | None) -> bool:
+    """Whether a file in the tree belongs to Soot, by its path or as an entry file."""
     folder, _, name = shown.rpartition("/")
     if folder.rpartition("/")[2] == "soots" or name in _SOOT_NAMES:
         return True
+    if not file or not name.startswith(("deployment", "source.")):
+        return False
     try:
-        may_be_entry = file and name.startswith(("deployment", "source."))
-        return bool(may_be_entry and b'"soots"' in (read_whole(str(file)) or b""))
+        return b'"soots"' in (read_whole(file) or b"")
     except UnreadableError:
         return False  # the scan of the tree reports it
