@@ -23,7 +23,10 @@ _MOST_GRANTS, _MOST_DENIES = 4, 2
 
 
 def new_file(policy: PolicyFiles) -> Path:
-    """Where the draft goes. One in a subfolder would switch off the policy above it."""
+    """The path for the draft. Raises InputError if a policy exists, here or in a folder above.
+
+    A second policy in a subfolder would switch off the one above it.
+    """
     file = policy.file()
     if os.path.lexists(file):
         raise InputError(f"{file}: already exists; edit it, or move it away for a new draft")
@@ -54,6 +57,7 @@ def _draft(report: Report, policy: PolicyFiles) -> str:
 
 
 def _prose(text: str) -> Block:
+    """Text to read. It starts with `##`, so that it stays a comment when `# ` is removed."""
     lines = textwrap.wrap(printable(text), _WIDTH - len("## "), break_on_hyphens=False)
     return [f"## {line}" for line in lines]
 
@@ -64,7 +68,9 @@ def _table(header: str, **fields: str | None) -> Block:
 
 
 def _header(kind: str, name: str) -> str:
-    return f"# [{kind}.{name if re.fullmatch('[A-Za-z0-9_-]+', name) else quoted(name)}]"
+    """A commented table header, with the name in quotes if TOML needs them."""
+    is_bare = re.fullmatch("[A-Za-z0-9_-]+", name)
+    return f"# [{kind}.{name if is_bare else quoted(name)}]"
 
 
 def _agent(agent: Agent) -> Iterator[Block]:
@@ -98,16 +104,19 @@ def _packs(report: Report) -> Iterator[Block]:
 
 
 def _grants(report: Report, keys: list[Key], policy: PolicyFiles) -> Iterator[Block]:
-    """The likeliest first. This file is for the team, so none that names a person."""
+    """Grants to suggest, the likeliest first. The file is the team's, so none names a person."""
     declared = [agent.id for agent in report.agents if agent.runtime != "assumed"]
-    held = {key for _, key in report.granted}
-    reachers = {key: agent for agent, _, key in reversed(report.reached) if agent in declared}
+    granted = {key for _, key in report.granted}
+    first_to_reach: dict[str, str] = {}
+    for agent_id, _, key_id in report.reached:
+        if agent_id in declared:
+            first_to_reach.setdefault(key_id, agent_id)
     for key in sorted(keys, key=lambda key: (key.locations[0].zone == "home", not key.in_effect)):
-        # A grant that names no agent goes to them all.
-        agent = reachers.get(key.id, next(iter(declared), None))
-        if key.id in held or key.service not in services.known():
+        # An agent is named if any is declared, since a grant that names none goes to them all.
+        agent = first_to_reach.get(key.id, declared[0] if declared else None)
+        if key.id in granted or key.service not in services.known():
             continue
-        if (agent and not is_writable(agent)) or not (key.profile or _is_near(key)):
+        if (agent and not is_writable(agent)) or not (key.profile or _is_outside_home(key)):
             continue
         fields = naming(key, report.keys, policy)
         if fields and not is_personal(key, fields, policy):
@@ -117,7 +126,7 @@ def _grants(report: Report, keys: list[Key], policy: PolicyFiles) -> Iterator[Bl
             ]
 
 
-def _is_near(key: Key) -> bool:
+def _is_outside_home(key: Key) -> bool:
     return any(at.zone != "home" for at in key.locations)
 
 

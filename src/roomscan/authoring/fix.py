@@ -4,7 +4,7 @@ import contextlib
 import copy
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,14 +20,14 @@ from roomscan.report.settings import made_by_fix
 from roomscan.system import writing
 from roomscan.system.machine import Machine
 
-# Claude Code reopens no path for this file once git tracks it.
-_PERSONAL = "settings.local.json"
-_ABSENT = object()  # unlike a null, which makes Claude Code ignore a file
+# This file is kept out of git: once git tracks it, Claude Code lets it reopen no path.
+_PERSONAL_FILE = "settings.local.json"
+_ABSENT = object()  # a setting that is not there. A null differs: Claude Code ignores its file.
 _BARE = re.compile(r"[\w-]+")
 
 
 class Change(NamedTuple):
-    """To one file."""
+    """The change to one file."""
 
     shown: str
     before: str
@@ -46,21 +46,13 @@ class _UnsafeError(Exception):
 
 
 def prepare(report: Report, machine: Machine) -> Fix:
-    """Writes nothing. A step is taken whole, or not at all."""
+    """The changes that the plan's edits would make. A step is taken whole, or not at all."""
     fix = Fix({}, [], [])
     for step in report.plan:
-        changes = dict(fix.changes)
+        if not made_by_fix(step):
+            continue
         try:
-            edits = made_by_fix(step)
-            if not edits:
-                continue
-            if step.breaks:
-                raise _UnsafeError("it would cut off a granted key")
-            for edit in edits:
-                file = Path(edit.file).resolve()
-                changes[file] = _with(
-                    edit, changes.get(file) or _unchanged(file, machine), report, machine
-                )
+            changes = _with_step(step, fix.changes, report, machine)
         except _UnsafeError as why:
             fix.left.append(f"Left for a person, since {why}: {step.step}.")
         else:
@@ -69,14 +61,29 @@ def prepare(report: Report, machine: Machine) -> Fix:
     return fix
 
 
+def _with_step(
+    step: Step, earlier: dict[Path, Change], report: Report, machine: Machine
+) -> dict[Path, Change]:
+    """The earlier changes with one more step's edits. Raises _UnsafeError."""
+    if step.breaks:
+        raise _UnsafeError("it would cut off a granted key")
+    changes = dict(earlier)
+    for edit in made_by_fix(step):
+        file = Path(edit.file).resolve()
+        so_far = changes.get(file) or _unchanged(file, machine)
+        changes[file] = _with_edit(edit, so_far, report, machine)
+    return changes
+
+
 def carry_out(fix: Fix) -> None:
+    """Writes the changes, unless any of their files has changed since `prepare` read it."""
     with contextlib.ExitStack() as locks:
         for file, change in sorted(fix.changes.items()):
             locks.enter_context(rewriting.locked(file))
             if rewriting.read(file) != change.before:
                 raise InputError(f"{change.shown}: has changed since the diff; nothing was written")
         for file in fix.changes:
-            if file.name == _PERSONAL:
+            if file.name == _PERSONAL_FILE:
                 keep_out_of_git(file)
         for file, change in fix.changes.items():
             rewriting.write(file, change.after)
@@ -92,20 +99,18 @@ def _unchanged(file: Path, machine: Machine) -> Change:
     return Change(shown, text, text)
 
 
-def _with(edit: Edit, change: Change, report: Report, machine: Machine) -> Change:
+def _with_edit(edit: Edit, change: Change, report: Report, machine: Machine) -> Change:
+    """The change with one more edit, checked by parsing the new text. Raises _UnsafeError."""
     if MASK in repr(edit):
         raise _UnsafeError("a name in it holds a secret")
     data = _parsed(change.after, edit, machine)
     wanted = copy.deepcopy(data)
     apply(edit, wanted)
-    old, new = _at(data, edit), _at(wanted, edit)
+    old, new = _value_at(data, edit), _value_at(wanted, edit)
     if old == new or (old is _ABSENT and new == []):
         return change
-    if (
-        edit.action != "add"
-        and not isinstance(old, bool | None)
-        and _holds_a_key(edit, change, report)
-    ):
+    may_lose_a_key = edit.action != "add" and not isinstance(old, bool | None)
+    if may_lose_a_key and _holds_a_key(edit, change, report):
         raise _UnsafeError(f"it would touch a key in {change.shown}")
 
     def edited(text: str) -> str:
@@ -131,7 +136,7 @@ def _parsed(text: str, edit: Edit, machine: Machine) -> dict[str, Any]:
     return settings.data if settings else {}
 
 
-def _at(data: Any, edit: Edit) -> Any:
+def _value_at(data: Any, edit: Edit) -> Any:
     for name in edit.at:
         data = data.get(name, _ABSENT) if isinstance(data, dict) else _ABSENT
     return data
@@ -150,7 +155,7 @@ def _holds_a_key(edit: Edit, change: Change, report: Report) -> bool:
 
 
 def _diff(edit: Edit, old: Any) -> Iterator[str]:
-    """By setting, not by line: the lines of a settings file may hold secrets."""
+    """A diff of one setting. It shows no line of the file, since one may hold a secret."""
     name = ".".join(each if _BARE.fullmatch(each) else _written(each) for each in edit.at)
     if edit.action == "set":
         if old is not _ABSENT:
@@ -159,11 +164,12 @@ def _diff(edit: Edit, old: Any) -> Iterator[str]:
         if edit.value is not None:
             yield f"+ {name} = {_written(edit.value)}"
         return
-    adds = edit.action == "add"
-    present = old if isinstance(old, list) else ()
-    items: Sequence[Any] = [item for item in edit.value if (item in present) != adds]
+    present = old if isinstance(old, list) else []
     yield f"  {name}"
-    yield from (f"{'+' if adds else '-'}   {_written(item)}" for item in items)
+    if edit.action == "add":
+        yield from (f"+   {_written(item)}" for item in edit.value if item not in present)
+    else:
+        yield from (f"-   {_written(item)}" for item in edit.value if item in present)
 
 
 def _written(value: object) -> str:

@@ -9,7 +9,7 @@ from roomscan.system.git import Git, GitError, enclosing_repository
 
 
 def keep_out_of_git(file: Path) -> None:
-    """By its name, in this clone's own list, so that no tracked file changes."""
+    """Lists the file's name in this clone's info/exclude, so that no tracked file changes."""
     top = enclosing_repository(str(file.parent))
     if top is None:
         return
@@ -21,6 +21,5 @@ def keep_out_of_git(file: Path) -> None:
     except GitError as error:
         raise InputError(f"{file.name}: cannot be kept out of git: {error}") from None
     rewriting.rewrite(
-        Path(top, path),
-        lambda text: text + "\n" * bool(text and not text.endswith("\n")) + f"{file.name}\n",
+        Path(top, path), lambda text: f"{rewriting.with_final_newline(text)}{file.name}\n"
     )

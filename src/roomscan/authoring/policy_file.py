@@ -26,6 +26,8 @@ def is_writable(name: str | None) -> bool:
 
 
 class PolicyFiles(NamedTuple):
+    """The team's policy file, and the personal one beside it."""
+
     machine: Machine
     folder: str
     named: Path | None = None  # by --policy
@@ -42,20 +44,27 @@ class PolicyFiles(NamedTuple):
         """Whether everyone on the team has this path."""
         top = enclosing_repository(self.folder) or self.folder
         home = self.machine.home
-        return is_under(path, self.folder if home and is_under(home, top) else top)
+        if home and is_under(home, top):
+            top = self.folder  # a repository that holds home is one person's
+        return is_under(path, top)
 
     def written(self, path: str) -> str:
+        """The path as a policy should have it: from the policy's folder if the team shares it."""
         if not self.is_shared(path):
             return self.machine._replace(tree=self.folder).show(path)
         relative = os.path.relpath(path, self.folder).replace(os.sep, "/")
-        return "./" * relative.startswith(("~", "$")) + relative
+        if relative.startswith(("~", "$")):
+            return f"./{relative}"  # or it would be read as home, or as a variable
+        return relative
 
     def add(
         self, personal: bool, kind: str, tables: Sequence[Table], identity: Sequence[str]
     ) -> Path:
+        """Adds or updates `[[kind]]` tables, as `with_tables` does. Returns the file's path."""
         return self.change(personal, lambda text: with_tables(text, kind, tables, identity))
 
     def change(self, personal: bool, edit: Callable[[str], str]) -> Path:
+        """Rewrites the file's text with `edit`. Returns the file's path."""
         file = self.file(personal)
 
         def change(text: str) -> str:

@@ -11,11 +11,11 @@ from roomscan.system import writing
 from roomscan.system.files import read_whole
 
 _BOM = "\ufeff"
-_PATIENCE = 30  # seconds
+_LOCK_TIMEOUT = 30  # seconds
 
 
 def read(file: Path) -> str:
-    """Empty if there is no such file. Bytes that are not UTF-8 are written back as they were."""
+    """The file's text; empty if there is no file. Bytes that are not UTF-8 survive a `write`."""
     try:
         return (read_whole(str(file)) or b"").decode(errors="surrogateescape")
     except UnreadableError as error:
@@ -23,10 +23,19 @@ def read(file: Path) -> str:
 
 
 def changed(text: str, change: Callable[[str], str]) -> str:
-    """`change` sees no byte order mark, and its new lines end as the file's own do."""
+    """The text after `change`, which sees no byte order mark and no CRLF. Both are put back."""
+    mark = _BOM if text.startswith(_BOM) else ""
     body = text.removeprefix(_BOM)
-    newline = "\r\n" if 0 < body.count("\r\n") == body.count("\n") else "\n"
-    return _BOM * (body != text) + change(body.replace(newline, "\n")).replace("\n", newline)
+    is_all_crlf = "\r\n" in body and body.count("\r\n") == body.count("\n")
+    newline = "\r\n" if is_all_crlf else "\n"
+    return mark + change(body.replace(newline, "\n")).replace("\n", newline)
+
+
+def with_final_newline(text: str) -> str:
+    """The text, ready for a line to be appended."""
+    if text and not text.endswith("\n"):
+        return f"{text}\n"
+    return text
 
 
 def rewrite(file: Path, change: Callable[[str], str]) -> None:
@@ -35,7 +44,7 @@ def rewrite(file: Path, change: Callable[[str], str]) -> None:
 
 
 def write(file: Path, text: str) -> None:
-    with _naming_failures(file):
+    with _as_input_errors(file):
         writing.replace(file, text.encode(errors="surrogateescape"))
 
 
@@ -43,8 +52,8 @@ def write(file: Path, text: str) -> None:
 def locked(file: Path) -> Iterator[None]:
     real = file.resolve()
     # This kind of lock leaves no file behind.
-    lock = filelock.SoftFileLock(real.with_name(f".{real.name}.lock"), timeout=_PATIENCE)
-    with _naming_failures(file):
+    lock = filelock.SoftFileLock(real.with_name(f".{real.name}.lock"), timeout=_LOCK_TIMEOUT)
+    with _as_input_errors(file):
         writing.check_writable(file)
         real.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()
@@ -55,7 +64,7 @@ def locked(file: Path) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _naming_failures(file: Path) -> Iterator[None]:
+def _as_input_errors(file: Path) -> Iterator[None]:
     try:
         yield
     except filelock.Timeout as error:

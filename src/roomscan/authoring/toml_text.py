@@ -9,6 +9,7 @@ from tomlkit.items import AoT, InlineTable
 
 from roomscan.agents.outline import Outline
 from roomscan.authoring.quoting import quoted
+from roomscan.authoring.rewriting import with_final_newline
 from roomscan.model import Edit, InputError
 
 Table = Mapping[str, object]  # a value of None takes that setting out
@@ -27,9 +28,7 @@ def with_tables(text: str, kind: str, tables: Sequence[Table], identity: Sequenc
     outline = Outline(text)
     if (kind,) in outline.spans:
         return _with_inline_tables(text, kind, updates, new)
-    if text and not text.endswith("\n"):
-        text += "\n"
-    text = _with_updates(text, outline, kind, updates)
+    text = _with_updates(with_final_newline(text), outline, kind, updates)
     if new and text.strip() and not text.endswith("\n\n"):
         text += "\n"
     added = [tomlkit.dumps({kind: AoT([_update(tomlkit.table(), table)])}) for table in new]
