@@ -12,12 +12,13 @@ _LONGEST_DOMAIN = 6  # labels
 
 
 def words(name: str) -> list[str]:
-    """`apiKey`, `API_KEY` and `api-key` all give api, key."""
+    """A name's words in lower case: `apiKey`, `API_KEY` and `api-key` all give api, key."""
     return " ".join(_WORD.findall(name)).lower().split()
 
 
 @functools.cache
 def known() -> frozenset[str]:
+    """The name of every service that a rule mentions."""
     rules = [*rulebook.tables("tokens").values(), *rulebook.tables("stores").values()]
     named = {rule["service"] for rule in rules if "service" in rule}
     return frozenset(named | rulebook.table("services").keys()) - {UNKNOWN}
@@ -30,17 +31,20 @@ def listed(service: str, field: str) -> tuple[str, ...]:
 
 
 def is_a(service: str, what: str) -> bool:
+    """Whether the service has a role such as `model-provider`, under `is` in its rule."""
     return what in listed(service, "is")
 
 
 @functools.cache
 def _index(field: str) -> dict[str, str]:
+    """The services, by each item of one of their lists."""
     table = rulebook.table("services")
     return {item: service for service in table for item in listed(service, field)}
 
 
 @functools.cache
 def _spellings() -> dict[str, str]:
+    """The services, by each way that a variable's name may spell them."""
     plain = (service for service in known() if not is_a(service, "common-word"))
     return {service.replace("-", ""): service for service in plain} | _index("names")
 
@@ -71,7 +75,8 @@ def of_host(host: str, otherwise: str = UNKNOWN) -> Target:
     labels = host.lower().rstrip(".").split(".")
     for start in range(max(0, len(labels) - _LONGEST_DOMAIN), len(labels)):
         if service := _index("hosts").get(".".join(labels[start:])):
-            return Target(service, next(iter(listed(service, "host")), None))
+            main_hosts = listed(service, "host")
+            return Target(service, main_hosts[0] if main_hosts else None)
     for label in labels:
         if service := _index("labels").get(label):
             return Target(service, ".".join(labels))

@@ -7,8 +7,9 @@ _QUOTED = re.compile(r"""\\?"([^"]*?)\\?"|'([^']*)'|\\( )""")
 
 
 def words(command: str) -> list[str]:
-    """Unlike shlex, this keeps the backslashes of a Windows path and forgives a stray quote.
+    """The words of a command, without their quotes.
 
-    Quotes may be escaped, as they are in a command that is itself in a string.
+    Unlike shlex, this keeps the backslashes of a Windows path and forgives a stray quote. Quotes
+    may be escaped, as they are in a command that is itself in a string.
     """
     return [_QUOTED.sub(r"\1\2\3", word) for word in _WORD.findall(command)]

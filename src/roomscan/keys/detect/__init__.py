@@ -1,1 +1,1 @@
-"""Tells keys in bytes: by shape, by name and by granted value."""
+"""Finds keys in bytes: by shape, by name and by granted value."""

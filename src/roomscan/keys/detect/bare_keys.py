@@ -24,7 +24,8 @@ _TEST_FOLDER = (
 _CERTIFICATE_FILE = r"(?i)\.(?:crt|cer|pem|der)\Z|cert"
 _CERTIFICATE = rb"-----BEGIN CERTIFICATE-----([^-]{100,16000})-----"
 _ENCODED_PEM = rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}"  # as a Kubernetes Secret holds it
-_LARGEST_CERTIFICATE_FILE = 64 << 10
+_LARGEST_CERTIFICATE_FILE = 64 * 1024
+_DER_START = b"0\x82"  # an ASN.1 sequence with a length of two bytes
 
 Uses = dict[bytes, "Use"]  # by public key
 
@@ -35,21 +36,25 @@ class BareKeys:
         self._in_folder: dict[str, Uses] = {}
 
     def weigh(self, finds: list[Found], source: Source, content: bytes) -> list[Found]:
-        """The finds of one file, in the same order."""
+        """One file's finds in the same order, with each bare key weighed.
+
+        A key whose certificate is only for local use becomes local. A committed fixture with no
+        telling certificate becomes a guess.
+        """
         if source.installed or not any(found.bare for found in finds):
             return finds
         from roomscan.keys.detect.certificate import Use, public_key_of
 
-        known = (self._uses(_certificates(content)), self._beside(source))
+        known = (self._uses(_certificates(content)), self._uses_in_folder(source))
         is_fixture = self._is_fixture(source, content)
 
         def weighed(found: Found) -> Found:
             public = any(known) and public_key_of(_decoded((found.secret or "").encode()))
-            use = max((uses[public] for uses in known if public in uses), default=Use.UNTOLD)
+            use = max((uses[public] for uses in known if public in uses), default=Use.UNKNOWN)
             if use is Use.LOCAL:
                 return found._replace(local=True)
-            if use is Use.UNTOLD and is_fixture:
-                # Its id still comes from its value.
+            if use is Use.UNKNOWN and is_fixture:
+                # A guess would get its id from its place. This key keeps the id of its value.
                 return found._replace(evidence=Evidence.GUESS, id_basis=found.secret)
             return found
 
@@ -61,7 +66,8 @@ class BareKeys:
         # Sorted, so that the highest use of a key is the one that stays.
         return dict(sorted(filter(None, (read(der, self._machine.now) for der in certificates))))
 
-    def _beside(self, source: Source) -> Uses:
+    def _uses_in_folder(self, source: Source) -> Uses:
+        """The uses that the certificates in the source's own folder give their keys."""
         if source.file is None or "!" in source.path:
             return {}
         folder = os.path.dirname(source.file)
@@ -78,13 +84,18 @@ class BareKeys:
             path = os.path.join(folder, name)
             if os.path.isfile(path) and (neighbour := source_at(self._machine, path)):
                 content = read_small(neighbour.file or "", _LARGEST_CERTIFICATE_FILE)
-                yield from [content] if content.startswith(b"0\x82") else _certificates(content)
+                if content.startswith(_DER_START):
+                    yield content
+                else:
+                    yield from _certificates(content)
 
     def _is_fixture(self, source: Source, content: bytes) -> bool:
         """Whether the file is committed, as it now stands, in a test folder."""
-        if source.commit or source.file is None or "!" in source.path:
-            return bool(source.commit and re.search(_TEST_FOLDER, source.path))
         if not re.search(_TEST_FOLDER, source.path):
+            return False
+        if source.commit:
+            return True
+        if source.file is None or "!" in source.path:
             return False
         top = enclosing_repository(os.path.dirname(source.file))
         if top is None:
@@ -99,6 +110,7 @@ class BareKeys:
 
 
 def _certificates(content: bytes) -> Iterator[bytes]:
+    """Each PEM certificate in the content, as DER."""
     for text in (content, *map(_decoded, re.findall(_ENCODED_PEM, content))):
         for body in re.findall(_CERTIFICATE, text):
             # Source code spells one with escapes, or as quoted lines joined by `+`.

@@ -30,11 +30,11 @@ _UNREADABLE = (
 
 
 class Use(enum.IntEnum):
-    """What a certificate shows of its key. Of several, the highest holds."""
+    """Where a certificate says that its key is of use. If a key has several, the highest holds."""
 
-    LOCAL = 0
-    UNTOLD = 1
-    OUTSIDE = 2  # a client's, or valid for a real host
+    LOCAL = 0  # expired, or only for hosts such as localhost
+    UNKNOWN = 1
+    OUTSIDE = 2  # for a client, or for a real host
 
 
 class Subject(NamedTuple):
@@ -44,13 +44,11 @@ class Subject(NamedTuple):
 
 
 def subject_of(pem: str) -> Subject | None:
-    """Of the first certificate in a chain; None if there is none that can be read."""
+    """The subject of the first certificate in a chain; None if that cannot be read."""
     try:
         certificate = x509.load_pem_x509_certificate(pem.encode(errors="replace"))
-        names, organizations = (
-            [str(each.value) for each in certificate.subject.get_attributes_for_oid(name)]
-            for name in (NameOID.COMMON_NAME, NameOID.ORGANIZATION_NAME)
-        )
+        names = _subject_values(certificate, NameOID.COMMON_NAME)
+        organizations = _subject_values(certificate, NameOID.ORGANIZATION_NAME)
         expires = certificate.not_valid_after_utc.timestamp()
     except (ValueError, TypeError, x509.InvalidVersion):
         return None
@@ -58,19 +56,23 @@ def subject_of(pem: str) -> Subject | None:
     return Subject(names[-1] if names else None, organizations, expires)
 
 
+def _subject_values(certificate: x509.Certificate, oid: x509.ObjectIdentifier) -> list[str]:
+    return [str(each.value) for each in certificate.subject.get_attributes_for_oid(oid)]
+
+
 def use_of(certificate: x509.Certificate, now: float) -> Use:
     try:
         names = _names(certificate)
-        if _is_of_client(certificate, names):
+        if _is_for_client(certificate, names):
             return Use.OUTSIDE
         if certificate.not_valid_after_utc.timestamp() < now:
             return Use.LOCAL
         if names and all(map(_is_reserved, names)):
             return Use.LOCAL
     except _UNREADABLE:
-        return Use.UNTOLD
+        return Use.UNKNOWN
     is_for_real_host = any(_HOST.fullmatch(name) and not _is_reserved(name) for name in names)
-    return Use.OUTSIDE if is_for_real_host else Use.UNTOLD
+    return Use.OUTSIDE if is_for_real_host else Use.UNKNOWN
 
 
 def _extensions(certificate: x509.Certificate, kind: type[T]) -> list[T]:
@@ -79,13 +81,13 @@ def _extensions(certificate: x509.Certificate, kind: type[T]) -> list[T]:
 
 def _names(certificate: x509.Certificate) -> list[str]:
     """The alternative names, and the common name if it is a host."""
-    names = [
+    alternative = [
         str(name.value).lower()
-        for names in _extensions(certificate, x509.SubjectAlternativeName)
-        for name in names
+        for extension in _extensions(certificate, x509.SubjectAlternativeName)
+        for name in extension
     ]
-    common = certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
-    return names + [name for each in common if _HOST.fullmatch(name := str(each.value).lower())]
+    common = [name.lower() for name in _subject_values(certificate, NameOID.COMMON_NAME)]
+    return alternative + [name for name in common if _HOST.fullmatch(name)]
 
 
 def _is_reserved(name: str) -> bool:
@@ -96,41 +98,42 @@ def _is_reserved(name: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _is_of_client(certificate: x509.Certificate, names: list[str]) -> bool:
+def _is_for_client(certificate: x509.Certificate, names: list[str]) -> bool:
     uses = [use for uses in _extensions(certificate, x509.ExtendedKeyUsage) for use in uses]
     names_host = any(map(_HOST.fullmatch, names))
     if uses:
         # Authorities commonly allow a server's certificate both uses.
-        is_of_server = ExtendedKeyUsageOID.SERVER_AUTH in uses and names_host
-        return ExtendedKeyUsageOID.CLIENT_AUTH in uses and not is_of_server
-    # One that states no use serves any, and an authority issued this one to a user.
+        is_for_server = ExtendedKeyUsageOID.SERVER_AUTH in uses and names_host
+        return ExtendedKeyUsageOID.CLIENT_AUTH in uses and not is_for_server
+    # A certificate that states no use serves any. It is a client's if an authority issued it to
+    # something that is neither a host nor another authority.
     is_authority = any(each.ca for each in _extensions(certificate, x509.BasicConstraints))
     return not (names_host or is_authority or certificate.issuer == certificate.subject)
 
 
 def read(der: bytes, now: float) -> tuple[bytes, Use] | None:
-    """A certificate's public key, and what it shows of the private one."""
+    """A certificate's public key and that key's use; None if the certificate cannot be read."""
     try:
         with warnings.catch_warnings(action="ignore"):  # of serial numbers and overlong names
             certificate = x509.load_der_x509_certificate(der)
-            return _spelled(certificate.public_key()), use_of(certificate, now)
+            return _as_der(certificate.public_key()), use_of(certificate, now)
     except _UNREADABLE:
         return None
 
 
 def public_key_of(private_der: bytes) -> bytes | None:
-    """As `read` gives it. None for a key with a passphrase."""
+    """A private key's public half, in the form that `read` gives. None if it has a passphrase."""
     try:
         # The key is never used, and checking its primes takes a long time.
         key = serialization.load_der_private_key(
             private_der, None, unsafe_skip_rsa_key_validation=True
         )
-        return _spelled(key.public_key())
+        return _as_der(key.public_key())
     except _UNREADABLE:
         return None
 
 
-def _spelled(key: PublicKeyTypes) -> bytes:
+def _as_der(key: PublicKeyTypes) -> bytes:
     return key.public_bytes(
         serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo
     )

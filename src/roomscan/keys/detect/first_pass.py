@@ -12,7 +12,7 @@ from roomscan.rulebook import cache
 
 HITS_PER_WINDOW = 100_000
 
-Hit = tuple[int, int]  # end offset, probe
+Hit = tuple[int, int]  # the offset at which a match ends, and the index of its probe
 
 
 class _PerThread(threading.local):
@@ -20,6 +20,7 @@ class _PerThread(threading.local):
 
 
 def _collect(probe: int, _start: int, end: int, _flags: int, hits: list[Hit]) -> bool:
+    """Hyperscan's callback for each match. It returns True to stop the scan."""
     hits.append((end, probe))
     return len(hits) > HITS_PER_WINDOW
 
@@ -33,7 +34,7 @@ def _compiled(expressions: list[bytes]) -> hyperscan.Database:
 def _cached(name: str, expressions: list[bytes]) -> hyperscan.Database:
     made_from = [hyperscan.__version__.encode(), *expressions]  # type: ignore[attr-defined]
     saved = cache.kept(f"pass-{name}", made_from, lambda: hyperscan.dumpb(_compiled(expressions)))
-    # One that was compiled for another processor is refused.
+    # Hyperscan refuses a database that was compiled for another processor.
     with contextlib.suppress(hyperscan.error):
         database = hyperscan.loadb(saved, hyperscan.HS_MODE_BLOCK)
         hyperscan.Scratch(database)
@@ -45,14 +46,14 @@ class FirstPass:
     """A set of probes. Safe to share between threads."""
 
     def __init__(self, probes: Sequence[Probe], cache_as: str | None = None) -> None:
-        """Probes that hold anything from the room must not be cached."""
+        """`cache_as` keeps the compiled probes on disk. Omit it if they hold text from the room."""
         self._confirmers = [probe.confirm for probe in probes]
         expressions = [probe.expression for probe in probes]
         self._database = _cached(cache_as, expressions) if cache_as else _compiled(expressions)
         self._thread = _PerThread()
 
     def hits(self, data: bytes) -> list[Hit]:
-        """Stops once there are more than HITS_PER_WINDOW."""
+        """Where the probes match. The search stops once there are more than HITS_PER_WINDOW."""
         hits: list[Hit] = []
         self._scan(data, _collect, hits)
         return hits
@@ -72,18 +73,20 @@ class FirstPass:
         return False
 
     def confirm(self, window: Window, hits: Iterable[Hit]) -> list[Found]:
+        """The keys that the probes' own detectors find at these hits."""
         confirmers = self._confirmers
         return [found for end, probe in sorted(hits) for found in confirmers[probe](window, end)]
 
 
 def outermost(finds: list[Found]) -> list[Found]:
-    """Drop a shaped token that lies inside a longer one, such as the JWT in a `ghs_` token."""
+    """The finds without any token that lies inside a longer one, as a JWT does in `ghs_`."""
     shaped = [
         found for found in finds if found.evidence is Evidence.SHAPE and not found.position.decoded
     ]
     if len(shaped) < 2:
         return finds
-    # Of two rules for the same text, the later hit had the longer anchor.
+    # Of two rules for the same text, the later hit had the longer anchor. It wins, by coming first
+    # in the stable sort below.
     shaped.reverse()
     shaped.sort(key=lambda found: (found.position.offset, -len(found.secret or "")))
     inner: set[int] = set()

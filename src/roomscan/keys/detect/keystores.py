@@ -22,11 +22,12 @@ _KEY_BAG = re.compile(rb"(?s)%s([\x01\x02\x05])(?:.{4,8}%s\x02)?" % (_BAG, _BAG)
 _SALT = re.compile(rb"(?s)(?=\x04([\x04-\x40]))")
 _MOST_ITERATIONS = 3_000_000
 _ENCRYPTED_DER = re.compile(rb"(?s)\x30(?:\x82..|\x81.|[\0-\x7f])\x30")
-_JAVA_HEADER, _JAVA_DATE = 8, 8
-_PRIVATE_KEY, _CERTIFICATE, _SECRET_KEY = 1, 2, 3
+_JAVA_HEADER, _JAVA_DATE = 8, 8  # bytes
+_PRIVATE_KEY, _CERTIFICATE, _SECRET_KEY = 1, 2, 3  # the tags of a Java keystore's entries
+_PLAIN_KEY_BAG, _SECRET_BAG = b"\1", b"\5"  # the last byte of a bag's type
 # Android's tools make a key under this name and a published password. No app store accepts it.
 _ANDROID_DEBUG = "androiddebugkey"
-_FAULTS = (ValueError, UnsupportedAlgorithm, x509.InvalidVersion)
+_UNREADABLE = (ValueError, UnsupportedAlgorithm, x509.InvalidVersion)
 
 # The library warns on standard error of the lax encodings that Windows and Java write.
 warnings.filterwarnings("ignore", module=__name__)
@@ -34,14 +35,14 @@ warnings.filterwarnings("ignore", module=__name__)
 
 class BinaryKey(NamedTuple):
     found: Found
-    is_told: bool  # its own certificate or name has said whether it is local
+    is_weighed: bool  # its certificate or alias in the store has settled whether it is local
 
 
 def keys_in(kind: str, data: bytes, now: float) -> list[BinaryKey]:
-    """A store of trusted certificates has none."""
+    """The keys in a file of a format that room/content.py names. A trust store has none."""
     if kind == "PGP key":
         found = _key(data, locked=False, kind="PGP private key").found
-        return [BinaryKey(found._replace(signs=()), is_told=False)]
+        return [BinaryKey(found._replace(signs=()), is_weighed=False)]
     if kind == "DER key":
         key = _value_at(data, 0)
         return [_key(key, locked=bool(_ENCRYPTED_DER.match(key)))] if key else []
@@ -49,9 +50,9 @@ def keys_in(kind: str, data: bytes, now: float) -> list[BinaryKey]:
 
 
 def _key(
-    material: bytes, locked: bool, use: Use = Use.UNTOLD, kind: str = "private key"
+    material: bytes, locked: bool, use: Use = Use.UNKNOWN, kind: str = "private key"
 ) -> BinaryKey:
-    """Its secret is what a PEM file of the same key would hold."""
+    """A key whose secret is what a PEM file of it would hold, so that both forms are one key."""
     found = Found(
         UNKNOWN,
         kind,
@@ -61,21 +62,24 @@ def _key(
         bare=True,
         local=use is Use.LOCAL,
     )
-    return BinaryKey(found, use is not Use.UNTOLD)
+    return BinaryKey(found, use is not Use.UNKNOWN)
 
 
 def _value_at(data: bytes, start: int) -> bytes:
     """The ASN.1 value that begins here; empty if it is cut short or gives no length."""
     first = int.from_bytes(data[start + 1 : start + 2])
-    count = max(0, first - 0x80)
-    length = int.from_bytes(data[start + 2 : start + 2 + count]) if first >= 0x80 else first
-    end = start + 2 + count + length
+    if first < 0x80:
+        length_size, length = 0, first
+    else:  # the long form, in which the first byte says how many bytes the length takes
+        length_size = first - 0x80
+        length = int.from_bytes(data[start + 2 : start + 2 + length_size])
+    end = start + 2 + length_size + length
     return data[start:end] if length and end <= len(data) else b""
 
 
 def _pkcs12(data: bytes, now: float) -> list[BinaryKey]:
     bags = list(_KEY_BAG.finditer(data))
-    if len(bags) <= 1 and (key := _opened(data, now)):
+    if len(bags) <= 1 and (key := _key_without_password(data, now)):
         return [key]
     # A password hides the key and its certificate, but not that there is a key.
     is_debug = len(bags) == 1 and _ANDROID_DEBUG.encode("utf-16-be") in data
@@ -83,37 +87,46 @@ def _pkcs12(data: bytes, now: float) -> list[BinaryKey]:
     return [
         _key(
             _value_at(data[bag.end() : end], 0) or data[bag.end() : end],
-            locked=bag[1] != b"\1",
-            use=Use.LOCAL if is_debug else Use.UNTOLD,
-            kind="secret key" if bag[1] == b"\5" else "private key",
+            locked=bag[1] != _PLAIN_KEY_BAG,
+            use=Use.LOCAL if is_debug else Use.UNKNOWN,
+            kind="secret key" if bag[1] == _SECRET_BAG else "private key",
         )
         for bag, end in zip(bags, ends, strict=False)
     ]
 
 
-def _opened(data: bytes, now: float) -> BinaryKey | None:
+def _key_without_password(data: bytes, now: float) -> BinaryKey | None:
     """The key of a file that has no password."""
     if _iterations(data) > _MOST_ITERATIONS:
         return None
     try:
         key, certificate, _ = pkcs12.load_key_and_certificates(data, None)
-    except _FAULTS:
+    except _UNREADABLE:
         return None
     if key is None:
         return None
     form = (serialization.Encoding.DER, serialization.PrivateFormat.PKCS8)
     material = key.private_bytes(*form, serialization.NoEncryption())
-    return _key(material, locked=False, use=use_of(certificate, now) if certificate else Use.UNTOLD)
+    return _key(
+        material, locked=False, use=use_of(certificate, now) if certificate else Use.UNKNOWN
+    )
 
 
 def _iterations(data: bytes) -> int:
-    """The file sets the work that opening it takes: a count follows each salt."""
-    after_salts = (salt.end() + 2 + salt[1][0] for salt in _SALT.finditer(data))
-    counts = (data[at : at + 10] for at in after_salts if data[at : at + 1] == b"\2")
-    return sum(int.from_bytes(_value_at(count, 0)[2:]) for count in counts)
+    """The rounds of hashing that opening the file would take. The file itself sets them."""
+    total = 0
+    for salt in _SALT.finditer(data):
+        salt_length = salt[1][0]
+        after_salt = salt.end() + 2 + salt_length
+        if data[after_salt : after_salt + 1] == b"\2":  # an ASN.1 integer: the count of rounds
+            integer = _value_at(data[after_salt : after_salt + 10], 0)
+            total += int.from_bytes(integer[2:])
+    return total
 
 
 def _java(store: io.BytesIO, now: float) -> Iterator[BinaryKey]:
+    """The keys in a JKS or JCEKS store. Raises UnreadableError if it is damaged."""
+
     def take(size: int) -> bytes:
         if len(data := store.read(size)) < size:
             raise UnreadableError("damaged", "Java keystore")
@@ -123,11 +136,11 @@ def _java(store: io.BytesIO, now: float) -> Iterator[BinaryKey]:
         return take(int.from_bytes(take(length_size)))
 
     def certificate() -> bytes:
-        if names_types:
+        if has_certificate_types:
             field(2)
         return field(4)
 
-    names_types = take(_JAVA_HEADER).endswith(b"\2")
+    has_certificate_types = take(_JAVA_HEADER).endswith(b"\2")  # version 2
     for _ in range(int.from_bytes(take(4))):
         tag, alias = int.from_bytes(take(4)), field(2)
         take(_JAVA_DATE)
@@ -147,5 +160,7 @@ def _java(store: io.BytesIO, now: float) -> Iterator[BinaryKey]:
 
 
 def _use(chain: list[bytes], now: float) -> Use:
-    told = read(chain[0], now) if chain else None
-    return told[1] if told else Use.UNTOLD
+    if chain and (certified := read(chain[0], now)):
+        _, use = certified
+        return use
+    return Use.UNKNOWN

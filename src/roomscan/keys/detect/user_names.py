@@ -10,6 +10,7 @@ _SAYS_USER_IS_TOKEN = ("x-oauth-basic", "x-token-auth")
 
 
 def is_long(user: str) -> bool:
+    """Whether a user name is long enough to be a token, and is no email address."""
     return len(user) >= _SHORTEST_TOKEN and "@" not in user
 
 
@@ -19,11 +20,12 @@ def masked(user: str) -> tuple[str, ...]:
 
 
 def says_token(password: str) -> bool:
+    """Whether the password is a fixed word that means: the user name is the token."""
     return password.lower() in _SAYS_USER_IS_TOKEN
 
 
 def is_token(user: str, password: str) -> bool:
-    """Many hosts take a token as the user name, beside no password or a stand-in for one."""
+    """Whether the user name is the key. Many hosts take that, with a stand-in for a password."""
     if says_token(password):
         return bool(user)
     return bool(masked(user) and _STAND_IN.fullmatch(password))
