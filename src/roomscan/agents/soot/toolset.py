@@ -59,8 +59,8 @@ class Toolset:
         is_sandboxed = backend in _SANDBOXES
         if described.sandboxed != is_sandboxed:
             raise InputError(
-                f"{described.declared}: `sandboxed` contradicts the sandbox block of `{self._soot}` "
-                f"({self._file.place('sandbox')})"
+                f"{described.declared}: `sandboxed` contradicts the sandbox block of "
+                f"`{self._soot}` ({self._file.place('sandbox')})"
             )
         return backend
 
