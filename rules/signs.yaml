@@ -29,3 +29,4 @@ publisher-projects: {says: limited to a trusted publisher's projects}
 passphrase: {says: has a passphrase}
 no-passphrase: {says: no passphrase}
 hardware-key: {says: needs a hardware key}
+listener: {says: any program on this machine can use it}

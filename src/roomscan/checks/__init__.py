@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 from roomscan.checks import (
     exposed_grant,
     instance_role,
+    listener,
     missing_key,
     self_grant,
     shared_key,
@@ -24,6 +25,7 @@ _MODULES = (
     self_grant,
     missing_key,
     instance_role,
+    listener,
 )
 
 

@@ -5,8 +5,13 @@ from collections.abc import Iterator
 from roomscan.checks import wording
 from roomscan.link.scene import Scene
 from roomscan.model import Agent, Check, Deny, Finding, Grant, Key
+from roomscan.room.listeners import is_listener
 
 _ON_THE_NETWORK = {"web", "http", "sandboxed-shell", "host-shell"}
+
+
+def is_instance_role(key: Key) -> bool:
+    return key.ambient and not is_listener(key)
 
 
 def _bypassed_limits(scene: Scene, role: Key) -> Iterator[tuple[Agent, Grant | Deny]]:
@@ -21,7 +26,7 @@ def _bypassed_limits(scene: Scene, role: Key) -> Iterator[tuple[Agent, Grant | D
 
 def check(scene: Scene) -> Iterator[Finding]:
     for key in scene.keys.values():
-        if key.ambient and (limited := list(_bypassed_limits(scene, key))):
+        if is_instance_role(key) and (limited := list(_bypassed_limits(scene, key))):
             agent, by = limited[0]
             who = wording.listing(agent.id for agent, _ in limited)
             yield wording.finding(
