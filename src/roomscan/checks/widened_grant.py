@@ -272,6 +272,13 @@ def _of_isolated_room(now: Policy, then: Policy) -> Iterator[Widening]:
     for folder in now.isolate_write:
         if folder.written not in writable:
             yield f"lets {{}} write to `{folder.written}` in the isolated room", folder.declared
+    if then.host_network:
+        return  # every port was open already
+    if now.host_network:
+        yield "gives {} the host's network in the isolated room", now.host_network
+    for port, declared in now.isolate_ports.items():
+        if port not in then.isolate_ports:
+            yield f"lets {{}} connect to port {port} from the isolated room", declared
 
 
 def _of_packs(now: Policy, then: Policy) -> Iterator[Widening]:

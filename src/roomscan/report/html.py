@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from roomscan.checks.wording import listing
 from roomscan.model import Finding, Report
-from roomscan.report import graph, labels, layout, routes, settings, text, text_plan
+from roomscan.report import graph, isolation, labels, layout, routes, settings, text, text_plan
 from roomscan.report.page import count, printable
 
 _CODE_SPAN = re.compile(r"(`[^`]+`)")
@@ -29,6 +29,8 @@ def check(report: Report) -> str:
         headline=text.headline(report),
         grant_advice=text_plan.grant_advice(report),
         coverage=text.coverage_lines(report),
+        isolation_notice=isolation.NOTICE,
+        isolation_rows=isolation.rows(report.isolation, in_full=True) if report.isolation else [],
         diagram=layout.lay_out(graph.build(report.agents, keys)),
         kinds=[kind for kind in routes.KINDS if kind in kinds],
         finding_groups=_by_check(report.findings),

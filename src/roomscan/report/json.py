@@ -5,6 +5,7 @@ from typing import Any
 
 from roomscan.model import Agent, Edit, Finding, Grant, Key, Location, Place, Report, Step, Waiver
 from roomscan.model.agents import Server
+from roomscan.report import isolation
 
 SCHEMA = 1
 
@@ -14,6 +15,7 @@ def check(report: Report) -> str:
         {
             "verdict": report.verdict,
             "destructive": report.destructive,
+            "isolation": isolation.as_json(report.isolation),
             "agents": [_agent(agent) for agent in report.agents],
             "keys": _keys(report),
             "findings": [_finding(finding) for finding in report.findings],

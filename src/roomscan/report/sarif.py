@@ -10,7 +10,7 @@ from typing import Any
 
 from roomscan.agents.policy import FILE_NAME
 from roomscan.model import SEVERITIES, BlindSpot, Finding, Location, Place, Report
-from roomscan.report import explain, text
+from roomscan.report import explain, isolation, text
 from roomscan.report.page import count, printable
 from roomscan.system.folders import up_to_the_top
 
@@ -53,7 +53,11 @@ def check(report: Report, tree: str | os.PathLike[str] | None = None) -> str:
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
         "results": results[:MOST_RESULTS],
-        "properties": {"verdict": report.verdict, "destructive": report.destructive},
+        "properties": {
+            "verdict": report.verdict,
+            "destructive": report.destructive,
+            "isolation": isolation.as_json(report.isolation),
+        },
     }
     return json.dumps({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
 
@@ -183,6 +187,8 @@ def _rule(name: str, entry: dict[str, str]) -> Json:
 
 def _notifications(report: Report, cut: int) -> list[Json]:
     notes = [("note", f"{label}: {words}") for label, words in text.coverage_lines(report)]
+    if report.isolation:
+        notes.append(("note", isolation.NOTICE))
     notes += (
         ("warning", f"The waiver {waiver.id} ({waiver.declared}) is {waiver.state}.")
         for waiver in report.waivers

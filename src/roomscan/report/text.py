@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from roomscan.model import SEVERITIES, Coverage, Report
-from roomscan.report import text_findings, text_plan
+from roomscan.report import isolation, text_findings, text_plan
 from roomscan.report.page import WIDTH, Page, count
 
 _VERDICT_STYLES = {"pass": "bold green", "fail": "bold red", "incomplete": "bold yellow"}
@@ -16,10 +16,16 @@ def check(report: Report, colour: bool = False, width: int = WIDTH, verbose: boo
     page = Page(colour, width, paths(report))
     verdict = f"{report.verdict.upper()}  "
     page.add(headline(report), verdict, "bold", _VERDICT_STYLES[report.verdict])
+    if report.isolation:
+        page.add(isolation.NOTICE)
     text_findings.add(page, report, verbose)
     blind_spots(page, report, verbose)
     _waivers(page, report, verbose)
     coverage(page, report)
+    if report.isolation and verbose:
+        page.heading("The isolated room")
+        for label, text in isolation.rows(report.isolation, in_full=True):
+            page.add(text, f"  {label}: ")
     text_plan.add(page, report, verbose)
     page.gap()
     page.row((verdict, _VERDICT_STYLES[report.verdict]), (_totals(report), "bold"))

@@ -1,0 +1,74 @@
+"""What every format says of the isolated room."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from roomscan.model.isolation import ClosedPort, Isolation
+from roomscan.report.page import count
+
+NOTICE = "This verdict holds only in the isolated room, which `roomscan run --isolate` builds."
+
+_WIDTH_FOR_NAMES = 56  # which keeps most lines within 100 columns
+
+
+def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
+    """A summary for people, as pairs of a label and a text. A long list is cut short."""
+    listed: Callable[[Iterable[str]], str] = ", ".join if in_full else _shortened
+    tree = "the tree with its git history" if isolation.git_history else "the tree"
+    writable = [f"{folder} (writable)" for folder in isolation.write]
+    hidden = "the rest of home"
+    if isolation.keys_left_at_home:
+        hidden += f", with {count(isolation.keys_left_at_home, 'stored key')}"
+    if isolation.hidden:
+        hidden = f"{listed(isolation.hidden)}; {hidden}"
+    summary = [
+        ("Keys let in", listed(isolation.keys) or "none"),
+        ("Folders let in", listed([tree, "the system", *writable, *isolation.read])),
+        ("Hidden", hidden),
+        ("Network", _network(isolation)),
+    ]
+    if isolation.closed_ports:
+        closed = listed(map(_port_with_program, isolation.closed_ports))
+        summary.append(("Closed ports", f"{closed}; `roomscan grant --port N` lets one in"))
+    return summary
+
+
+def as_json(isolation: Isolation | None) -> dict[str, Any] | None:
+    """All of it, for the JSON and SARIF reports. None for an audit of no isolated room."""
+    if isolation is None:
+        return None
+    return {
+        "notice": NOTICE,
+        "keys": list(isolation.keys),
+        "read": list(isolation.read),
+        "write": list(isolation.write),
+        "git_history": isolation.git_history,
+        "hidden": list(isolation.hidden),
+        "keys_left_at_home": isolation.keys_left_at_home,
+        "network": isolation.network,
+        "open_ports": [port._asdict() for port in isolation.open_ports],
+        "closed_ports": [port._asdict() for port in isolation.closed_ports],
+        "metadata_closed": isolation.metadata_closed,
+    }
+
+
+def _network(isolation: Isolation) -> str:
+    if isolation.network == "host":
+        return "the host's, with its loopback and any instance metadata"
+    ports = ", ".join(str(port.number) for port in isolation.open_ports) or "none"
+    metadata = "" if isolation.metadata_closed else "; instance metadata is open, as granted"
+    return f"its own; loopback ports let in: {ports}{metadata}"
+
+
+def _port_with_program(port: ClosedPort) -> str:
+    return f"{port.number} ({port.program})" if port.program else str(port.number)
+
+
+def _shortened(names: Iterable[str]) -> str:
+    unique = list(dict.fromkeys(names))
+    shown = unique[:1]
+    for name in unique[1:]:
+        if len(", ".join([*shown, name])) > _WIDTH_FOR_NAMES:
+            return f"{', '.join(shown)} and {len(unique) - len(shown)} more"
+        shown.append(name)
+    return ", ".join(shown)
