@@ -4,7 +4,7 @@ import copy
 import json
 import tomllib
 
-import json5
+import pyjson5
 import pytest
 import tomlkit
 from hypothesis import example, given
@@ -56,7 +56,7 @@ def test_strict_json_stays_strict(case, indent):
 def test_json_with_a_comment_on_every_line(case):
     data, change, wanted = case
     text = json.dumps(data, indent=2).replace("\n", " // x, ]\n")
-    assert json5.loads(json_text.edited(text, data, change)) == wanted
+    assert pyjson5.loads(json_text.edited(text, data, change)) == wanted
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_json_with_a_comment_on_every_line(case):
     ],
 )
 def test_json_keeps_its_comments_order_and_layout(before, change, after):
-    assert json_text.edited(before, json5.loads(before or "{}"), change) == after
+    assert json_text.edited(before, pyjson5.loads(before or "{}"), change) == after
 
 
 @given(cases())
