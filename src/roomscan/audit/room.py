@@ -33,6 +33,7 @@ from roomscan.link.scene import Scene
 from roomscan.model import AccessRules, Agent, BlindSpot, Finding, Key, Report, because
 from roomscan.plan import Planner
 from roomscan.room import cloud, ignored
+from roomscan.room.listeners import Listener, keys_of_listeners
 from roomscan.room.revision import Repository
 from roomscan.room.tree import Walker
 from roomscan.rulebook import cache
@@ -54,6 +55,7 @@ def audit(
     base: str | None = None,
     command: Sequence[str] = (),
     plan: bool = True,
+    listeners: Sequence[Listener] | None = None,
     now: float | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
@@ -68,6 +70,9 @@ def audit(
     the most workers to use. The last three serve the isolated room: `stores_only` leaves out
     the rest of home, packages and history, `also` names further places to sweep, and `review`
     amends the findings.
+
+    `listeners` are the programs that act with a key. By default they are looked for in this
+    machine's process list with `system`, and otherwise there are none.
 
     Raises InputError for misuse, and for a grants or policy file that cannot be understood.
     """
@@ -95,7 +100,8 @@ def audit(
 
     keys = merge(collect.sightings(scanned, declared.agents, machine), scanned.remotes)
     waivers = Waivers(declared.policy.waivers, machine.now, _from_top(machine))
-    keys = waivers.mark([*ignored.marked(keys, machine.tree), *cloud.instance_roles(machine)])
+    ambient = [*cloud.instance_roles(machine), *keys_of_listeners(machine, listeners)]
+    keys = waivers.mark([*ignored.marked(keys, machine.tree), *ambient])
     if destructive:
         keys = [_without_pragmas(key) for key in keys]
     scene = Scene(declared.agents, keys, agents)

@@ -65,7 +65,7 @@ Isolate = Annotated[
     bool,
     typer.Option(
         "--isolate",
-        help="Use a room that holds only the granted keys. Needs Linux and bubblewrap.",
+        help="Use a room that holds only the granted keys. Needs Linux, bubblewrap and pasta.",
         rich_help_panel=_ROOM,
     ),
 ]
