@@ -7,6 +7,8 @@ content: list
 format: text
 keys: text
 code: text
+copy: text
+needs: text
 variables: list
 variable_keys: text
 socket: flag

@@ -6,9 +6,10 @@ claude-code:
   files: [.claude/.credentials.json]
   content: ['"claudeAiOauth":']
   format: json
+  copy: claude_code
   keys: |
-    Claude Code login: at=claudeAiOauth secret=accessToken refresh=refreshToken expires=expiresAt logout="claude auth logout" alias="model"
-    MCP login: at=mcpOAuth/* profile=serverName service=serverUrl|serverName|"mcp" host=serverUrl secret=accessToken refresh=refreshToken parts=clientSecret expires=expiresAt alias="login {profile}"
+    Claude Code login: at=claudeAiOauth secret=accessToken refresh=refreshToken expires=expiresAt owner=@../.claude.json:oauthAccount/accountUuid|@../.claude.json:oauthAccount/organizationUuid|@.claude.json:oauthAccount/accountUuid|@.claude.json:oauthAccount/organizationUuid logout="claude auth logout" alias="model"
+    MCP login: at=mcpOAuth/* profile=serverName service=serverUrl|serverName|"mcp" host=serverUrl secret=accessToken refresh=refreshToken parts=clientSecret expires=expiresAt owner=clientId alias="login {profile}"
 
 claude-code-settings:
   paths: [~/.claude/settings.json, ~/.claude/settings.local.json, /etc/claude-code/managed-settings.json, /Library/Application Support/ClaudeCode/managed-settings.json]
@@ -32,7 +33,7 @@ codex:
     Codex login: at=tokens account=account_id secret=access_token refresh=refresh_token parts=id_token logout="codex logout" alias="model"
     agent key: at=agent_identity account=account_id principal=email secret=agent_private_key logout="codex logout" alias="model"
     Bedrock key: at=bedrock_api_key|bedrock_access_keys service="aws" key_id=access_key_id secret=api_key|secret_access_key parts=session_token logout="codex logout"
-    MCP login: at=* when=server_name profile=server_name service=server_url|server_name|"mcp" host=server_url secret=access_token refresh=refresh_token expires=expires_at logout="codex mcp logout {profile}" alias="login {profile}"
+    MCP login: at=* when=server_name profile=server_name service=server_url|server_name|"mcp" host=server_url secret=access_token refresh=refresh_token expires=expires_at owner=client_id logout="codex mcp logout {profile}" alias="login {profile}"
 
 gemini-cli:
   service: gemini
@@ -48,9 +49,9 @@ gemini-cli-env:
   service: gemini
   paths: [~/.gemini/.env]
   moved: [$GEMINI_CLI_HOME/.gemini/.env]
-  format: lines
+  format: dotenv
   keys: |
-    API key: secret=.~^(?:export\s+)?GEMINI_API_KEY\s*=\s*['\x22]?([\w.-]+) alias="model" late=true
+    API key: secret=GEMINI_API_KEY alias="model" late=true
 
 gemini-cli-encrypted:
   service: gemini
@@ -97,7 +98,7 @@ cursor-mcp:
   paths: [~/.cursor/projects/*/mcp-auth.json]
   format: json
   keys: |
-    MCP login: at={profile} service="{profile}"|"mcp" secret=tokens/access_token refresh=tokens/refresh_token parts=clientInfo/client_secret alias="login {profile}"
+    MCP login: at={profile} service="{profile}"|"mcp" secret=tokens/access_token refresh=tokens/refresh_token parts=clientInfo/client_secret owner=clientInfo/client_id alias="login {profile}"
 
 opencode:
   service: opencode
@@ -107,8 +108,8 @@ opencode:
   keys: |
     API key: at={profile} service="{profile}" secret=key|token unless=type~wellknown alias="model"
     token: at={host} when=type~wellknown secret=token alias="model"
-    login: at={profile} service="{profile}" secret=access refresh=refresh expires=expires alias="model"
-    MCP login: at={profile} service=serverUrl|"{profile}"|"mcp" host=serverUrl secret=tokens/accessToken refresh=tokens/refreshToken parts=clientInfo/clientSecret expires=tokens/expiresAt alias="login {profile}"
+    login: at={profile} service="{profile}" secret=access refresh=refresh expires=expires owner=accountId alias="model"
+    MCP login: at={profile} service=serverUrl|"{profile}"|"mcp" host=serverUrl secret=tokens/accessToken refresh=tokens/refreshToken parts=clientInfo/clientSecret owner=clientInfo/clientId expires=tokens/expiresAt alias="login {profile}"
   variables: [OPENCODE_AUTH_CONTENT]
   variable_keys: |
     credential: at=OPENCODE_AUTH_CONTENT/{profile} service="{profile}" secret=key|token|access refresh=refresh expires=expires

@@ -6,6 +6,7 @@ aws-credentials:
   content: [aws_secret_access_key, source_profile, sso_account_id, credential_process, web_identity_token_file]
   variables: [AWS_]
   code: aws
+  copy: aws
 
 aws-config:
   service: aws
@@ -13,6 +14,7 @@ aws-config:
   moved: [$AWS_CONFIG_FILE]
   files: [.aws/config]
   code: aws
+  copy: aws
 
 aws-sso-cache:
   service: aws

@@ -6,6 +6,7 @@ docker:
   content: ['"auths"', '"credHelpers"', '"credsStore"']
   variables: [DOCKER_AUTH_CONFIG, DOCKER_HOST, CONTAINER_HOST]
   code: docker
+  copy: docker
 
 # With no XDG_RUNTIME_DIR, Podman keeps a user's logins below /run/containers.
 podman:
@@ -18,12 +19,14 @@ podman:
   moved: [$REGISTRY_AUTH_FILE]
   files: [containers/auth.json]
   code: docker
+  copy: docker
 
 helm-registry:
   service: docker
   paths: ['{config}/helm/registry/config.json', ~/Library/Preferences/helm/registry/config.json, '{appdata}/helm/registry/config.json']
   moved: [$HELM_REGISTRY_CONFIG, $HELM_CONFIG_HOME/registry/config.json]
   code: docker
+  copy: docker
 
 docker-context:
   service: docker

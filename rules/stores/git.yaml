@@ -6,6 +6,7 @@ git-config:
   content: [extraheader =]
   variables: [GIT_CONFIG_, GIT_ASKPASS, GIT_SSH]
   code: git_config
+  copy: git_config
 
 git-system-config:
   service: git
@@ -17,6 +18,7 @@ git-system-config:
     - $PROGRAMFILES/Git/etc/gitconfig
   moved: [$GIT_CONFIG_SYSTEM]
   code: git_config
+  copy: git_config
 
 # Submodules and bare repositories are known by their content.
 git-repository:
@@ -24,6 +26,7 @@ git-repository:
   files: [.git/config, config.worktree, .gitmodules]
   content: [repositoryformatversion =]
   code: git_config
+  copy: git_config
 
 git-link:
   service: git
@@ -34,12 +37,14 @@ actions-checkout:
   service: github
   paths: [$RUNNER_TEMP/git-credentials-*.config]
   code: git_config
+  copy: git_config
 
 git-credentials:
   service: git
   paths: [~/.git-credentials, '{config}/git/credentials']
   files: [.git-credentials]
   code: git_credentials
+  copy: git_credentials
 
 # Not every reader of netrc heeds NETRC, so the default stays in effect.
 netrc:
@@ -47,6 +52,7 @@ netrc:
   paths: [$NETRC, ~/.netrc, ~/_netrc]
   files: [.netrc, _netrc]
   code: netrc
+  copy: netrc
 
 gh:
   service: github
@@ -55,12 +61,14 @@ gh:
   files: [gh/hosts.yml]
   content: [' oauth_token: ']
   code: gh
+  copy: gh
 
 hub:
   service: github
   paths: [$HUB_CONFIG, '{config}/hub']
   files: [.config/hub]
   code: gh
+  copy: gh
 
 glab:
   service: gitlab
@@ -74,3 +82,4 @@ glab:
   files: [glab-cli/config.yml]
   content: [' api_protocol: http']
   code: glab
+  copy: glab

@@ -81,6 +81,7 @@ wrangler-encrypted:
   service: cloudflare
   paths: [~/.wrangler/config/*.enc, '{config}/.wrangler/config/*.enc', ~/Library/Preferences/.wrangler/config/*.enc, '{appdata}/xdg.config/.wrangler/config/*.enc']
   code: wrangler
+  copy: wrangler
   format: json
   keys: |
     keyring login: when=ciphertext harmless=ciphertext|iv|tag logout="wrangler logout"

@@ -51,6 +51,7 @@ pgpass:
   moved: [$PGPASSFILE]
   files: [.pgpass, pgpass.conf]
   code: pgpass
+  copy: pgpass
 
 pg-service:
   service: postgres
@@ -58,6 +59,7 @@ pg-service:
   moved: [$PGSERVICEFILE]
   files: [.pg_service.conf, pg_service.conf]
   format: ini
+  needs: '*/sslrootcert|*/sslcert'
   keys: |
     password: at={profile} host=host|hostaddr principal=user secret=password active=$PGSERVICE
     password file: at={profile} host=host|hostaddr principal=user file=passfile unless=password active=$PGSERVICE
@@ -72,6 +74,7 @@ mysql:
   paths: [~/.my.cnf, $MYSQL_HOME/my.cnf, /etc/my.cnf, /etc/mysql/my.cnf]
   files: [.my.cnf]
   code: mysql
+  copy: mysql
 
 mysql-login:
   service: mysql
@@ -176,7 +179,7 @@ wireguard:
   service: wireguard
   paths: ['{config}/wireguard/*.conf', /etc/wireguard/*.conf, /usr/local/etc/wireguard/*.conf, /opt/homebrew/etc/wireguard/*.conf]
   content: ["AllowedIPs = "]
-  format: ini
+  format: wireguard
   keys: |
     private key: host=Peer/Endpoint secret=Interface/PrivateKey parts=Peer/PresharedKey
 

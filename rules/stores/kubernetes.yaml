@@ -6,6 +6,7 @@ kubeconfig:
   # Every kubeconfig with a user has one of these, in YAML or in JSON.
   content: [current-context, client-key-data, client.authentication.k8s.io, "kind: Config\n", "kind: Config\r", '"kind": "Config"']
   code: kubernetes
+  copy: kubernetes
 
 kubernetes-pod-token:
   service: kubernetes

@@ -5,6 +5,7 @@ npm:
   files: [.npmrc]
   content: [':_password=', ':_auth=']
   format: npmrc
+  needs: '*/cafile|*/certfile|*/keyfile'
   keys: &npmrc |
     registry token: at={host} secret=_authToken pair=_auth
     registry password: at={host} when=_password user=username base64=_password
@@ -16,6 +17,7 @@ pnpm:
   paths: ['{config}/pnpm/rc', '{config}/pnpm/auth.ini', ~/Library/Preferences/pnpm/rc, ~/Library/Preferences/pnpm/auth.ini, '{localappdata}/pnpm/config/rc', '{localappdata}/pnpm/config/auth.ini', $PNPM_CONFIG_NPMRC_AUTH_FILE, $pnpm_config_npmrc_auth_file]
   moved: [$PNPM_CONFIG_HOME/auth.ini]
   format: npmrc
+  needs: '*/cafile|*/certfile|*/keyfile'
   keys: *npmrc
 
 pnpm-settings:
@@ -34,6 +36,7 @@ yarn-classic:
   paths: [~/.yarnrc]
   files: [.yarnrc]
   format: npmrc
+  needs: '*/cafile|*/certfile|*/keyfile'
   keys: *npmrc
 
 yarn:
@@ -41,6 +44,7 @@ yarn:
   paths: [~/.yarnrc.yml]
   files: [.yarnrc.yml]
   format: yaml
+  needs: httpsCaFilePath|caFilePath
   keys: |
     registry token: at=.|npmScopes/{profile} host=npmRegistryServer|npmPublishRegistry secret=npmAuthToken pair=npmAuthIdent
     registry token: at=npmRegistries/{host} secret=npmAuthToken pair=npmAuthIdent
@@ -61,6 +65,7 @@ twine:
   paths: [~/.pypirc]
   files: [.pypirc]
   format: configparser
+  needs: '*/ca_cert|*/client_cert'
   keys: |
     upload credential: at={profile} host=repository user=username~^(?!__token__) secret=password active=$TWINE_REPOSITORY|"pypi"
     keyring login: at={profile} host=repository user=username~^(?!__token__) when=username unless=password
@@ -70,6 +75,7 @@ pip:
   paths: ['{config}/pip/pip.conf', ~/.pip/pip.conf, '{support}/pip/pip.conf', '{appdata}/pip/pip.ini', ~/pip/pip.ini, /etc/pip.conf, /etc/xdg/pip/pip.conf, $VIRTUAL_ENV/pip.conf, $VIRTUAL_ENV/pip.ini, $PIP_CONFIG_FILE]
   files: [pip.conf, pip.ini]
   format: configparser
+  needs: '*/cert|*/client-cert'
   keys: |
     index credential: at=* url=index-url|extra-index-url|find-links
   variables: [PIP_, UV_, POETRY_]
@@ -205,6 +211,7 @@ helm:
   moved: [$HELM_REPOSITORY_CONFIG, $HELM_CONFIG_HOME/repositories.yaml]
   content: [pass_credentials_all]
   format: yaml
+  needs: repositories/caFile|repositories/certFile
   keys: |
     repository password: at=repositories profile=name host=url user=username secret=password url=url active="{profile}" logout="helm repo remove {profile}"
     client certificate: at=repositories profile=name host=url file=keyFile active="{profile}"

@@ -8,6 +8,7 @@ ssh-config:
   paths: [~/.ssh/config, /etc/ssh/ssh_config, $PROGRAMDATA/ssh/ssh_config]
   files: [.ssh/config]
   code: ssh
+  copy: ssh
 
 ssh-agent:
   service: ssh

@@ -1,6 +1,7 @@
 """One entry is granted out of a shared file, and the real client accepts the copy."""
 
 import base64
+import configparser
 import contextlib
 import json
 import os
@@ -142,6 +143,72 @@ def test_npm(room):
         room.inside(on_path(room, "npm"), "ping", "--registry", f"http://{address}/")
     assert set(logins) == {f"Bearer {granted}"}
     room.assert_only(granted)
+
+
+@needs("npm", "node")
+def test_npm_reads_the_same_settings_inside(any_room):
+    room = any_room
+    room.env["LC_ALL"] = "C.UTF-8"  # npm's `unicode` follows the locale
+    authority = room.write("~/my certs/ca.pem", "the authority\n")
+    room.write(
+        "~/.npmrc",
+        f'; {room.mint.password()}\nignore-scripts\ncafile = "{authority}"\n'
+        f"fund=false ; {room.mint('{{alnum:20}}')}\nsave-prefix='~'\ntag=next#old\n"
+        "omit[]=dev\nomit[]=peer\ninit-author-name=Ana \\; Bo\nupdate-notifier=false\n"
+        "@corp:registry=https://npm.acme.test/\n[other]\naudit=false\n",
+    )
+    listing = [on_path(room, "npm"), "config", "list", "--json", "--globalconfig", "/dev/null"]
+    outside = json.loads(room.start(room.as_user(*listing)).stdout)
+    assert outside["ignore-scripts"] is True and outside["cafile"] == str(authority)
+    assert json.loads(room.inside(*listing).stdout) == outside
+    assert room.inside("cat", authority).stdout == "the authority\n"
+    room.assert_only()
+
+
+def test_pip_reads_the_same_settings_inside_and_no_comment_comes_in(any_room):
+    room, old = any_room, any_room.mint("{{alnum:20}}")
+    settings = "[global]\ntimeout = 9\nfind-links =\n  /a\n  /b\n[install]\nno-compile: yes\n"
+    room.write("~/.config/pip/pip.conf", f"# password: {old}\n{settings}")
+    listing = [sys.executable, "-m", "pip", "config", "--user", "list"]
+    outside = room.start(room.as_user(*listing)).stdout
+    assert "global.timeout='9'" in outside
+    assert room.inside(*listing).stdout == outside
+    room.assert_only()
+
+
+def test_a_pypirc_with_two_indexes_is_split(any_room):
+    room = any_room
+    granted, other = room.mint.password(), room.mint.password()
+    index = "[{0}]\nrepository = https://{0}.acme.test/\nusername = ana\npassword = {1}\n"
+    indexes = index.format("job", granted) + index.format("prod", other)
+    room.write("~/.pypirc", f"[distutils]\nindex-servers =\n  job\n  prod\n{indexes}")
+    room.grant("pypi", profile="job")
+    inside = configparser.RawConfigParser()
+    inside.read_string(room.shell("cat ~/.pypirc").stdout)
+    assert inside["distutils"]["index-servers"].split() == ["job", "prod"]
+    expected = {"repository": "https://job.acme.test/", "username": "ana", "password": granted}
+    assert dict(inside["job"]) == expected
+    room.assert_only(granted)
+
+
+@pytest.mark.parametrize("server", ["linear.app/mcp", "notion.com/mcp", "stripe.com"])
+def test_a_hosted_mcp_servers_login_comes_in_beside_claude_codes_own(any_room, server):
+    room, name, url = any_room, server.partition(".")[0], f"https://mcp.{server}"
+
+    def tokens():
+        return {name: room.mint("{{alnum:60}}") for name in ("accessToken", "refreshToken")}
+
+    own, granted = tokens(), tokens()
+    servers = {
+        f"{name}|1": {"serverName": name, "serverUrl": url, **granted},
+        "sentry|2": {"serverName": "sentry", "serverUrl": "https://mcp.sentry.dev/mcp", **tokens()},
+    }
+    clients = {"sentry|2": {"clientSecret": room.mint.password()}}
+    logins = {"claudeAiOauth": own, "mcpOAuth": servers, "mcpOAuthClientConfig": clients}
+    room.write("~/.claude/.credentials.json", logins)
+    room.write(".mcp.json", {"mcpServers": {name: {"type": "http", "url": url}}})
+    room.write(".claude/settings.json", {"enableAllProjectMcpServers": True})
+    room.assert_only(*own.values(), *granted.values())
 
 
 @needs("curl")

@@ -108,10 +108,11 @@ def test_a_key_in_a_tracked_file_still_fails_and_nothing_starts(any_room):
 
 
 def test_a_store_that_cannot_be_split_is_a_finding_that_names_it(room):
-    room, path = room, "~/.config/hcloud/cli.toml"
-    context = '[[contexts]]\nname = "{}"\ntoken = "{{{{alnum:64}}}}"\n'
-    room.write(path, room.mint(context.format("job") + context.format("prod")))
-    room.grant("hetzner", profile="job")
+    room, path = room, "~/.terraformrc"
+    block = 'credentials "{}" {{\n  token = "{}"\n}}\n'
+    hosts = ("job.acme.test", "prod.acme.test")
+    room.write(path, "".join(block.format(host, room.mint("{{alnum:64}}")) for host in hosts))
+    room.grant("terraform", file=path, host="job.acme.test")
     (finding,) = errors(room.check("--isolate", "--format", "json"))
     assert path in finding["summary"]
     assert room.inside("cat", room.home / path[2:], code=1).stdout == ""
@@ -297,9 +298,7 @@ def test_keys_in_settings_stay_out_and_the_rest_comes_in(any_room):
     room.write("~/.ssh/hosts/a", "Host a\n")
     room.grant("ssh", file="~/.ssh/job")
     room.assert_only(auth, key)
-    assert (
-        room.shell("cat ~/.ssh/hosts/a ~/work.inc").stdout == 'Host a\n\n[user]\n\tname = "Ana"\n'
-    )
+    assert room.shell("cat ~/.ssh/hosts/a ~/work.inc").stdout == 'Host a\n[user]\n\tname = "Ana"\n'
 
 
 def test_a_store_that_is_linked_into_the_tree_works_at_its_own_path(any_room):

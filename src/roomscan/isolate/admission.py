@@ -13,7 +13,9 @@ from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.review import belongs_outside
 from roomscan.keys.copies import Copier
+from roomscan.keys.copies.own_login import LoginSync, is_json
 from roomscan.keys.copies.portion import Entry, Portion
+from roomscan.keys.stores.copying import NamedFile
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Key, Location, Report
 from roomscan.system.files import is_under
@@ -37,15 +39,7 @@ class Admission:
             for each in self.scene.audited
             for key_id in each.granted
         }
-        # By resolved file, or by `$NAME`.
-        self._entries: dict[str, list[Entry]] = defaultdict(list)
-        for key in survey.keys:
-            for at in key.locations:
-                place = at.path if at.zone == "env" else at.file or machine.resolve(at.path)
-                if place and at.commit is None:
-                    self._entries[place if at.zone == "env" else os.path.realpath(place)].append(
-                        (key, at)
-                    )
+        self._entries = _entries_by_place(survey, machine)
         self._decided: set[str] = set()
         self.files: list[str] = []  # let in one by one, as they are or as copies
         self.logins: list[Login] = []
@@ -67,23 +61,18 @@ class Admission:
         return bool(self._portion(os.path.realpath(file)).others)
 
     def variables(self) -> dict[str, str]:
-        """Those that hold no key, or only granted ones."""
-        selecting: dict[str, set[str]] = defaultdict(set)
-        for key in self._survey.keys:
-            for name in (name for at in key.locations for name in at.selection.selected_by):
-                selecting[name].add(key.id)
+        """The variables that hold no key, or only granted ones."""
+        selecting_ungranted = self._variables_that_select_no_grant()
         kept = {}
         for name, value in self._machine.env.items():
             portion, path = self._portion(f"${name}"), value.removeprefix("unix://")
-            # AWS_PROFILE=admin holds no key, but would make every call fail.
-            is_dead_end = name in selecting and selecting[name].isdisjoint(self.granted)
-            if portion.others or (is_dead_end and not os.path.exists(value)):
-                self.hidden.append(f"${name}")
-                self.mixed += portion.granted
-                if _is_socket(path) and (place := self._mounts.place_of(os.path.realpath(path))):
-                    self._mounts.put(place, _HIDDEN)
-                if name.startswith(("GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_")):
-                    kept[name] = "roomscan.hidden" if "KEY" in name else ""  # git counts them
+            if portion.others or (name in selecting_ungranted and not os.path.exists(value)):
+                self._hide_variable(name, path, portion)
+                # Git stops if one of the GIT_CONFIG_COUNT pairs is missing.
+                if name.startswith("GIT_CONFIG_KEY_"):
+                    kept[name] = "roomscan.hidden"
+                elif name.startswith("GIT_CONFIG_VALUE_"):
+                    kept[name] = ""
             elif name not in self._rules["variables"]["removed"]:
                 kept[name] = value
                 # A granted variable may only point to its key: a file, or an agent's socket.
@@ -91,17 +80,37 @@ class Admission:
                     self.let_in(path)
         return kept
 
+    def _variables_that_select_no_grant(self) -> set[str]:
+        """AWS_PROFILE=admin is one: it holds no key, but would make every call fail."""
+        selected: dict[str, set[str]] = defaultdict(set)
+        for key in self._survey.keys:
+            for name in (name for at in key.locations for name in at.selection.selected_by):
+                selected[name].add(key.id)
+        return {name for name, keys in selected.items() if keys.isdisjoint(self.granted)}
+
+    def _hide_variable(self, name: str, path: str, portion: Portion) -> None:
+        self.hidden.append(f"${name}")
+        self.mixed += portion.granted
+        if _is_socket(path) and (place := self._mounts.place_of(os.path.realpath(path))):
+            self._mounts.put(place, _HIDDEN)
+
     def granted_files(self, logins: Collection[str]) -> None:
-        """And the settings that go with them. `logins` stay writable, for a token's refresh."""
+        """Lets in the granted keys' files and settings. `logins` stay writable, for refreshes."""
         for path in filter(self.holds_granted, logins):
             self._let_in_login(path)
-        writable = {*map(os.path.realpath, logins)}
+        self._let_in_files_of_grants(writable={*map(os.path.realpath, logins)})
+        self._let_in_files_of_keys()
+        self._let_in_settings()
+
+    def _let_in_files_of_grants(self, writable: Collection[str]) -> None:
         for standing in self.scene.audited:
             for grant in standing.agent.grants:
                 if grant.resolved_file and grant.resolved_file not in writable:
                     self.let_in(grant.resolved_file)
                     self._mounts.protect(grant.resolved_file)
                     self._keep_links(self._machine.resolve(grant.file or ""), grant.resolved_file)
+
+    def _let_in_files_of_keys(self) -> None:
         for place in list(self._entries):
             for _, at in self._portion(place).granted:
                 if at.zone != "env":
@@ -109,6 +118,8 @@ class Admission:
                     self._keep_links(self._machine.resolve(at.path), place)
                 if at.zone == "tree" and at.selection.live:
                     self._keep_store_links(place)
+
+    def _let_in_settings(self) -> None:
         services = {each.service for key in self.granted.values() for each in key.opens}
         for group, templates in self._rules["settings"].items():
             if self._machine.home and group in ("always", *services):
@@ -129,14 +140,22 @@ class Admission:
         real = os.path.realpath(path)
         place = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
         portion = self._portion(real)
-        content = None if self._mounts.shows(place) else self._copier.login(real, portion)
-        if content and real not in self._decided:
+        sync = None if self._mounts.shows(place) else self._login_sync(real, portion)
+        if sync and real not in self._decided:
             self._decided.add(real)
-            self._mounts.scratch(path, content)
-            self.logins.append(Login(real, place, content))
+            self._mounts.scratch(path, sync.agreed)
+            self.logins.append(Login(real, place, sync))
             self.files.append(place)
-        elif not (content or portion.others or self._mounts.is_writable(path)):
+        elif not (sync or portion.others or self._mounts.is_writable(path)):
             self._mounts.bind(path, "write")
+
+    def _login_sync(self, file: str, portion: Portion) -> LoginSync | None:
+        """None unless the file is a JSON store from which each ungranted key can be taken."""
+        copy = self._copier.copy(file, portion)
+        document = copy and self._copier.document(file, copy.content)
+        if copy and document and is_json(copy.content):
+            return LoginSync(document)
+        return None
 
     def let_in(self, path: str, store: str | None = None, at_any_rate: bool = False) -> None:
         """One file from outside the folders that are let in: as it is, as a copy, or not at all.
@@ -163,17 +182,20 @@ class Admission:
             self.mixed += portion.granted
             return
         self.files.append(real)
-        for name, its_store in copy.needs if copy else ():
-            if needed := self._machine.resolve(name, os.path.dirname(path)):
-                for each in glob.glob(needed) if its_store == "ssh-config" else [needed]:
-                    self.let_in(each, its_store)
+        for named in copy.needs if copy else ():
+            self._let_in_named(named, os.path.dirname(path))
+
+    def _let_in_named(self, named: NamedFile, folder: str) -> None:
+        if path := self._machine.resolve(named.path, folder):
+            for each in glob.glob(path) if named.is_pattern else [path]:
+                self.let_in(each, named.store)
 
     def _adds_nothing(self, key: Key) -> bool:
-        """An SSO login's file also counts as a place of each role that it opens."""
+        """Whether an ungranted key opens nothing new, as a role of a granted SSO login does."""
         return key.expired or bool(key.sources and self.granted.keys() >= {*key.sources})
 
     def hide_the_rest(self, declaring: Collection[str]) -> None:
-        """Untracked files with ungranted keys, in the folders that are let in."""
+        """Hides or splits each untracked file with ungranted keys in a folder that is let in."""
         files = [
             file
             for file in self._with_unwanted_keys()
@@ -193,7 +215,8 @@ class Admission:
             else:
                 self._mounts.put(place, Mount("sink") if _GIT_RECORDS.search(file) else _HIDDEN)
                 self.mixed += portion.granted
-            self.hidden += [file] * (not (copy and portion.granted))
+            if not (copy and portion.granted):
+                self.hidden.append(file)
 
     def _with_unwanted_keys(self) -> Iterator[str]:
         """A guess, a package's test data or an accepted key is no reason to blank a user's file."""
@@ -215,6 +238,18 @@ class Admission:
                 is_unwanted(*entry) for entry in self._portion(place).others
             ):
                 yield place
+
+
+def _entries_by_place(survey: Report, machine: Machine) -> dict[str, list[Entry]]:
+    """The keys outside git's history, by resolved file or by `$NAME`."""
+    entries: dict[str, list[Entry]] = defaultdict(list)
+    for key in survey.keys:
+        for at in key.locations:
+            if at.zone == "env":
+                entries[at.path].append((key, at))
+            elif at.commit is None and (file := at.file or machine.resolve(at.path)):
+                entries[os.path.realpath(file)].append((key, at))
+    return entries
 
 
 def _is_socket(path: str) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from roomscan.keys.copies.own_login import reconcile
+from roomscan.keys.copies.own_login import LoginSync
 from roomscan.model import UnreadableError
 from roomscan.system import writing
 from roomscan.system.files import read_whole
@@ -23,7 +23,7 @@ _LARGEST = 1 << 20
 class Login(NamedTuple):
     file: str  # outside
     place: str  # inside
-    content: bytes
+    sync: LoginSync
 
     def __repr__(self) -> str:
         return f"Login({self.file!r})"
@@ -33,21 +33,45 @@ class Carrier:
     """`folder` is a descriptor of the copy's folder, whose content is the command's to forge."""
 
     def __init__(self, login: Login, folder: int) -> None:
-        self._file, self._agreed, self._folder = login.file, login.content, folder
+        self._file, self._sync, self._folder = login.file, login.sync, folder
         self._name = os.path.basename(login.place)
-        self.unsaved: str | None = None  # the file, if a change could not be written to it
+        self._in_step: tuple[bytes, bytes] | None = None  # inside and outside, at the last carry
+        self._is_behind = False  # the room has a change that a later try may still save
+        self._was_refused = False
+
+    @property
+    def unsaved(self) -> str | None:
+        """The file, if a change that was made in the room did not reach it."""
+        return self._file if self._is_behind or self._was_refused else None
 
     def carry(self) -> None:
+        try:
+            inside = self._read_inside()
+        except OSError as error:
+            # A logout deletes the copy, which leaves nothing to save.
+            if not isinstance(error, FileNotFoundError):
+                self._is_behind = True
+            return
+        self._is_behind = inside != self._sync.agreed
+        # On any failure `_is_behind` stays as it is, and so the end of the run reports it.
         with contextlib.suppress(OSError, UnreadableError, RecursionError):
-            inside, outside = self._read_inside(), read_whole(self._file) or b""
-            if result := reconcile(self._agreed, inside, outside):
-                if result.outside != outside:
-                    self.unsaved = self._file
-                    writing.replace(Path(self._file), result.outside)
-                    self.unsaved = None
-                if result.inside != inside:
-                    self._write_inside(result.inside)
-                self._agreed = result.inside
+            self._exchange(inside, read_whole(self._file) or b"")
+
+    def _exchange(self, inside: bytes, outside: bytes) -> None:
+        if (inside, outside) == self._in_step:
+            return
+        result = self._sync.reconcile(inside, outside)
+        if result is None:
+            return
+        if result.outside != outside:
+            writing.replace(Path(self._file), result.outside)
+        self._is_behind = False
+        self._was_refused |= not result.is_all_saved
+        self._sync.agreed = inside
+        if result.inside != inside:
+            self._write_inside(result.inside)
+            self._sync.agreed = result.inside
+        self._in_step = result.inside, result.outside
 
     def _open(self, name: str, flags: int) -> int:
         return os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600, dir_fd=self._folder)
@@ -65,7 +89,7 @@ class Carrier:
 
 @contextlib.contextmanager
 def kept_in_step(carriers: Sequence[Carrier]) -> Iterator[None]:
-    """All the while, and once more at the end."""
+    """Carries each login while the block runs, and once more when it ends."""
     has_ended = threading.Event()
 
     def watch() -> None:

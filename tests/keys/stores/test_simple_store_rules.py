@@ -11,7 +11,7 @@ from rooms import findings
 
 OTHER_WORDS = {
     *("kind", "at", "when", "unless", "key_id", "parts", "refresh", "expires", "helper", "file"),
-    *("user", "alias", "dot", "service", "opens", "active", "logout", "harmless", "late"),
+    *("user", "alias", "dot", "service", "opens", "active", "logout", "harmless", "late", "owner"),
 }
 
 

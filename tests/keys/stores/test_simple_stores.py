@@ -12,7 +12,7 @@ STORES = rulebook.tables("stores")
 FORMATS = {"pgpass": "pgpass", "mysql": "ini"} | {
     name: entry["format"] for name, entry in STORES.items() if "keys" in entry
 }
-INI = {"ini", "configparser", "rclone"}
+INI = {"ini", "configparser", "rclone", "wireguard"}
 COMMENTS = {"json": "// note", "xml": "<!-- note -->", "php": "// note"}
 
 

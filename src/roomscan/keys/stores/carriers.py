@@ -10,7 +10,7 @@ from roomscan.keys.detect import passes, user_names
 from roomscan.keys.detect.named.secrecy import judge_variable
 from roomscan.keys.detect.named.values import is_placeholder
 from roomscan.keys.found import Evidence, Found
-from roomscan.keys.stores.fields import Text
+from roomscan.keys.stores.fields import FieldText
 from roomscan.model import UNKNOWN
 from roomscan.room.source import Source
 from roomscan.secret_names import is_secret_name
@@ -43,18 +43,18 @@ def decoded(value: str) -> str:
         return value
 
 
-def _plain(texts: list[Text], _source: Source) -> Iterator[Found]:
+def _plain(texts: list[FieldText], _source: Source) -> Iterator[Found]:
     for text in texts:
         yield from _key(text.value, text.whole)
 
 
-def _base64(texts: list[Text], _source: Source) -> Iterator[Found]:
+def _base64(texts: list[FieldText], _source: Source) -> Iterator[Found]:
     for text in texts:
         if value := literal(text.value):
             yield from _key(decoded(value), text.whole)
 
 
-def _pairs(texts: list[Text], _source: Source) -> Iterator[Found]:
+def _pairs(texts: list[FieldText], _source: Source) -> Iterator[Found]:
     for text in texts:
         value = re.sub(_DEFAULTED, r"\1", text.value)
         if re.fullmatch(_REFERENCE, value):
@@ -79,7 +79,7 @@ def _with_user(key: Found, user: str) -> Found:
     return key if user_names.is_long(user) else key._replace(principal=user or None)
 
 
-def _urls(texts: list[Text], _source: Source) -> Iterator[Found]:
+def _urls(texts: list[FieldText], _source: Source) -> Iterator[Found]:
     for url in (word for text in texts for word in text.value.split() if "://" in word):
         address, _, query = url.partition("?")
         userinfo = address.partition("://")[2].partition("/")[0].rpartition("@")[0]
@@ -102,7 +102,7 @@ def host_of(address: str) -> str | None:
     return match and (match[1] or match[2]).lower()
 
 
-def _settings(texts: list[Text], source: Source) -> Iterator[Found]:
+def _settings(texts: list[FieldText], source: Source) -> Iterator[Found]:
     """Variables and headers. They are searched together, since one key may span two of them."""
     together = "".join(f"{text.name}={text.value}\n" for text in texts)
     seen: set[str] = set()
@@ -112,12 +112,12 @@ def _settings(texts: list[Text], source: Source) -> Iterator[Found]:
             if found.formerly != () or found.evidence is not Evidence.SHAPE:
                 seen.update(found.values)
             yield found.placed(offset=None, line=None)
-    for name, value, whole in texts:
+    for name, value, whole, _ in texts:
         if "://" in value:
-            keys = _urls([Text(name, value, whole)], source)
+            keys = _urls([FieldText(name, value, whole)], source)
         elif scheme := re.match(r"(?i)(basic)\s+|(?:bearer|token|api-?key)\s+", value):
             carrier = _pairs if scheme[1] else _plain
-            keys = carrier([Text(name, value[scheme.end() :], whole)], source)
+            keys = carrier([FieldText(name, value[scheme.end() :], whole)], source)
         else:
             keys = _judged(name, value)
         for key in keys:
@@ -131,7 +131,7 @@ def _judged(name: str, value: str) -> Iterator[Found]:
             yield key
 
 
-def _arguments(texts: list[Text], source: Source) -> Iterator[Found]:
+def _arguments(texts: list[FieldText], source: Source) -> Iterator[Found]:
     """A command line, as a list of words or as one text."""
     words = [text.value for text in texts]
     if len(words) == 1:
@@ -141,15 +141,15 @@ def _arguments(texts: list[Text], source: Source) -> Iterator[Found]:
         assignment = re.fullmatch(r"-*([A-Za-z][\w.-]*)(?:=|:(?!//) *)(.+)", word)
         if before.startswith("--") and "=" not in before and is_secret_name(before[2:]):
             if not word.startswith("-"):
-                settings.append(Text(before[2:], word, word))
+                settings.append(FieldText(before[2:], word, word))
         elif assignment:
-            settings.append(Text(assignment[1], assignment[2], assignment[2]))
+            settings.append(FieldText(assignment[1], assignment[2], assignment[2]))
         elif "://" in word:
-            settings.append(Text("url", word, word))
+            settings.append(FieldText("url", word, word))
     return (key._replace(variable=None) for key in _settings(settings, source))
 
 
-CARRIERS: dict[str, Callable[[list[Text], Source], Iterator[Found]]] = {
+CARRIERS: dict[str, Callable[[list[FieldText], Source], Iterator[Found]]] = {
     "secret": _plain,
     "base64": _base64,
     "pair": _pairs,

@@ -131,6 +131,16 @@ def _glob_marks() -> re.Pattern[str]:
     return re.compile("|".join(re.escape(fixed) for fixed, _, _ in _by_name()[1]))
 
 
+def by_content(text: str) -> list[str]:
+    """The stores that a file may be under any name, going by the fixed text in it."""
+    lowered = text.lower()
+    return [
+        store
+        for store, entry in _stores().items()
+        if any(mark.lower() in lowered for mark in entry.get("content", ()))
+    ]
+
+
 def expected_socket(source: Source) -> Sequence[str]:
     return (
         [source.store]

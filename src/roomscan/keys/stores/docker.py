@@ -5,14 +5,15 @@ import os
 import shlex
 import stat
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from roomscan import services
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import logins, search_order
+from roomscan.keys.stores.copying import StoreCopy, Wanted
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import loose
-from roomscan.keys.stores.formats.structured import load_json
+from roomscan.keys.stores.formats.structured import dump_json, load_json
 from roomscan.keys.stores.formats.times import to_seconds
 from roomscan.model import Sign, Target, UnreadableError
 
@@ -21,7 +22,21 @@ _CLOUD_HELPERS = ("gcloud", "gcr", "ecr-login", "acr-env")
 _PROGRAMS = {"podman": ["podman"], "helm-registry": ["helm", "registry"]}
 _ROOT = (Sign("host-root"),)
 _HUB = "https://index.docker.io/v1/"
+_HUB_WEB_TOKENS = (_HUB + "access-token", _HUB + "refresh-token")
 _PODMAN_FIRST = "$XDG_RUNTIME_DIR/containers/auth.json"
+# A header may hold a password, and contexts lie in files that stay outside.
+_NOT_COPIED = ("auths", "credHelpers", "credsStore", "currentContext", "HttpHeaders", "plugins")
+
+
+class _RegistryLogin(NamedTuple):
+    found: Found
+    table: str | None  # `auths` or `credHelpers`; None for `credsStore` by itself
+    name: str = ""  # in that table
+    uses_store: bool = False  # its secret is with the program that `credsStore` names
+
+    @property
+    def registry(self) -> str:
+        return _HUB if self.table == "auths" and self.name in _HUB_WEB_TOKENS else self.name
 
 
 def parse(document: Document) -> Iterator[Found]:
@@ -39,16 +54,42 @@ def parse(document: Document) -> Iterator[Found]:
     if document.store == "podman-connections":
         yield from _connections(config, document)
         return
-    is_legacy = document.source.path.endswith(".dockercfg") and "auths" not in config
+    is_legacy = _is_legacy(document, config)
     program = _PROGRAMS.get(document.store, ["docker"])
     answered = _answered_before(document)
-    for registry, found in _logins({"auths": config} if is_legacy else config):
+    for login in _logins({"auths": config} if is_legacy else config):
         # Only `docker login` entries go at a logout; a helper's line stays.
-        removable = registry and not is_legacy and found.kind != "credential helper"
-        yield found.selected(
-            precedence=None if registry in answered else STORE_DEFAULT,
-            logout=shlex.join([*program, "logout", registry]) if removable else None,
+        removable = login.table == "auths" and login.registry and not is_legacy
+        yield login.found.selected(
+            precedence=None if login.registry in answered else STORE_DEFAULT,
+            logout=shlex.join([*program, "logout", login.registry]) if removable else None,
         )
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """The granted logins, and the settings that name no helper or context."""
+    config = loose.mapping(load_json(document.text))
+    is_legacy = _is_legacy(document, config)
+    if is_legacy:
+        config = {"auths": config}
+    kept = {name: value for name, value in config.items() if name not in _NOT_COPIED}
+    if "@" in dump_json(config.get("proxies")):
+        del kept["proxies"]  # a proxy's URL holds a login
+    kept |= {"auths": {}, "credHelpers": {}}
+    for login in _logins(config):
+        if not wanted.keeps(login.found):
+            continue
+        if login.table:
+            kept[login.table][login.name] = config[login.table][login.name]
+        if login.uses_store:
+            kept["credsStore"] = config["credsStore"]
+    kept = wanted.edits().applied_to(kept["auths"] if is_legacy else kept)
+    return StoreCopy(dump_json(kept).encode())
+
+
+def _is_legacy(document: Document, config: dict[str, Any]) -> bool:
+    """Whether the whole file is the table that later became `auths`."""
+    return document.source.path.endswith(".dockercfg") and "auths" not in config
 
 
 def _answered_before(document: Document) -> set[str]:
@@ -58,7 +99,7 @@ def _answered_before(document: Document) -> set[str]:
     first = search_order.other_file(document, _PODMAN_FIRST)
     with contextlib.suppress(UnreadableError):
         config = loose.mapping(load_json(document.room.read(first) or ""))
-        return {registry for registry, _ in _logins(config)}
+        return {login.registry for login in _logins(config)}
     return set()
 
 
@@ -80,29 +121,31 @@ def from_variables(room: Surroundings, entry: dict[str, Any], /) -> Iterator[Fou
             yield found._replace(variable=variable)
     # If it is broken, its value is still searched like any other.
     with contextlib.suppress(UnreadableError):
-        for _, found in _logins(loose.mapping(load_json(room.env.get("DOCKER_AUTH_CONFIG", "")))):
-            yield found._replace(variable="DOCKER_AUTH_CONFIG").selected(precedence=0)
+        for login in _logins(loose.mapping(load_json(room.env.get("DOCKER_AUTH_CONFIG", "")))):
+            yield login.found._replace(variable="DOCKER_AUTH_CONFIG").selected(precedence=0)
 
 
-def _logins(config: dict[str, Any]) -> Iterator[tuple[str, Found]]:
+def _logins(config: dict[str, Any]) -> Iterator[_RegistryLogin]:
     store = loose.text(config.get("credsStore"))
     helpers = loose.mapping(config.get("credHelpers"))
     in_store = False
     for registry, entry in loose.mapping(config.get("auths")).items():
         inline = list(_inline(registry, loose.mapping(entry)))
-        of_browser = registry in (_HUB + "access-token", _HUB + "refresh-token")
-        signed_in_to = _HUB if of_browser else registry
-        yield from ((signed_in_to, _web_login(each) if of_browser else each) for each in inline)
+        for found in map(_web_login, inline) if registry in _HUB_WEB_TOKENS else inline:
+            yield _RegistryLogin(found, "auths", registry)
         if store and not inline and not helpers.get(registry):
             in_store = True
-            yield signed_in_to, _helper("keyring login", registry, store)
+            found = _helper("keyring login", registry, store)
+            yield _RegistryLogin(found, "auths", registry, uses_store=True)
     for registry, helper in helpers.items():
         if helper:
-            yield registry, _helper("credential helper", registry, loose.text(helper))
+            found = _helper("credential helper", registry, loose.text(helper))
+            yield _RegistryLogin(found, "credHelpers", registry)
     if store and not in_store:
         # The store is asked about every registry, listed here or not.
         found = Found("docker", "credential store", identity=f"docker store {store}")
-        yield "", found._replace(profile=store).placed(near='"credsStore"')
+        found = found._replace(profile=store).placed(near='"credsStore"')
+        yield _RegistryLogin(found, None, uses_store=True)
 
 
 def _web_login(token: Found) -> Found:

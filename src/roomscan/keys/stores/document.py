@@ -96,8 +96,12 @@ class Document:
 
     @functools.cached_property
     def text(self) -> str:
-        """With no byte order mark, and LF line ends."""
+        """The content, with no byte order mark and with LF line ends."""
         return text_of(self.data)
+
+    def with_content(self, data: bytes) -> "Document":
+        """The same store at the same place, with other content."""
+        return Document(self.store, self.source, data, self.room)
 
     @property
     def id_path(self) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from roomscan.keys.stores.formats.edits import Address
 from roomscan.keys.stores.formats.structured import load_json
 from roomscan.model import UnreadableError
 
@@ -12,13 +13,33 @@ _CAPTURE = re.compile(r"\{(\w+)\}")
 _LONGEST_NAME = 500
 
 Captures = Mapping[str, str]
-Field = tuple[Any, Any, Captures]  # name, value, and what the way there captured
+
+# The first step in the address of what is not in the file: fixed text, a variable, another file.
+_ELSEWHERE = object()
 
 
-class Text(NamedTuple):
+class Field(NamedTuple):
+    name: Any
+    value: Any
+    captures: Captures  # what the way here captured
+    address: Address
+
+
+class FieldText(NamedTuple):
     name: str
     value: str
     whole: str  # before a pattern took part of it
+    address: Address = (_ELSEWHERE,)
+
+    @property
+    def is_in_file(self) -> bool:
+        return _ELSEWHERE not in self.address[:1]
+
+
+class _FieldPath(NamedTuple):
+    sign: str  # its first character, which says where it starts
+    operand: str  # the fixed text, variable or file that follows the sign
+    steps: list[tuple[str, str | None]]  # each with its plain name, unless it is a pattern
 
 
 def fill(template: str, captures: Captures) -> str:
@@ -26,8 +47,7 @@ def fill(template: str, captures: Captures) -> str:
 
 
 @functools.cache
-def _paths(expression: str) -> list[tuple[str, str, list[tuple[str, str | None]]]]:
-    """Each path's first sign, what goes with that, and its steps, with each fixed one as a name."""
+def _paths(expression: str) -> list[_FieldPath]:
     paths = []
     for path in expression.split("|"):
         sign, start = path[:1], ""
@@ -40,7 +60,7 @@ def _paths(expression: str) -> list[tuple[str, str, list[tuple[str, str | None]]
             for step in path.split("/")
             if step not in ("", ".")
         ]
-        paths.append((sign, start, steps))
+        paths.append(_FieldPath(sign, start, steps))
     return paths
 
 
@@ -50,64 +70,64 @@ class Fields:
     def __init__(
         self, root: object, env: Mapping[str, str], read_beside: Callable[[str], object]
     ) -> None:
-        self.root: Field = ("", root, {})
+        self.root = Field("", root, {}, ())
         self._env = env
         self._read_beside = read_beside
         self._spellings: dict[int, tuple[object, dict[str, list[tuple[Any, Any]]]]] = {}
 
     def find(self, paths: str, entry: Field) -> list[Field]:
         found = []
-        for sign, start, steps in _paths(paths):
-            name, value, captures = entry
-            if sign == '"':
-                value = fill(start, captures)
-            elif sign == "$":
-                name, value = sign + start, self._env.get(start)
-            elif sign == "@":
-                value = self._read_beside(start)
-            elif sign == "/":
-                value = self.root[1]
-            fields = _each(name, value, captures)
-            for step, plain in steps:
-                parents, fields = fields, []
-                for _, value, captures in parents:
-                    if plain is None:
-                        fields += self._matching(value, step, captures)
-                    else:
-                        for name, child in self._by_name(value).get(plain, ()):
-                            fields += _each(name, child, captures)
+        for path in _paths(paths):
+            fields = _items(self._start(path, entry))
+            for step, plain in path.steps:
+                fields = [child for each in fields for child in self._children(each, step, plain)]
             found += fields
         return found
 
-    def texts(self, expression: str, entry: Field) -> list[Text]:
+    def texts(self, expression: str, entry: Field | None = None) -> list[FieldText]:
+        """The values that an expression gives, from an entry or else from the top of the file."""
         paths, _, pattern = expression.partition("~")
         texts = []
-        for name, value, _ in self.find(paths, entry):
+        for name, value, _, address in self.find(paths, entry or self.root):
             if value is None or value is False or isinstance(value, dict):
                 continue
-            text = whole = str(value).strip()
-            if pattern:
-                match = re.search("(?i)" + pattern, whole)
-                text = "" if match is None else match[1] if match.lastindex else whole
-            if text:
-                texts.append(Text(str(name), text, whole))
+            whole = str(value).strip()
+            if text := _matched(pattern, whole) if pattern else whole:
+                texts.append(FieldText(str(name), text, whole, address))
         return texts
 
-    def _matching(self, parent: object, step: str, captures: Captures) -> list[Field]:
-        """The children for a step with a star or braces."""
-        wanted = _CAPTURE.findall(step)
+    def _start(self, path: _FieldPath, entry: Field) -> Field:
+        name, _, captures, _ = entry
+        match path.sign:
+            case '"':
+                return Field(name, fill(path.operand, captures), captures, (_ELSEWHERE,))
+            case "$":
+                value = self._env.get(path.operand)
+                return Field(f"${path.operand}", value, captures, (_ELSEWHERE,))
+            case "@":
+                return Field(name, self._read_beside(path.operand), captures, (_ELSEWHERE,))
+            case "/":
+                return Field(name, self.root.value, captures, ())
+        return entry
+
+    def _children(self, parent: Field, step: str, plain: str | None) -> list[Field]:
+        captures = parent.captures
+        wanted = _CAPTURE.findall(step) if plain is None else []
+        if plain is None and "*" not in step and all(name in captures for name in wanted):
+            plain = _plain(fill(step, captures))
         children = []
-        if "*" not in step and all(map(captures.__contains__, wanted)):
-            for name, value in self._by_name(parent).get(_plain(fill(step, captures)), ()):
-                children += _each(name, value, captures)
+        if plain is not None:
+            for name, value in self._by_name(parent.value).get(plain, ()):
+                children += _child(parent, name, value, captures)
         elif step == "*" or (wanted and step == f"{{{wanted[0]}}}"):
-            for name, value in _as_mapping(parent).items():
-                children += _each(name, value, {**captures, **dict.fromkeys(wanted, str(name))})
-        elif mapping := _as_mapping(parent):
+            for name, value in _as_mapping(parent.value).items():
+                captured = dict.fromkeys(wanted, str(name))
+                children += _child(parent, name, value, {**captures, **captured})
+        elif mapping := _as_mapping(parent.value):
             pattern = _pattern(step, captures)
             for name, value in mapping.items():
                 if len(str(name)) <= _LONGEST_NAME and (match := pattern.fullmatch(str(name))):
-                    children += _each(name, value, {**captures, **match.groupdict()})
+                    children += _child(parent, name, value, {**captures, **match.groupdict()})
         return children
 
     def _by_name(self, parent: object) -> dict[str, list[tuple[Any, Any]]]:
@@ -124,10 +144,29 @@ def _plain(name: str) -> str:
     return name.strip().lower().replace("_", "").replace("-", "")
 
 
-def _each(name: object, value: object, captures: Captures) -> list[Field]:
-    if isinstance(value, list):
-        return [(name, item, captures) for item in value if not isinstance(item, list)]
-    return [(name, value, captures)]
+def _matched(pattern: str, text: str) -> str:
+    """The pattern's first group, or else the whole text; empty if it does not match."""
+    match = re.search("(?i)" + pattern, text)
+    if match is None:
+        return ""
+    return match[1] if match.lastindex else text
+
+
+def _child(parent: Field, name: Any, value: object, captures: Captures) -> list[Field]:
+    # A field of text that is JSON can be removed only with that text, so it shares its address.
+    address = parent.address if isinstance(parent.value, str) else (*parent.address, name)
+    return _items(Field(name, value, captures, address))
+
+
+def _items(field: Field) -> list[Field]:
+    """A list stands for each of its items."""
+    if not isinstance(field.value, list):
+        return [field]
+    return [
+        Field(field.name, item, field.captures, (*field.address, index))
+        for index, item in enumerate(field.value)
+        if not isinstance(item, list)
+    ]
 
 
 def _as_mapping(value: object) -> Mapping[Any, Any]:

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import carriers
+from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
 from roomscan.keys.stores.document import Document, text_of
-from roomscan.keys.stores.formats import readers
+from roomscan.keys.stores.formats import ini, lines
 from roomscan.model import UnreadableError
 
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*!(\w+)[ \t]*(.*)")
@@ -20,15 +21,52 @@ def parse(document: Document) -> Iterator[Found]:
     text = _reveal(document.data) if is_login_file else document.text
     for directive, path in _DIRECTIVE.findall(text):
         _include(document, directive, path.strip())
-    sections = readers.flat_ini(_DIRECTIVE.sub("", text), bare_names=True)
+    return (found for found, _ in _passwords(document, _groups(text)))
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """Every group without the passwords that nobody granted, and then the includes."""
+    groups, edits = _groups(document.text), wanted.edits()
+    for found, address in _passwords(document, groups):
+        if not wanted.keeps(found):
+            edits.removed.add(address)
+    for group, options in groups.items():
+        for name, value in options.items():
+            # For MySQL, a comment after a value with no quotes needs no space before it.
+            is_password = _PASSWORD.fullmatch(name)
+            if value and "#" in value and value[0] not in "\"'" and not is_password:
+                edits.replaced[group, name] = value.partition("#")[0].rstrip()
+    text = ini.written(groups, edits)
+    needs = []
+    for directive, written_path in _DIRECTIVE.findall(document.text):
+        path = lines.without_comment(written_path)
+        if directive == "include":
+            text += f"!include {path}\n"
+            needs.append(NamedFile(path, "mysql"))
+        elif folder := document.resolve(path):
+            # The folder may not come in, and the client stops at one that it cannot open.
+            files = sorted(glob.glob(f"{glob.escape(folder)}/*.cnf"))
+            text += "".join(f"!include {file}\n" for file in files)
+            needs += [NamedFile(file, "mysql") for file in files]
+    return StoreCopy(text.encode(), needs)
+
+
+def _groups(text: str) -> ini.RawSections:
+    return ini.flat_sections(_DIRECTIVE.sub("", text), bare_names=True)
+
+
+def _passwords(document: Document, raw: ini.RawSections) -> Iterator[tuple[Found, tuple[str, str]]]:
+    """Each key, with its group and option."""
+    is_login_file = document.store == "mysql-login"
+    sections = ini.unquoted(raw)
     groups = {name.lower(): options for name, options in sections.items()}
     for group, options in sections.items():
         login = groups.get("client", {}) | options
         for name, password in options.items():
-            # MySQL expands nothing, so only a copy can be a template.
+            # MySQL expands nothing, so only a file outside its own place can be a template.
             is_real = password and (document.source.store or carriers.literal(password))
             if is_real and _PASSWORD.fullmatch(name):
-                yield Found(
+                found = Found(
                     "mysql",
                     "password",
                     password,
@@ -39,6 +77,7 @@ def parse(document: Document) -> Iterator[Found]:
                     precedence=_precedence(document, group, is_login_file),
                     logout=_logout(group, password) if is_login_file else None,
                 )
+                yield found, (group, name)
 
 
 def _precedence(document: Document, group: str, is_login_file: bool) -> int | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from roomscan import services
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import logins
+from roomscan.keys.stores.copying import StoreCopy, Wanted
 from roomscan.keys.stores.document import Document
 from roomscan.model import UNKNOWN, Target, UnreadableError
 
@@ -15,14 +16,37 @@ _SYNONYMS = {"user": "login", "passwd": "password"}
 
 
 def parse(document: Document) -> Iterator[Found]:
+    return (found for found, _ in _logins(document))
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """The granted entries, one on each line."""
+    lines = [_written(entry) for found, entry in _logins(document) if wanted.keeps(found)]
+    return StoreCopy("".join(lines).encode())
+
+
+def _written(entry: dict[str, str]) -> str:
+    start = f"machine {entry['machine']}" if entry.get("machine") else "default"
+    fields = [f"{name} {_quoted(value)}" for name, value in entry.items() if name != "machine"]
+    return " ".join([start, *fields]) + "\n"
+
+
+def _quoted(value: str) -> str:
+    """Older readers know no quotes, so only a value that needs them gets them."""
+    if re.fullmatch(r'[^\s"]\S*', value):
+        return value
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
+
+
+def _logins(document: Document) -> Iterator[tuple[Found, dict[str, str]]]:
     hosts: set[str | None] = set()
-    for line, entry in entries(document.text):
+    for line, entry in _entries(document.text):
         host = logins.split_url(entry.get("machine", "")).host
         service = services.of_host(host).service if host else UNKNOWN
         found = logins.login(service, host, entry.get("login", ""), entry.get("password", ""))
         if found:
             # Git signs in with these too, and sends the default entry to every host.
-            yield (
+            found = (
                 found.linked(
                     opens=(Target("git", host),) if host and service == UNKNOWN else (),
                     remotes=None if host else "https",
@@ -30,10 +54,11 @@ def parse(document: Document) -> Iterator[Found]:
                 .selected(precedence=None if host in hosts else STORE_DEFAULT + 1)
                 .placed(line=line)
             )
+            yield found, entry
             hosts.add(host)
 
 
-def entries(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+def _entries(text: str) -> Iterator[tuple[int, dict[str, str]]]:
     entry: dict[str, str] = {}
     field = bad_line = None
     start, in_macro = 1, False

@@ -1,10 +1,15 @@
-"""The code that a store's `code` names. Most rooms need one or two, so each loads when asked."""
+"""The code that a store's `code` and `copy` name. Each loads only when it is needed."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from roomscan.keys.found import Found
 from roomscan.keys.stores.document import Document, Surroundings
+
+if TYPE_CHECKING:
+    from roomscan.keys.stores.copying import StoreCopy, Wanted
+
+CopyWriter = Callable[[Document, "Wanted"], "StoreCopy"]
 
 
 def of_files(code: str | None) -> Callable[[Document], Iterator[Found]]:
@@ -81,3 +86,43 @@ def of_variables(code: str | None) -> Callable[[Surroundings, dict[str, Any]], I
         case _:
             raise ValueError(code)
     return from_variables
+
+
+def of_copies(store: dict[str, Any]) -> CopyWriter | None:
+    """The writer of a store's copy; None for a store that cannot be split."""
+    from roomscan.keys.stores.formats.known import FORMATS
+
+    match store.get("copy"):
+        case "aws":
+            from roomscan.keys.stores.aws.credentials import copy
+        case "claude_code":
+            from roomscan.keys.stores.claude_code import copy_logins as copy
+        case "docker":
+            from roomscan.keys.stores.docker import copy
+        case "gh":
+            from roomscan.keys.stores.git.gh import copy
+        case "git_config":
+            from roomscan.keys.stores.git.config import copy
+        case "git_credentials":
+            from roomscan.keys.stores.git.credentials import copy
+        case "glab":
+            from roomscan.keys.stores.git.glab import copy
+        case "kubernetes":
+            from roomscan.keys.stores.kubernetes.kubeconfig import copy
+        case "mysql":
+            from roomscan.keys.stores.mysql import copy
+        case "netrc":
+            from roomscan.keys.stores.netrc import copy
+        case "pgpass":
+            from roomscan.keys.stores.pgpass import copy
+        case "ssh":
+            from roomscan.keys.stores.ssh.identities import copy
+        case "wrangler":
+            from roomscan.keys.stores.wrangler import copy
+        case None if "format" in store and FORMATS[store["format"]].write:
+            from roomscan.keys.stores.table_copy import copy
+        case None:
+            return None
+        case unknown:
+            raise ValueError(unknown)
+    return copy

@@ -13,19 +13,19 @@ from roomscan.keys.found import STORE_DEFAULT, Evidence, Found
 from roomscan.keys.stores import pointers
 from roomscan.keys.stores.carriers import CARRIERS, decoded, host_of, literal
 from roomscan.keys.stores.document import Document, Surroundings
-from roomscan.keys.stores.fields import Field, Fields, fill
-from roomscan.keys.stores.formats.readers import READERS
+from roomscan.keys.stores.fields import Field, Fields, FieldText, fill
+from roomscan.keys.stores.formats.known import FORMATS
 from roomscan.keys.stores.formats.times import to_seconds
 from roomscan.model import UNKNOWN, Target
 from roomscan.room.source import Source
 
-Rule = dict[str, str]
+KeyRule = dict[str, str]  # one line of `keys`, by its words
 
 LABELS = ("profile", "host", "account", "principal")
 
 
 @functools.cache
-def rules(lines: str) -> list[Rule]:
+def rules(lines: str) -> list[KeyRule]:
     """Each `kind: word=expression …` line as a mapping."""
     return [
         {"kind": kind, **dict(re.findall(r'(\w+)=((?:"[^"]*"|[^\s"]+)+)', words))}
@@ -38,34 +38,43 @@ def from_variables(room: Surroundings, store: dict[str, Any], /) -> Iterator[Fou
     for rule in rules(store["variable_keys"]):
         first_step, _, rest = rule["at"].partition("/")
         for variable in fields.find(first_step, fields.root):
-            name = variable[0]
+            name = variable.name
             source = Source("env", f"${name}", live=True)
             for field in fields.find(rest, variable):
-                for found in _Entry(store, rule, fields, field, source, None).found():
+                for found in TableEntry(store, rule, fields, field, source, None).found():
                     rank = None if found.selection.precedence is None else 0
                     yield found._replace(variable=name).selected(precedence=rank)
 
 
 def parse(document: Document) -> Iterator[Found]:
-    room, store = document.room, document.entry
-    tree = READERS[store["format"]](document.text)
-    fields = Fields(tree, room.env, functools.cache(functools.partial(_beside, document)))
+    for entry in entries(document):
+        yield from entry.found()
+
+
+def entries(document: Document) -> Iterator["TableEntry"]:
+    """Each place at which a `keys` line looks, whether or not it holds a key."""
+    store, fields = document.entry, fields_of(document)
     for rule in rules(store["keys"]):
         for field in fields.find(rule.get("at", "."), fields.root):
-            yield from _Entry(store, rule, fields, field, document.source, document).found()
+            yield TableEntry(store, rule, fields, field, document.source, document)
+
+
+def fields_of(document: Document) -> Fields:
+    tree = FORMATS[document.entry["format"]].read(document.text)
+    return Fields(tree, document.room.env, functools.cache(functools.partial(_beside, document)))
 
 
 def _beside(document: Document, name: str) -> object:
-    return document.beside(name, READERS[name.rpartition(".")[2]])
+    return document.beside(name, FORMATS[name.rpartition(".")[2]].read)
 
 
-class _Entry:
+class TableEntry:
     """One rule, applied to one entry of a store."""
 
     def __init__(
         self,
         store: dict[str, Any],
-        rule: Rule,
+        rule: KeyRule,
         fields: Fields,
         field: Field,
         source: Source,
@@ -76,8 +85,10 @@ class _Entry:
         self._fields = fields
         self._source = source
         self._document = document
-        self._labels = dict(field[2])
-        self._field = (*field[:2], self._labels)
+        self._labels = dict(field.captures)
+        self._field = field._replace(captures=self._labels)
+        self.address = field.address
+        self.is_login = "refresh" in rule  # its tokens are replaced as they expire
         for word in LABELS:
             if word in rule and (label := self._first(word)):
                 self._labels[word] = label
@@ -102,14 +113,21 @@ class _Entry:
         else:
             self._labels["principal"] = user
 
+    def texts(self, *words: str) -> list[FieldText]:
+        """What these words of the rule give for this entry."""
+        expressions = (self._rule[word] for word in words if word in self._rule)
+        return [text for each in expressions for text in self._fields.texts(each, self._field)]
+
+    def own_texts(self) -> list[FieldText]:
+        """Every value that lies directly in this entry, whether or not the rule names it."""
+        return self._fields.texts("*", self._field)
+
     def _all(self, word: str) -> list[str]:
-        if word not in self._rule:
-            return []
-        return [text.value for text in self._fields.texts(self._rule[word], self._field)]
+        return [text.value for text in self.texts(word)] if word in self._rule else []
 
     def _first(self, word: str) -> str | None:
-        texts = word in self._rule and self._fields.texts(self._rule[word], self._field)
-        return texts[0].value if texts else None
+        values = self._all(word)
+        return values[0] if values else None
 
     def found(self) -> Iterator[Found]:
         if ("when" in self._rule and not self._all("when")) or self._all("unless"):
@@ -130,7 +148,7 @@ class _Entry:
             found
             for word, carrier in CARRIERS.items()
             if word in self._rule
-            for found in carrier(self._fields.texts(self._rule[word], self._field), self._source)
+            for found in carrier(self.texts(word), self._source)
         ]
         refresh = tuple(filter(None, map(literal, self._all("refresh"))))
         if refresh and not keys:
@@ -150,7 +168,7 @@ class _Entry:
             yield found
 
     def _paired(self, key_id: str, found: Found) -> Found:
-        """As a token rule sees the two together, so that it is the same key as one elsewhere."""
+        """The key as a token rule reads it beside its id, so that copies of it merge."""
         for pair in passes.in_text(self._source, f"{key_id} {found.secret}"):
             if pair.evidence is Evidence.SHAPE and found.secret in pair.values:
                 return pair._replace(parts=(*pair.parts, *found.parts)).placed(offset=None)
@@ -169,7 +187,7 @@ class _Entry:
         elif "file" in self._rule:
             yield from self._key_files(blank._replace(identity=identity))
         else:
-            # A copy does not show that this machine's keyring holds the login.
+            # A file outside the store's own place does not show that the keyring holds the login.
             evidence = Evidence.STORE if self._source.store else Evidence.GUESS
             yield blank._replace(identity=identity, evidence=evidence).placed(
                 near=self._first("when")
@@ -197,10 +215,10 @@ class _Entry:
         host = labels.get("host", "")
         if dot := self._first("dot"):
             host = host.replace(dot + "_", "-").replace(dot, ".")
-        told = (found.service, *map(_service_of, self._all("service")), self._service)
+        candidates = (found.service, *map(_service_of, self._all("service")), self._service)
         return (
             found._replace(
-                service=next((service for service in told if service != UNKNOWN), UNKNOWN),
+                service=next((service for service in candidates if service != UNKNOWN), UNKNOWN),
                 kind=found.kind or self._rule["kind"],
                 host=found.host or (host_of(host) if host else None),
                 profile=labels.get("profile"),
@@ -215,7 +233,7 @@ class _Entry:
         )
 
     def _in_store(self, found: Found) -> Found:
-        """Whether the store's tool uses this key, and how to remove it."""
+        """The key, marked with whether the store's tool uses it and with how to remove it."""
         if "logout" in self._rule:
             found = found.selected(logout=self._logout(found))
         found = passes.with_shape(found, self._source)
@@ -225,7 +243,7 @@ class _Entry:
         if "active" not in self._rule:
             return found if found.profile else found.selected(precedence=STORE_DEFAULT)
         labels = self._labels
-        for choice in self._fields.texts(self._rule["active"], self._field)[:1]:
+        for choice in self.texts("active")[:1]:
             if choice.value in (labels.get("profile"), labels.get("host")):
                 variables = (choice.name[1:],) if choice.name.startswith("$") else ()
                 return found.selected(precedence=STORE_DEFAULT, selected_by=variables)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from roomscan.keys.detect.named.values import is_placeholder
 from roomscan.keys.detect.reveal.aws import key_pair
@@ -12,8 +12,9 @@ from roomscan.keys.stores import pointers
 from roomscan.keys.stores.aws import cache as aws_cache
 from roomscan.keys.stores.aws import profiles as aws_profiles
 from roomscan.keys.stores.aws.profiles import Options, Profiles
+from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
 from roomscan.keys.stores.document import Document, Surroundings
-from roomscan.keys.stores.formats import ini, loose
+from roomscan.keys.stores.formats import ini, lines, loose
 from roomscan.keys.stores.formats.times import to_seconds
 from roomscan.model import Sign
 
@@ -25,6 +26,22 @@ _PROFILE_VARIABLES = ("AWS_DEFAULT_PROFILE", "AWS_PROFILE")
 _CONTAINER = ("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI", "AWS_CONTAINER_CREDENTIALS_FULL_URI")
 # botocore's provider chain.
 _ENV, _ROLE, _WEB_IDENTITY, _PROFILE, _LEGACY_FILE, _BOTO_FILE, _CONTAINER_ROLE = range(7)
+# The options that make up each kind of credential. One profile may hold several kinds.
+_STATIC_KEY_OPTIONS = "aws_(?:access_key_id|secret_access_key|session_token|security_token)"
+_OPTIONS = {
+    "credentials": _STATIC_KEY_OPTIONS,
+    "config": _STATIC_KEY_OPTIONS,
+    "role": "role_.*|source_profile|credential_source|web_identity_token_file",
+    "sso": "sso_.*",
+    "login": "login_session",
+    "process": "credential_process",
+}
+
+
+class _Credential(NamedTuple):
+    section: str
+    kind: str  # a name in _OPTIONS
+    found: Found
 
 
 def profile_handle(name: str, scope: str = "") -> str:
@@ -40,6 +57,51 @@ def parse(document: Document) -> Iterator[Found]:
         if found := _static_keys(sections.get("Credentials", {})):
             yield found.selected(precedence=_BOTO_FILE)
         return
+    yield from (credential.found for credential in _credentials(document, sections))
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """The granted profiles, each with its settings and only its granted kinds of credential."""
+    sections = ini.sections(document.text)
+    granted_kinds: dict[str, set[str]] = {}
+    for section, kind, found in _credentials(document, sections):
+        if wanted.keeps(found):
+            granted_kinds.setdefault(section, set()).add(kind)
+    profiles = _profiles_in_use(wanted) if document.store == "aws-config" else set()
+    kept = {
+        section: _without_other_kinds(options, granted_kinds.get(section, set()))
+        for section, options in sections.items()
+        if section in granted_kinds or aws_profiles.name_in_config(section) in profiles
+    }
+    kept |= _sections_named_by(kept, sections)
+    text = ini.written(kept, wanted.edits(), equals=" = ")
+    bundles = (options.get("ca_bundle") for options in ini.sections(text).values())
+    return StoreCopy(text.encode(), [NamedFile(path) for path in bundles if path])
+
+
+def _profiles_in_use(wanted: Wanted) -> set[str]:
+    """The default profile is among them, since its settings also serve keys in variables."""
+    places = (at for key in wanted.of_service("aws") for at in key.locations)
+    return {"default", *(name for at in places for name in at.selection.names)}
+
+
+def _without_other_kinds(options: Options, kinds: set[str]) -> Options:
+    barred = "|".join(set(_OPTIONS.values()) - {_OPTIONS[kind] for kind in kinds})
+    return {name: value for name, value in options.items() if not re.fullmatch(barred, name)}
+
+
+def _sections_named_by(profiles: ini.Sections, sections: ini.Sections) -> ini.Sections:
+    """The `[sso-session x]` and `[services x]` sections that these profiles use."""
+    named = {}
+    for kind, option in (("sso-session", "sso_session"), ("services", "services")):
+        used = {lines.unquoted(each[option]) for each in profiles.values() if option in each}
+        for section, options in sections.items():
+            if aws_profiles.name_in_config(section, kind) in used:
+                named[section] = options
+    return named
+
+
+def _credentials(document: Document, sections: ini.Sections) -> Iterator[_Credential]:
     source = document.source
     file = "config" if document.store == "aws-config" else "credentials"
     if source.live:
@@ -58,9 +120,10 @@ def parse(document: Document) -> Iterator[Found]:
         for kind, found in entries:
             found = found._replace(profile=name).placed(near=found.position.near or f"[{section}]")
             if ignored:
-                yield found.selected(live=False)
+                found = found.selected(live=False)
             else:
-                yield _in_profile(found, kind, name, profiles, scope, document.room)
+                found = _in_profile(found, kind, name, profiles, scope, document.room)
+            yield _Credential(section, kind, found)
 
 
 def _folder(path: str) -> str:
@@ -80,7 +143,8 @@ def _in_profile(
     if name == selected and not scope:
         assumes = kind == "role" and "web_identity_token_file" not in profiles.merged(name)
         found = found.selected(precedence=_ROLE if assumes else _PROFILE)
-        handles += [] if room.env.get("AWS_ACCESS_KEY_ID") else [IN_EFFECT]
+        if not room.env.get("AWS_ACCESS_KEY_ID"):
+            handles.append(IN_EFFECT)
     variables = tuple(each for each in _PROFILE_VARIABLES if room.env.get(each) == name)
     return found.linked(handles=tuple(handles)).selected(selected_by=variables)
 
@@ -110,9 +174,8 @@ def _pointers(
         elif "source_profile" in merged or "credential_source" in merged or document.source.live:
             source = merged.get("source_profile")
             via = [f"aws source {source} {scope}"] if source else []
-            via += (
-                [ENV_KEYS] if merged.get("credential_source", "").lower() == "environment" else []
-            )
+            if merged.get("credential_source", "").lower() == "environment":
+                via.append(ENV_KEYS)
             traits = (Sign("mfa"),) if "mfa_serial" in merged else ()
             yield "role", found._replace(signs=traits).linked(via=tuple(via))
     if "sso_account_id" in own:

@@ -1,16 +1,16 @@
 """Parsers for common formats, safe on a stranger's file. Their errors quote none of it."""
 
 import json
-import re
 from typing import TYPE_CHECKING, Any
 
+from roomscan.keys.stores.formats.edits import Edits
 from roomscan.model import UnreadableError
+from roomscan.system import jsonc
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 DEPTH_LIMIT = 100
-_JSON_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 
 
 def _invalid(name: str, line: int) -> UnreadableError:
@@ -30,16 +30,24 @@ def load_json(text: str) -> Any:
 
 
 def load_jsonc(text: str) -> Any:
-    """JSON that may have comments and trailing commas."""
+    """JSON that may have comments and trailing commas. None for an empty file."""
     try:
-        return load_json(text)
-    except UnreadableError:
-        text = re.sub(_JSON_STRING + r"|//.*|/\*(?s:.*?)(?:\*/|\Z)", _string_or_line_ends, text)
-        return load_json(re.sub(_JSON_STRING + r"|,(?=\s*+[\]}])", _string_or_line_ends, text))
+        return jsonc.parse(text) if text.strip() else None
+    except jsonc.JsoncError as error:
+        raise _invalid("JSON", error.line) from None
+    except RecursionError:
+        raise UnreadableError("too-deep") from None
+    except ValueError:
+        raise UnreadableError("long-number") from None
 
 
-def _string_or_line_ends(match: re.Match[str]) -> str:
-    return match[1] or "\n" * match[0].count("\n")
+def dump_json(data: object) -> str:
+    return json.dumps(data, indent=2) + "\n"
+
+
+def write_json(text: str, edits: Edits) -> str:
+    data = load_jsonc(text)
+    return "" if data is None else dump_json(edits.applied_to(data))
 
 
 def load_yaml(text: str) -> Any:
@@ -53,9 +61,17 @@ def load_yaml(text: str) -> Any:
 
 
 def dump_yaml(data: object) -> bytes:
-    import yaml
+    from roomscan.keys.stores.formats import yaml_documents
 
-    return yaml.safe_dump(data, encoding="utf-8")
+    return yaml_documents.dump(data).encode()
+
+
+def write_yaml(text: str, edits: Edits) -> str:
+    from roomscan.keys.stores.formats import yaml_documents
+
+    documents = yaml_documents.documents(text, DEPTH_LIMIT, keep_spelling=True)
+    kept = edits.applied_to(documents[0]) if documents else None
+    return "" if kept is None else yaml_documents.dump(kept)
 
 
 def load_toml(text: str) -> dict[str, Any]:
@@ -69,6 +85,12 @@ def load_toml(text: str) -> dict[str, Any]:
         raise UnreadableError("too-deep") from None
     except ValueError:
         raise UnreadableError("long-number") from None
+
+
+def write_toml(text: str, edits: Edits) -> str:
+    import tomlkit
+
+    return tomlkit.dumps(edits.applied_to(load_toml(text)))
 
 
 def load_xml(text: str) -> "Element":

@@ -1,6 +1,7 @@
-"""Loads YAML within limits, with every scalar but null and the booleans left as text."""
+"""Loads YAML within limits, with every scalar but null and the booleans as text, and dumps it."""
 
 import functools
+import sys
 from typing import Any
 
 import yaml
@@ -10,10 +11,18 @@ from roomscan.model import UnreadableError
 _ALIASED_NODE_LIMIT = 100_000
 
 
-def documents(text: str, depth_limit: int) -> list[Any]:
+class _SpelledText(str):
+    """A scalar that remembers its tag and quotes, so that `8080` and `"8080"` stay apart."""
+
+    __slots__ = ("node",)
+    node: yaml.ScalarNode
+
+
+def documents(text: str, depth_limit: int, keep_spelling: bool = False) -> list[Any]:
+    """With `keep_spelling`, `dump` writes each scalar as the text had it."""
     try:
         _check_size(text, depth_limit)
-        return [each for each in yaml.load_all(text, _loader()) if each is not None]
+        return [each for each in yaml.load_all(text, _loader(keep_spelling)) if each is not None]
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
     except yaml.reader.ReaderError as error:
@@ -36,7 +45,7 @@ def _check_size(text: str, depth_limit: int) -> None:
             open_nodes.append((event.anchor, nodes))
             heights.append(0)
             nodes += 1
-            anchors[event.anchor] = (0, depth_limit)  # used before it ends, it has no bottom
+            anchors[event.anchor] = (0, depth_limit)  # an alias inside its own anchor never ends
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before = open_nodes.pop()
             height = heights.pop() + 1
@@ -54,20 +63,41 @@ def _check_size(text: str, depth_limit: int) -> None:
 
 
 @functools.cache
-def _loader() -> type[yaml.CSafeLoader]:
+def _loader(keep_spelling: bool) -> type[yaml.CSafeLoader]:
     class Loader(yaml.CSafeLoader):
         def construct_untagged(self, node: yaml.Node) -> object:
             if isinstance(node, yaml.MappingNode):
                 return self.construct_mapping(node, deep=True)
             if isinstance(node, yaml.SequenceNode):
                 return self.construct_sequence(node, deep=True)
+            if keep_spelling and isinstance(node, yaml.ScalarNode):
+                text = _SpelledText(node.value)
+                text.node = node
+                return text
             return node.value
+
+        def construct_boolean(self, node: yaml.Node) -> object:
+            """YAML 1.1's other booleans, such as `no` and `on`, stay text."""
+            word = str(node.value).lower()
+            return word == "true" if word in ("true", "false") else self.construct_untagged(node)
 
     Loader.yaml_constructors = {
         None: Loader.construct_untagged,
         "tag:yaml.org,2002:null": lambda _loader, _node: None,
-        "tag:yaml.org,2002:bool": lambda _loader, node: {"true": True, "false": False}.get(
-            str(node.value).lower(), node.value
-        ),
+        "tag:yaml.org,2002:bool": Loader.construct_boolean,
     }
     return Loader
+
+
+def dump(data: object) -> str:
+    """No line is folded, since Bundler's own reader takes one setting from each line."""
+
+    class Dumper(yaml.SafeDumper):
+        def ignore_aliases(self, _data: object) -> bool:
+            return True
+
+    Dumper.add_representer(
+        _SpelledText,
+        lambda dumper, text: dumper.represent_scalar(text.node.tag, str(text), text.node.style),
+    )
+    return yaml.dump(data, Dumper=Dumper, sort_keys=False, width=sys.maxsize, allow_unicode=True)

@@ -9,6 +9,7 @@ from typing import Any
 from roomscan import shell
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import logins, pointers
+from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import loose
 from roomscan.keys.stores.git import gh
@@ -22,6 +23,8 @@ Resolve = Callable[[str], str | None]
 
 _ECHOED_PASSWORD = re.compile(r"""\bpassword=["']?([^\s"';\\$`%][^\s"';\\]*)""")
 _SSH_KEY_OPTION = re.compile(r"(?i:(?:-o)?IdentityFile)[= ](.+)|-i(.+)")
+_URL_LOGIN = re.compile(r"(?<=://)[^/]*@")
+_FILE_SETTINGS = ("core.excludesfile", "core.attributesfile", "commit.template", "http.sslcainfo")
 _NO_ANSWER = ("true", "false", "echo", ":")
 _VARIABLES = {"GIT_ASKPASS": "askpass", "GIT_SSH_COMMAND": "sshcommand", "GIT_SSH": "sshcommand"}
 
@@ -46,11 +49,51 @@ def parse(document: Document) -> Iterator[Found]:
     for setting in settings:
         if git_settings.is_include(setting):
             room.follow(document.resolve(setting.value), document.store, source.live)
-    # Commands run at the top of the work tree, not beside the config file.
-    top = os.path.dirname(folder) if folder and folder.endswith(".git") else None
-    yield from _keys(settings, room, lambda path: folder and room.machine.resolve(path, top))
+    yield from _keys(settings, room, _command_resolver(document))
     if failure:
         raise failure
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """The settings without the logins and helpers that nobody granted."""
+    settings = list(git_settings.settings_in(document.text))
+    signs_by_ssh = any((each.key, each.value) == ("gpg.format", "ssh") for each in settings)
+    resolve = _command_resolver(document)
+    kept = []
+    for setting in settings:
+        in_header = _in_url(setting.subsection)
+        if (in_header and not wanted.keeps(in_header)) or wanted.strays.are_in(setting.subsection):
+            continue
+        found = _in_value(setting, document.room, resolve)
+        if found and wanted.keeps(found):
+            kept.append(setting)
+        elif found or wanted.strays.are_in(setting.written_value or ""):
+            if setting.name.endswith("url") and "@" in setting.value:
+                kept.append(setting._replace(value=_URL_LOGIN.sub("", setting.value)))
+        elif _works_inside(setting, wanted, signs_by_ssh):
+            kept.append(setting)
+    needs = [NamedFile(each.value, "git-config") for each in kept if git_settings.is_include(each)]
+    needs += [NamedFile(each.value) for each in kept if each.key in _FILE_SETTINGS and each.value]
+    return StoreCopy(git_settings.written(kept).encode(), needs)
+
+
+def _works_inside(setting: Setting, wanted: Wanted, signs_by_ssh: bool) -> bool:
+    """False for a setting that needs a key which stays outside."""
+    if setting.key in ("commit.gpgsign", "tag.gpgsign"):
+        return signs_by_ssh and bool(wanted.of_service("ssh"))
+    if setting.key == "core.sshcommand":
+        return bool(wanted.of_service("ssh"))
+    if setting.key == "credential.helper":
+        program = pointers.program(setting.value.removeprefix("!"))
+        return program != "gh" or "gh" in wanted.stores_with_secrets
+    return True
+
+
+def _command_resolver(document: Document) -> Resolve:
+    """Resolves a path in a command. Git runs those at the top of the work tree."""
+    folder = document.resolve(".")
+    top = os.path.dirname(folder) if folder and folder.endswith(".git") else None
+    return lambda path: folder and document.room.machine.resolve(path, top)
 
 
 def from_variables(room: Surroundings, entry: dict[str, Any], /) -> Iterator[Found]:
@@ -80,22 +123,23 @@ def _keys(settings: list[Setting], room: Surroundings, resolve: Resolve) -> Iter
     for setting in settings:
         if found := _in_url(setting.subsection):
             yield found._replace(variable=setting.variable).placed(line=setting.header_line)
-        if not setting.value:
-            continue
-        if setting.key == "http.extraheader":
-            found = _in_header(setting)
-        elif setting.key == "credential.helper":
-            found = _helper(setting, room, resolve)
-        elif setting.key == "core.askpass":
-            found = _askpass(setting.value)
-        elif setting.key == "core.sshcommand":
-            found = _ssh_command(setting.value, room, resolve)
-        elif setting.name.endswith(("url", "insteadof", "remote")):
-            found = _in_url(setting.value)
-        else:
-            continue
-        if found:
+        if found := _in_value(setting, room, resolve):
             yield found._replace(variable=setting.variable).placed(line=setting.line)
+
+
+def _in_value(setting: Setting, room: Surroundings, resolve: Resolve) -> Found | None:
+    if not setting.value:
+        return None
+    match setting.key:
+        case "http.extraheader":
+            return _in_header(setting)
+        case "credential.helper":
+            return _helper(setting, room, resolve)
+        case "core.askpass":
+            return _askpass(setting.value)
+        case "core.sshcommand":
+            return _ssh_command(setting.value, room, resolve)
+    return _in_url(setting.value) if setting.name.endswith(("url", "insteadof", "remote")) else None
 
 
 def _in_url(text: str) -> Found | None:

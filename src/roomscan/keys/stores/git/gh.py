@@ -9,11 +9,14 @@ from typing import Any
 from roomscan import rulebook
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import search_order
+from roomscan.keys.stores.copying import StoreCopy, Wanted
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import loose
-from roomscan.keys.stores.formats.structured import load_yaml
+from roomscan.keys.stores.formats.structured import dump_yaml, load_yaml
 from roomscan.model import UnreadableError
 from roomscan.room import home
+
+_LOGIN_FIELDS = ("user", "users", "oauth_token")
 
 
 def parse(document: Document) -> Iterator[Found]:
@@ -23,10 +26,45 @@ def parse(document: Document) -> Iterator[Found]:
     return _logins(document)
 
 
-def _logins(document: Document) -> Iterator[Found]:
-    named_so = document.source.store or document.source.path.endswith(("gh/hosts.yml", "/hub"))
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """The hosts that have a granted login, each with its settings and those logins alone."""
+    hosts: dict[str, Any] = {}
     for host, settings in loose.mapping(load_yaml(document.text)).items():
-        if not (named_so or "github" in str(host).split(".")[:-1]):
+        if isinstance(settings, list):
+            entries = loose.mappings(settings)
+            if kept := [
+                each for each in entries if any(map(wanted.keeps, _hub_logins(host, [each])))
+            ]:
+                hosts[host] = kept
+        elif granted := list(filter(wanted.keeps, _gh_logins(host, loose.mapping(settings)))):
+            hosts[host] = _with_logins(settings, granted)
+    return StoreCopy(dump_yaml(wanted.edits().applied_to(hosts)))
+
+
+def _with_logins(settings: dict[str, Any], logins: list[Found]) -> dict[str, Any]:
+    """One host's settings with just these logins, as `gh auth switch` would leave them."""
+    users: dict[str, dict[str, str]] = {}
+    for login in logins:
+        token = {"oauth_token": login.secret} if login.secret else {}
+        users.setdefault(login.profile or "", token)
+    active = loose.text(settings.get("user"))
+    if active not in users:
+        active = next(iter(users))
+    kept = {name: value for name, value in settings.items() if name not in _LOGIN_FIELDS}
+    kept |= users[active]
+    if active:
+        kept["user"] = active
+    if "users" in settings:
+        kept["users"] = {user: fields for user, fields in users.items() if user}
+    return kept
+
+
+def _logins(document: Document) -> Iterator[Found]:
+    is_known_by_name = document.source.store or document.source.path.endswith(
+        ("gh/hosts.yml", "/hub")
+    )
+    for host, settings in loose.mapping(load_yaml(document.text)).items():
+        if not (is_known_by_name or "github" in str(host).split(".")[:-1]):
             continue  # other tools' files have an `oauth_token` too
         if isinstance(settings, list):
             yield from _hub_logins(host, loose.mappings(settings))
@@ -52,7 +90,7 @@ def _gh_logins(host: str, settings: dict[str, Any]) -> Iterator[Found]:
             logout=shlex.join(["gh", "auth", "logout", "--hostname", host, *account]),
         )
         for index, token in enumerate(own):
-            yield found._replace(secret=token).selected(live=not (index > 0))
+            yield found._replace(secret=token).selected(live=index == 0)
         if not own and not (user == active and settings.get("oauth_token")):
             near = f"user: {user}" if user == active else f" {user}:"
             yield found._replace(kind="gh keyring login", identity=f"gh {host} {user}").placed(

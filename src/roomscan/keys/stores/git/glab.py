@@ -8,11 +8,13 @@ from typing import Any
 
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import search_order
+from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
 from roomscan.keys.stores.document import Document
 from roomscan.keys.stores.formats import loose
-from roomscan.keys.stores.formats.structured import load_yaml
+from roomscan.keys.stores.formats.structured import load_yaml, write_yaml
 from roomscan.keys.stores.formats.times import to_seconds
 
+_TOKEN_FIELDS = ("token", "oauth2_refresh_token", "job_token")
 _FIRST_FILE = "~/.config/glab-cli/config.yml"
 
 
@@ -23,11 +25,39 @@ def parse(document: Document) -> Iterator[Found]:
     return _keys(document)
 
 
-def _keys(document: Document) -> Iterator[Found]:
-    # Some releases keep the tag of an empty field when they fill it in, and still use its value.
-    config = loose.mapping(load_yaml(re.sub(r": !!null(?= )", ":", document.text)))
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """Every host keeps its settings, and loses the logins that nobody granted."""
+    text, edits = _untagged(document), wanted.edits()
+    config = loose.mapping(load_yaml(text))
+    if not any(map(wanted.keeps, _default_login(config))):
+        edits.removed.add(("token",))
+    needs = []
+    for host, value in loose.mapping(config.get("hosts")).items():
+        settings = loose.mapping(value)
+        granted = list(filter(wanted.keeps, _logins(host, settings)))
+        secrets = {secret for found in granted for secret in found.values}
+        fields = [name for name in _TOKEN_FIELDS if loose.text(settings.get(name)) not in secrets]
+        if not granted:
+            fields += ["user", "use_keyring"]
+        edits.removed.update(("hosts", host, name) for name in fields)
+        if path := loose.text(settings.get("ca_cert")):
+            needs.append(NamedFile(path))
+    return StoreCopy(write_yaml(text, edits).encode(), needs)
+
+
+def _untagged(document: Document) -> str:
+    """The text without `!!null`, which some releases leave on a field that they have filled in."""
+    return re.sub(r": !!null(?= )", ":", document.text)
+
+
+def _default_login(config: dict[str, Any]) -> Iterator[Found]:
     for token in loose.secrets(config, "token"):
         yield Found("gitlab", "glab login", token).selected(precedence=STORE_DEFAULT)
+
+
+def _keys(document: Document) -> Iterator[Found]:
+    config = loose.mapping(load_yaml(_untagged(document)))
+    yield from _default_login(config)
     for host, settings in loose.mapping(config.get("hosts")).items():
         yield from _logins(host, loose.mapping(settings))
         if path := loose.text(loose.mapping(settings).get("client_key")):

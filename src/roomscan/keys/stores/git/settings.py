@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from roomscan import rulebook
@@ -21,6 +21,7 @@ _VARIABLE = re.compile(
 _REST_OF_LINE = re.compile(r"(?:[^\\\n]++|\\[\s\S]?)*+")
 _QUOTE_OR_ESCAPE = re.compile(r'"|\\([\s\S]?)')
 _ESCAPES = {"n": "\n", "t": "\t", "b": "\b", "\n": ""}
+_ESCAPING = str.maketrans({'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\b": "\\b"})
 _KEY_VARIABLE = re.compile(r"GIT_CONFIG_KEY_(\d+)")
 
 
@@ -32,6 +33,7 @@ class Setting(NamedTuple):
     line: int | None = None
     header_line: int | None = None
     variable: str | None = None  # for one that the environment gives
+    written_value: str | None = None  # with its quotes and escapes; None if there is no `=`
 
     @property
     def key(self) -> str:
@@ -53,7 +55,8 @@ def settings_in(text: str) -> Iterator[Setting]:
             position, header_line = header.end(), line
         elif variable := _VARIABLE.match(text, position):
             value = _QUOTE_OR_ESCAPE.sub(_unescape, (variable[2] or "").strip(" \t\r"))
-            yield Setting(section, subsection, variable[1].lower(), value, line, header_line)
+            setting = Setting(section, subsection, variable[1].lower(), value, line, header_line)
+            yield setting._replace(written_value=variable[2])
             position = variable.end()
         else:
             bad_line = bad_line or line
@@ -66,6 +69,27 @@ def settings_in(text: str) -> Iterator[Setting]:
 
 def _unescape(match: re.Match[str]) -> str:
     return _ESCAPES.get(match[1], match[1] or "")
+
+
+def written(settings: Iterable[Setting]) -> str:
+    """The text of a config file with these settings."""
+    lines = []
+    header = None
+    for setting in settings:
+        if header != (setting.section, setting.subsection):
+            header = (setting.section, setting.subsection)
+            subsection = f" {_quoted(setting.subsection)}" if setting.subsection else ""
+            lines.append(f"[{setting.section}{subsection}]\n")
+        # A name with no `=` means true, and one with nothing after it means false.
+        if setting.written_value is None and not setting.value:
+            lines.append(f"\t{setting.name}\n")
+        else:
+            lines.append(f"\t{setting.name} = {_quoted(setting.value)}\n")
+    return "".join(lines)
+
+
+def _quoted(text: str) -> str:
+    return f'"{text.translate(_ESCAPING)}"'
 
 
 def in_variables(env: Mapping[str, str]) -> Iterator[Setting]:
@@ -107,7 +131,7 @@ def with_includes(room: Surroundings, settings: list[Setting], folder: str) -> l
 
 
 def shared_settings(room: Surroundings) -> list[Setting]:
-    """Those that apply to every repository."""
+    """The settings that apply to every repository."""
     stores = rulebook.tables("stores")
     files = [
         Setting("include", "", "path", os.path.join(base, rest))

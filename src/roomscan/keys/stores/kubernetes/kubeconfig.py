@@ -9,15 +9,18 @@ from typing import Any, NamedTuple
 from roomscan.keys.detect.reveal.jwt import claims_of
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import logins
+from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
 from roomscan.keys.stores.document import EMBEDDED, Document, Surroundings
 from roomscan.keys.stores.formats import loose
-from roomscan.keys.stores.formats.structured import load_json, load_yaml
+from roomscan.keys.stores.formats.structured import dump_yaml, load_json, load_yaml
 from roomscan.keys.stores.kubernetes import users as kube_users
 from roomscan.model import Selection, Target, UnreadableError
 from roomscan.room import home
 
+_FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
-class View(NamedTuple):
+
+class _MergedConfig(NamedTuple):
     """What kubectl makes of some files together: the first to define a name wins."""
 
     current: str
@@ -30,20 +33,76 @@ def parse(document: Document) -> Iterator[Found]:
     if document.store == "kubernetes-pod-token":
         yield from _pod_token(document)
         return
-    source = document.source
+    for keys in _keys_by_user(document, _load(document.text)):
+        yield from keys
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """The granted users, with their contexts and clusters. One of those contexts is current."""
     config = _load(document.text)
+    users: dict[str, dict[str, Any]] = {}
+    for (name, user), keys in zip(
+        _named(config, "user"), _keys_by_user(document, config), strict=True
+    ):
+        # A variable that a plugin is given may be granted for another use.
+        if any(wanted.keeps(found) and not found.variable for found in keys):
+            users.setdefault(name, user)
+    # KUBECONFIG may list several files, with a user in one and its contexts in another.
+    user_names = {*users, *(key.profile for key in wanted.of_service("kubernetes"))}
+    view = _view([(None, config)])
+    contexts = {
+        name: context
+        for name, context in view.contexts.items()
+        if loose.text(context.get("user")) in user_names
+    }
+    unused = _cluster_names(view.contexts) - _cluster_names(contexts)
+    clusters = {
+        name: each for name, each in _first_of_each(config, "cluster").items() if name not in unused
+    }
+    current = view.current
+    if current in view.contexts and current not in contexts:
+        current = next(iter(contexts), "")
+    kept: dict[str, Any] = {"apiVersion": "v1", "kind": "Config", "current-context": current}
+    for kind, entries in (("cluster", clusters), ("context", contexts), ("user", users)):
+        kept[f"{kind}s"] = [{"name": name, kind: entry} for name, entry in entries.items()]
+    files = (
+        loose.text(entry.get(field))
+        for entry in (*clusters.values(), *users.values())
+        for field in _FILE_FIELDS
+    )
+    content = dump_yaml(wanted.edits().applied_to(kept))
+    return StoreCopy(content, [NamedFile(path) for path in files if path])
+
+
+def _cluster_names(contexts: dict[str, dict[str, Any]]) -> set[str]:
+    return {loose.text(context.get("cluster")) for context in contexts.values()}
+
+
+def _first_of_each(config: dict[str, Any], kind: str) -> dict[str, dict[str, Any]]:
+    """The entries by name. Of two with one name, kubectl reads the first."""
+    entries: dict[str, dict[str, Any]] = {}
+    for name, entry in _named(config, kind):
+        entries.setdefault(name, entry)
+    return entries
+
+
+def _keys_by_user(document: Document, config: dict[str, Any]) -> Iterator[Iterator[Found]]:
+    """The keys of each entry of `users`, in the file's order."""
+    source = document.source
     own = _view([(source.file, config)])
     merged = document.room.once(_live_view) if source.live else own
-    indexes = _contexts_by_user(own), _contexts_by_user(merged)
+    own_contexts, merged_contexts = _contexts_by_user(own), _contexts_by_user(merged)
     seen: set[str] = set()
     for name, user in _named(config, "user"):
         wins = name not in seen and merged.files.get(name) == source.file
         seen.add(name)
-        contexts = indexes[wins].get(name, [])
+        contexts = (merged_contexts if wins else own_contexts).get(name, [])
         # A user whose contexts all lose still opens the clusters that its own file names.
-        servers = _servers(merged if wins else own, contexts) or _servers(own, indexes[0].get(name))
+        servers = _servers(merged if wins else own, contexts) or _servers(
+            own, own_contexts.get(name)
+        )
         hosts = [host for each in servers if (host := logins.split_url(each).host)]
-        entry = _Entry(
+        entry = _KubeUser(
             name,
             hosts,
             Selection(
@@ -53,10 +112,10 @@ def parse(document: Document) -> Iterator[Found]:
                 logout=_logout(name, source.path),
             ),
         )
-        yield from _user(user, entry, document, " ".join(sorted(set(hosts))) or name)
+        yield _user(user, entry, document, " ".join(sorted(set(hosts))) or name)
 
 
-class _Entry(NamedTuple):
+class _KubeUser(NamedTuple):
     """What a kubeconfig says of one user, whatever it signs in with."""
 
     name: str
@@ -69,7 +128,9 @@ class _Entry(NamedTuple):
         return found.linked(opens=tuple(Target("kubernetes", each) for each in others))
 
 
-def _user(user: dict[str, Any], entry: _Entry, document: Document, where: str) -> Iterator[Found]:
+def _user(
+    user: dict[str, Any], entry: _KubeUser, document: Document, where: str
+) -> Iterator[Found]:
     target = loose.text(user.get("as"))
     handle = f"kubernetes user {entry.name} {document.source.path}"
     signs_in = False
@@ -114,9 +175,9 @@ def _named(config: dict[str, Any], kind: str) -> list[tuple[str, dict[str, Any]]
     return [(str(each.get("name") or ""), loose.mapping(each.get(kind))) for each in entries]
 
 
-def _view(configs: list[tuple[str | None, dict[str, Any]]]) -> View:
+def _view(configs: list[tuple[str | None, dict[str, Any]]]) -> _MergedConfig:
     chosen = (loose.text(config.get("current-context")) for _, config in configs)
-    view = View(next(filter(None, chosen), ""), {}, {}, {})
+    view = _MergedConfig(next(filter(None, chosen), ""), {}, {}, {})
     for file, config in configs:
         for name, cluster in _named(config, "cluster"):
             view.servers.setdefault(name, loose.text(cluster.get("server")))
@@ -127,7 +188,7 @@ def _view(configs: list[tuple[str | None, dict[str, Any]]]) -> View:
     return view
 
 
-def _live_view(room: Surroundings) -> View:
+def _live_view(room: Surroundings) -> _MergedConfig:
     template = "$KUBECONFIG[]" if room.env.get("KUBECONFIG") else "~/.kube/config"
     configs: list[tuple[str | None, dict[str, Any]]] = []
     for base, rest in home.expand(room.machine, template):
@@ -140,15 +201,15 @@ def _live_view(room: Surroundings) -> View:
     return _view(configs)
 
 
-def _contexts_by_user(view: View) -> dict[str, list[str]]:
+def _contexts_by_user(view: _MergedConfig) -> dict[str, list[str]]:
     contexts: dict[str, list[str]] = {}
     for name, context in view.contexts.items():
         contexts.setdefault(loose.text(context.get("user")), []).append(name)
     return contexts
 
 
-def _servers(view: View, contexts: list[str] | None) -> list[str]:
-    """The current context's comes first."""
+def _servers(view: _MergedConfig, contexts: list[str] | None) -> list[str]:
+    """The servers of these contexts, with the current context's first."""
     ordered = sorted(contexts or (), key=lambda name: name != view.current)
     clusters = (loose.text(view.contexts[name].get("cluster")) for name in ordered)
     return list(dict.fromkeys(filter(None, map(view.servers.get, clusters))))

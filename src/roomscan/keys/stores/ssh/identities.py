@@ -10,6 +10,7 @@ from roomscan import services
 from roomscan.keys.detect import passes
 from roomscan.keys.detect.reveal.private_key import fingerprint
 from roomscan.keys.found import STORE_DEFAULT, Found
+from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.ssh import settings as ssh_settings
 from roomscan.model import UnreadableError
@@ -56,13 +57,41 @@ def _config(document: Document) -> Iterator[Found]:
                 room.follow(file, "ssh-config", live)
             for file in ssh_settings.files_at(room, value) if option.name == "identityfile" else ():
                 room.follow(file, "ssh-key", live)
-        if value.lower() == "none" or value in ("SSH_AUTH_SOCK", "$SSH_AUTH_SOCK"):
-            continue
-        if option.name == "identityagent":
-            yield agent(value.replace("%d", "~"), room).placed(line=option.line)
-        elif option.name == "pkcs11provider":
-            found = Found("ssh", "smart card", identity=f"ssh card {value}").linked(remotes="ssh")
-            yield found.selected(precedence=STORE_DEFAULT).placed(line=option.line)
+        if found := _pointer(option, room):
+            yield found.placed(line=option.line)
+
+
+def _pointer(option: ssh_settings.SshOption, room: Surroundings) -> Found | None:
+    """The agent or smart card that an option names."""
+    value = option.values[0]
+    if value.lower() == "none" or value in ("SSH_AUTH_SOCK", "$SSH_AUTH_SOCK"):
+        return None
+    if option.name == "identityagent":
+        return agent(value.replace("%d", "~"), room)
+    if option.name == "pkcs11provider":
+        found = Found("ssh", "smart card", identity=f"ssh card {value}").linked(remotes="ssh")
+        return found.selected(precedence=STORE_DEFAULT)
+    return None
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """The client's configuration without the agents and smart cards that nobody granted."""
+    ungranted = set()
+    needs = []
+    for option in ssh_settings.options_in(document.text):
+        found = _pointer(option, document.room)
+        if found and not wanted.keeps(found):
+            ungranted.add(option.line)
+        for name in option.values if option.name == "include" else ():
+            # A relative name starts at ~/.ssh, whichever file gives it.
+            path = name if name.startswith("~") else os.path.join("~/.ssh", name)
+            needs.append(NamedFile(path, "ssh-config", is_pattern=True))
+    text = "".join(
+        f"{each.keyword} {each.arguments}\n"
+        for each in ssh_settings.directives_in(document.text)
+        if each.line not in ungranted and not wanted.strays.are_in(each.arguments)
+    )
+    return StoreCopy(text.encode(), needs)
 
 
 def _private_keys(document: Document) -> Iterator[Found]:

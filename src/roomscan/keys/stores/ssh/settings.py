@@ -10,6 +10,7 @@ from typing import NamedTuple
 from roomscan import shell
 from roomscan.keys.stores import pointers
 from roomscan.keys.stores.document import Surroundings
+from roomscan.keys.stores.formats import lines
 from roomscan.model import UnreadableError
 from roomscan.room.source import source_at
 
@@ -18,21 +19,32 @@ _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _MOST_WILD_PARTS = 2  # each one more multiplies the folders to be listed
 
 
-class Option(NamedTuple):
+class Directive(NamedTuple):
+    keyword: str
+    arguments: str  # as they are written, without a comment
+    line: int
+
+
+class SshOption(NamedTuple):
     name: str
     values: list[str]
     hosts: list[str]  # the patterns of its Host block
     line: int
 
 
-def options_in(text: str, hosts: list[str] | None = None) -> Iterator[Option]:
-    hosts = hosts or ["*"]
+def directives_in(text: str) -> Iterator[Directive]:
     for number, line in enumerate(text.split("\n"), 1):
         match = _LINE.match(line)
-        values = shell.words(match[2].partition(" #")[0]) if match else []
-        if not (match and values):
+        if match and (arguments := lines.without_comment(" " + match[2], "#").strip()):
+            yield Directive(match[1], arguments, number)
+
+
+def options_in(text: str, hosts: list[str] | None = None) -> Iterator[SshOption]:
+    hosts = hosts or ["*"]
+    for keyword, arguments, number in directives_in(text):
+        name, values = keyword.lower(), shell.words(arguments)
+        if not values:
             continue
-        name = match[1].lower()
         if name == "host":
             hosts = [value.lower() for value in values]
         elif name == "match":
@@ -40,7 +52,7 @@ def options_in(text: str, hosts: list[str] | None = None) -> Iterator[Option]:
             named = pointers.option([value.lower() for value in values], "host", "originalhost")
             hosts = (named or "*").split(",")
         else:
-            yield Option(name, values, hosts, number)
+            yield SshOption(name, values, hosts, number)
 
 
 def files_at(room: Surroundings, path: str, base: str | None = None) -> list[str]:
@@ -57,14 +69,14 @@ def files_at(room: Surroundings, path: str, base: str | None = None) -> list[str
     return sorted(glob.glob(resolved.replace("[", "[[]")))
 
 
-def included_files(room: Surroundings, option: Option) -> list[str]:
+def included_files(room: Surroundings, option: SshOption) -> list[str]:
     folder = room.machine.resolve("~/.ssh")
     paths = option.values if folder and option.name == "include" else []
     return [file for path in paths for file in files_at(room, path, folder)]
 
 
-def user_options(room: Surroundings) -> list[Option]:
-    options = [Option("include", ["config"], ["*"], 0)]
+def user_options(room: Surroundings) -> list[SshOption]:
+    options = [SshOption("include", ["config"], ["*"], 0)]
     read: set[str] = set()
     for option in options:
         for file in included_files(room, option):
@@ -74,7 +86,7 @@ def user_options(room: Surroundings) -> list[Option]:
     return options
 
 
-def host_names(options: list[Option], alias: str) -> list[str]:
+def host_names(options: list[SshOption], alias: str) -> list[str]:
     """Every HostName that may apply to an alias."""
     return [
         option.values[0].replace("%h", alias).lower()
