@@ -1,5 +1,6 @@
 # What the isolated room holds beside the tree and the granted keys. Paths are written as in
 # stores/README.md. A file that holds an ungranted key is copied without it, or left out.
+# What it holds of each agent's own files is in runtimes.yaml.
 
 system:
   read: [/usr, /bin, /sbin, /lib, /lib32, /lib64, /libx32, /etc, /opt, /nix, /snap, /sys]
@@ -66,35 +67,3 @@ settings:
 
 # Where one of these would be read and is not there, an empty one takes its place.
 empty-settings: [~/.claude/settings.json, $CLAUDE_CONFIG_DIR/settings.json, ~/.codex/config.toml, $CODEX_HOME/config.toml]
-
-# By runtime. `folder` is the first that is set, and the rest lie in it. `state` is this project's
-# own folder there, which appears inside as `state_at`. `declares` lie in the tree.
-agents:
-  claude-code:
-    folder: [$CLAUDE_CONFIG_DIR, ~/.claude]
-    read: [CLAUDE.md, keybindings.json, agents, commands, hooks, output-styles, plugins, rules, skills]
-    state: projects/{project}
-    declares: [.claude/settings.json, .claude/settings.local.json, .mcp.json]
-  codex:
-    folder: [$CODEX_HOME, ~/.codex]
-    read: [AGENTS.md, prompts, rules]
-    state: sessions/isolated/{project}
-    state_at: sessions
-    declares: [.codex/config.toml]
-  gemini:
-    folder: [$GEMINI_CLI_HOME/.gemini, ~/.gemini]
-    read: [GEMINI.md, google_accounts.json, trustedFolders.json]
-    declares: [.gemini/settings.json]
-  cursor:
-    folder: [$CURSOR_CONFIG_DIR, ~/.cursor]
-    declares: [.cursor/cli.json, .cursor/mcp.json, .cursor/sandbox.json]
-  opencode:
-    folder: ['{config}/opencode']
-    read: [AGENTS.md]
-    declares: [opencode.json, opencode.jsonc, .opencode/opencode.json, .opencode/opencode.jsonc]
-  copilot:
-    folder: [$COPILOT_HOME, ~/.copilot]
-    declares: [.github/copilot/settings.json, .github/copilot/settings.local.json, .github/mcp.json, .mcp.json]
-  soot:
-    folder: [$SOOT_HOME, ~/.soot]
-    write: [data-pool]

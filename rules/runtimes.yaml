@@ -1,59 +1,184 @@
-# How each coding agent starts an MCP server, and where it keeps logins.
-#   reference        how its settings name a variable: the groups are the name, then any default
-#   withholds        variables that a local server does not inherit, as a pattern
-#   server_logins    files that hold the logins of remote servers; {project} is the tree's path, with dashes
-#   login_folder     or a folder of them: NAME.json gives the server of NAME.tokens.json
-#   model_files      files that hold its own login, which rules/stores/ai-tools.yaml calls `model`
-#   model_variables  variables that hold its own login
-#   spare_variables  the same, but only when the first of those files is not there
-# Of paths separated by `|`, the first whose variable is set counts.
+# Each runtime: how it is started, every path that it uses, and how it starts an MCP server.
+# fields/runtimes.yaml says what each field means.
+#
+# `paths` names each path once, and the other fields and the importer use those names.
+#   a/b            a relative path lies in the project; `*` is a wildcard
+#   {name}/b       starts with another path of this entry
+#   $NAME/a|~/b    the first choice whose variable is set counts
+#   {project}      the tree's path, with dashes
+
 claude-code:
-  reference: '\$\{(\w+)(?::-([^{}]*))?\}'
-  server_logins: ['$CLAUDE_CONFIG_DIR/.credentials.json|~/.claude/.credentials.json']
-  model_files:
-    - $CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json|$CLAUDE_CONFIG_DIR/.credentials.json|~/.claude/.credentials.json
-    - $CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json
-    - $CLAUDE_CONFIG_DIR/settings.json|~/.claude/settings.json
+  commands: [claude, '@anthropic-ai/claude-code']
+  paths:
+    project_folder: .claude
+    project_settings: '{project_folder}/settings.json'
+    local_settings: '{project_folder}/settings.local.json'
+    project_servers: .mcp.json
+    with_front_matter:
+      - '{project_folder}/agents/**/*.md'
+      - '{project_folder}/commands/**/*.md'
+      - '{project_folder}/skills/*/SKILL.md'
+    folder: $CLAUDE_CONFIG_DIR|~/.claude
+    user_settings: '{folder}/settings.json'
+    user_state: $CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json
+    credentials: '{folder}/.credentials.json'
+    login: $CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json|{credentials}
+    customisations: ['{folder}/CLAUDE.md', '{folder}/agents', '{folder}/commands', '{folder}/plugins', '{folder}/rules', '{folder}/skills']
+    preferences: ['{folder}/keybindings.json', '{folder}/hooks', '{folder}/output-styles']
+    snapshots: '{folder}/shell-snapshots'
+    sessions: '{folder}/projects/{project}'
+    system: [/etc/claude-code, /Library/Application Support/ClaudeCode, 'C:\Program Files\ClaudeCode']
+    managed_settings: ['{system}/managed-settings.d/*.json', '{system}/managed-settings.json']
+    managed_servers: '{system}/managed-mcp.json'
+  declared_by: [project_settings, local_settings]
+  model_files: [login, user_state, user_settings]
   model_variables: ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN
+  server_logins: [credentials]
+  reference: '\$\{(\w+)(?::-([^{}]*))?\}'
+  room_reads: [customisations, preferences]
+  room_state: sessions
+  room_stubs: [user_settings]
+  room_guards: [project_settings, local_settings, project_servers]
+
 codex:
-  withholds: .*
-  server_logins: ['$CODEX_HOME/.credentials.json|~/.codex/.credentials.json']
-  model_files:
-    - $CODEX_HOME/auth.json|~/.codex/auth.json
-    - $CODEX_HOME/config.toml|~/.codex/config.toml
+  commands: [codex, '@openai/codex']
+  paths:
+    project_folder: .codex
+    project_settings: '{project_folder}/config.toml'
+    rules_folder: '{project_folder}/rules/'
+    rules: '{project_folder}/rules/*.rules'
+    hooks: '{project_folder}/hooks.json'
+    subagents: '{project_folder}/agents/*.toml'
+    folder: $CODEX_HOME|~/.codex
+    user_settings: '{folder}/config.toml'
+    login: '{folder}/auth.json'
+    credentials: '{folder}/.credentials.json'
+    customisations: ['{folder}/AGENTS.md', '{folder}/prompts', '{folder}/rules']
+    sessions: '{folder}/sessions'
+    isolated_sessions: '{sessions}/isolated/{project}'
+    system: /etc/codex
+    managed_settings: '{system}/managed_config.toml'
+    requirements: '{system}/requirements.toml'
+  declared_by: [project_settings, rules_folder]
+  model_files: [login, user_settings]
   model_variables: CODEX_API_KEY
   spare_variables: OPENAI_API_KEY
+  server_logins: [credentials]
+  withholds: .*
+  room_reads: [customisations]
+  room_state: isolated_sessions
+  room_state_at: sessions
+  room_stubs: [user_settings]
+  room_guards: [project_settings]
+
 gemini:
+  commands: [gemini, '@google/gemini-cli']
+  paths:
+    project_folder: .gemini
+    project_settings: '{project_folder}/settings.json'
+    programs: ['{project_folder}/agents/*', '{project_folder}/extensions/*']
+    folder: $GEMINI_CLI_HOME/.gemini|~/.gemini
+    user_settings: '{folder}/settings.json'
+    trusted_folders: '{folder}/trustedFolders.json'
+    user_policies: '{folder}/policies'
+    extensions: '{folder}/extensions/*/gemini-extension.json'
+    login: '{folder}/oauth_creds.json'
+    encrypted_login: '{folder}/gemini-credentials.json'
+    dotenv: '{folder}/.env'
+    credentials: '{folder}/mcp-oauth-tokens.json'
+    customisations: ['{folder}/GEMINI.md', '{folder}/google_accounts.json']
+    system: [/etc/gemini-cli, /Library/Application Support/GeminiCli]
+    system_settings: '{system}/settings.json'
+    system_defaults: '{system}/system-defaults.json'
+    system_policies: '{system}/policies'
+  declared_by: [project_settings]
+  model_files: [login, encrypted_login, dotenv]
+  model_variables: GEMINI_API_KEY
+  server_logins: [credentials]
   reference: '\$\{?(\w+)(?::-([^{}]*))?\}?'
   withholds: .*(TOKEN|SECRET|PASSWORD|PASSWD|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT).*
-  server_logins: ['$GEMINI_CLI_HOME/.gemini/mcp-oauth-tokens.json|~/.gemini/mcp-oauth-tokens.json']
-  model_files:
-    - $GEMINI_CLI_HOME/.gemini/oauth_creds.json|~/.gemini/oauth_creds.json
-    - $GEMINI_CLI_HOME/.gemini/gemini-credentials.json|~/.gemini/gemini-credentials.json
-    - $GEMINI_CLI_HOME/.gemini/.env|~/.gemini/.env
-  model_variables: GEMINI_API_KEY
+  room_reads: [customisations, trusted_folders]
+  room_guards: [project_settings]
+
 cursor:
-  reference: '\$\{env:(\w+)()\}'
-  server_logins: ['~/.cursor/projects/{project}/mcp-auth.json']
-  model_files:
-    - $XDG_CONFIG_HOME/cursor/auth.json|~/.config/cursor/auth.json
-    - ~/.cursor/auth.json
-    - $APPDATA/Cursor/auth.json|~/AppData/Roaming/Cursor/auth.json
-    - $CURSOR_CONFIG_DIR/cli-config.json|~/.cursor/cli-config.json
-    - $XDG_CONFIG_HOME/cursor/cli-config.json|~/.config/cursor/cli-config.json
+  commands: [cursor-agent]
+  common_commands: [agent]
+  paths:
+    # All of these but `project_settings` count at home too.
+    project_settings: .cursor/cli.json
+    servers: .cursor/mcp.json
+    editor_settings: .cursor/permissions.json
+    sandbox: .cursor/sandbox.json
+    hooks: .cursor/hooks.json
+    folder: $CURSOR_CONFIG_DIR|~/.cursor
+    user_settings: $CURSOR_CONFIG_DIR/cli-config.json|$XDG_CONFIG_HOME/cursor/cli-config.json|~/.cursor/cli-config.json
+    login:
+      - $XDG_CONFIG_HOME/cursor/auth.json|~/.config/cursor/auth.json
+      - ~/.cursor/auth.json
+      - $APPDATA/Cursor/auth.json|~/AppData/Roaming/Cursor/auth.json
+    keyring_login: ['{folder}/cli-config.json', $XDG_CONFIG_HOME/cursor/cli-config.json|~/.config/cursor/cli-config.json]
+    credentials: ~/.cursor/projects/{project}/mcp-auth.json
+    installed: ~/.cursor/cli-config.json
+  declared_by: [project_settings, servers, editor_settings, sandbox]
+  model_files: [login, keyring_login]
   model_variables: CURSOR_API_KEY
+  server_logins: [credentials]
+  reference: '\$\{env:(\w+)()\}'
+  room_guards: [project_settings, servers, sandbox]
+
 opencode:
-  reference: '\{env:(\w+)()\}'
-  server_logins: ['$XDG_DATA_HOME/opencode/mcp-auth.json|~/.local/share/opencode/mcp-auth.json']
-  model_files:
-    - $XDG_DATA_HOME/opencode/auth.json|~/.local/share/opencode/auth.json
-    - $XDG_CONFIG_HOME/opencode/opencode.json|~/.config/opencode/opencode.json
-    - $XDG_CONFIG_HOME/opencode/opencode.jsonc|~/.config/opencode/opencode.jsonc
+  commands: [opencode, opencode-ai]
+  paths:
+    project_settings: [opencode.json, opencode.jsonc]
+    project_folder: .opencode
+    folder_settings: ['{project_folder}/opencode.json', '{project_folder}/opencode.jsonc']
+    agents: ['{project_folder}/agent/*.md', '{project_folder}/agents/*.md']
+    modes: ['{project_folder}/mode/*.md', '{project_folder}/modes/*.md']
+    programs: ['{project_folder}/tool/*', '{project_folder}/tools/*', '{project_folder}/plugin/*', '{project_folder}/plugins/*']
+    folder: $XDG_CONFIG_HOME/opencode|~/.config/opencode
+    older_settings: '{folder}/config.json'
+    user_settings: ['{folder}/opencode.json', '{folder}/opencode.jsonc']
+    customisations: '{folder}/AGENTS.md'
+    added_folder: $OPENCODE_CONFIG_DIR
+    data: $XDG_DATA_HOME/opencode|~/.local/share/opencode
+    login: '{data}/auth.json'
+    credentials: '{data}/mcp-auth.json'
+    system: [/etc/opencode, /Library/Application Support/opencode]
+  declared_by: [project_settings, folder_settings, agents]
+  model_files: [login, user_settings]
   model_variables: OPENCODE_API_KEY OPENCODE_AUTH_CONTENT
   spare_variables: ANTHROPIC_API_KEY OPENAI_API_KEY OPENROUTER_API_KEY GEMINI_API_KEY
-# It can sign in with GH_TOKEN too, but that is GitHub's own key, so only a policy grants it.
+  server_logins: [credentials]
+  reference: '\{env:(\w+)()\}'
+  room_reads: [customisations]
+  room_guards: [project_settings, folder_settings]
+
 copilot:
-  reference: '\$\{?(\w+)(?::-([^{}]*))?\}?'
-  login_folder: $COPILOT_HOME/mcp-oauth-config|~/.copilot/mcp-oauth-config
-  model_files: ['$COPILOT_HOME/config.json|~/.copilot/config.json']
+  commands: [copilot, '@github/copilot']
+  paths:
+    project_settings: [.github/copilot/settings.json, .github/copilot/settings.local.json]
+    project_servers: .github/mcp.json
+    shared_servers: .mcp.json
+    programs: [.github/hooks/*, .github/extensions/*]
+    folder: $COPILOT_HOME|~/.copilot
+    user_settings: '{folder}/settings.json'
+    user_servers: '{folder}/mcp-config.json'
+    approvals: '{folder}/permissions-config.json'
+    user_programs: ['{folder}/hooks/*', '{folder}/extensions/*', '{folder}/installed-plugins/*']
+    login: '{folder}/config.json'
+    credentials: '{folder}/mcp-oauth-config'
+    managed_settings: [/etc/github-copilot/managed-settings.json, /Library/Application Support/GitHubCopilot/managed-settings.json]
+  declared_by: [project_settings, project_servers]
+  model_files: [login]
+  # It can sign in with GH_TOKEN too, but that is GitHub's own key, so only a policy grants it.
   model_variables: COPILOT_GITHUB_TOKEN
+  login_folder: credentials
+  reference: '\$\{?(\w+)(?::-([^{}]*))?\}?'
+  room_guards: [project_settings, project_servers, shared_servers]
+
+# Soot has no `commands`: agents/soot imports it, and its entry file names its other paths.
+soot:
+  paths:
+    folder: $SOOT_HOME|~/.soot
+    data_pool: '{folder}/data-pool'
+  room_writes: [data_pool]

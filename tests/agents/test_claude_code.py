@@ -44,7 +44,8 @@ def test_it_is_an_agent_only_with_settings_in_the_tree_or_by_name(room):
 def test_a_room_without_coding_agents_loads_none_of_their_code(room):
     code = "import sys, roomscan; roomscan.audit('.', home=None, env=None); print(*sys.modules)"
     run = subprocess.run([sys.executable, "-c", code], cwd=room.tree, env={}, capture_output=True)
-    assert b"roomscan.agents.codex" in run.stdout
+    assert b"roomscan.agents.importers" in run.stdout
+    assert b"roomscan.agents.codex" not in run.stdout
     assert b"roomscan.agents.coding.layers" not in run.stdout
     assert b"pathspec" not in run.stdout
 
@@ -73,7 +74,7 @@ def test_an_allowed_aws_command_covers_another_profile(room):
 
 
 @pytest.mark.parametrize(
-    "hatch",
+    "escape",
     [
         {"enabled": False},
         {"allowUnsandboxedCommands": None},
@@ -84,9 +85,9 @@ def test_an_allowed_aws_command_covers_another_profile(room):
         {"network": {"allowUnixSockets": ["/var/run/docker.sock"]}},
     ],
 )
-def test_a_sandbox_with_an_escape_hatch_is_a_host_shell(room, hatch):
+def test_a_sandbox_with_an_escape_is_a_host_shell(room, escape):
     furnish(room)
-    settings(room, CLOSED | {"credentials": NO_TOKEN} | hatch, deny=NO_AWS)
+    settings(room, CLOSED | {"credentials": NO_TOKEN} | escape, deny=NO_AWS)
     assert "host-shell" in agent_of(room).powers
     assert reached(room) == BOTH
 

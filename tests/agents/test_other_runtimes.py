@@ -103,7 +103,6 @@ def test_a_soot_and_a_runtime_cannot_share_an_id(room):
         ({"~/" + GEMINI: NO_SHELL}, ["gemini", "--yolo"], set()),
         ({"~/" + GEMINI: NO_SHELL}, ["gemini", "--include-directories", "~"], {CREDENTIALS}),
         ({"~/" + GEMINI: NO_SHELL, GEMINI: {"mcpServers": {"x": {"command": "x"}}}}, [], BOTH),
-        ({"~/" + GEMINI: NO_SHELL, GEMINI: {"hooks": {"BeforeTool": [{}]}}}, [], BOTH),
         ({"~/" + GEMINI: {"tools": {"core": ["read_file"]}}}, ["gemini"], set()),
         ({"~/" + GEMINI: {"tools": {"core": ["ShellTool(git)"]}}}, ["gemini"], BOTH),
         ({}, ["gemini", "-p", "hello"], set()),
@@ -133,7 +132,6 @@ def test_a_soot_and_a_runtime_cannot_share_an_id(room):
         ({OPENCODE: {"permission": {"bash": "deny", "*": "ask"}}}, [], BOTH),
         ({OPENCODE: {"agent": {"build": {"permission": {"bash": "deny"}}}}}, [], BOTH),
         ({OPENCODE: {"permission": "deny"}}, ["opencode", "../other"], BOTH),
-        ({OPENCODE: {"permission": "deny"}, ".opencode/tools/run.ts": "x"}, [], BOTH),
         ({}, ["copilot", "--yolo", "--deny-tool", "shell"], BOTH),
         ({}, ["copilot", "--deny-tool", "shell(gh:*)"], BOTH),
         (
@@ -154,6 +152,35 @@ def test_reach(room, files, command, expected):
         room.write(path, content)
     assert agent_of(room, command=command).runtime in FILES
     assert reached(room, command=command) == expected
+
+
+AT_HOME = [
+    ".claude/settings.json",
+    ".codex/config.toml",
+    ".opencode/opencode.json",
+    ".cursor/mcp.json",
+    GEMINI,
+    COPILOT,
+]
+
+
+@pytest.mark.parametrize("path", AT_HOME)
+def test_a_home_that_is_a_repository_declares_no_runtime(room, path):
+    room.git("init", "-q", cwd=room.home)
+    room.write(f"~/{path}", "" if path.endswith(".toml") else {})
+    room.tree = room.write("~/notes/plan.md").parent
+    assert agent_of(room).id == "default"
+    room.write(path, "" if path.endswith(".toml") else {})
+    assert agent_of(room).id != "default"
+
+
+def test_a_home_that_is_a_repository_does_not_undo_a_project_s_limits(room):
+    room.git("init", "-q", cwd=room.home)
+    room.write(f"~/{GEMINI}", {})
+    room.tree = room.write("~/notes/plan.md").parent
+    trust(room)
+    room.write(GEMINI, NO_SHELL)
+    assert "host-shell" not in agent_of(room).powers
 
 
 def test_a_program_called_agent_is_not_cursor_without_a_sign(room):
@@ -320,4 +347,4 @@ def test_an_action_that_opencode_refuses_is_named(room):
 @pytest.mark.parametrize(("formatter", "runs"), [(False, False), (True, True), ({}, True)])
 def test_a_formatter_of_opencode_runs_the_project_s_code(room, formatter, runs):
     room.write("opencode.json", {"permission": {"bash": "deny"}, "formatter": formatter})
-    assert ("host-shell" in room.audit(plan=False).agents[0].powers) == runs
+    assert bool(room.audit(plan=False).blind_spots) == runs

@@ -1,4 +1,4 @@
-"""Hooks, plugins and helpers, which run outside a closed sandbox."""
+"""Hooks, plugins and helpers, which are blind spots of any agent that has no host shell."""
 
 import shlex
 
@@ -71,6 +71,50 @@ def test_codex_has_them_too(room):
     room.write("~/.codex/agents/db.toml", 'mcp_servers.db.command = "node"')
     found = [name for _, name in spots(room, agents=["codex"])]
     assert found == ["mcp_servers", "notify", "plugins", "hooks"]
+
+
+NO_SHELL = {
+    "gemini": ("~/.gemini/settings.json", {"tools": {"exclude": ["run_shell_command"]}}, []),
+    "cursor": (".cursor/cli.json", {"permissions": {"deny": ["Shell(*)"]}}, []),
+    "opencode": ("opencode.json", {"permission": {"bash": "deny"}}, []),
+    "copilot": (".github/copilot/settings.json", {}, ["copilot", "--deny-tool", "shell"]),
+}
+
+
+@pytest.mark.parametrize(
+    ("runtime", "path", "content", "spot"),
+    [
+        ("gemini", ".gemini/settings.json", hooks("make"), (".gemini/settings.json", "hooks")),
+        ("gemini", "~/.gemini/extensions/a/run.js", "x", ("~/.gemini/extensions", "extensions")),
+        ("cursor", ".cursor/hooks.json", hooks("make"), (".cursor/hooks.json", "hooks")),
+        ("opencode", ".opencode/tools/run.ts", "x", (".opencode/tools", "tools")),
+        ("opencode", "opencode.jsonc", {"plugin": ["a"]}, ("opencode.jsonc", "plugin")),
+        ("copilot", ".github/hooks/a.json", {}, (".github/hooks", "hooks")),
+    ],
+)
+def test_every_runtime_s_hook_is_a_blind_spot_and_no_host_shell(room, runtime, path, content, spot):
+    room.write(path, content)
+    assert spots(room, agents=[runtime]) == []  # it has a host shell anyway
+    file, settings, command = NO_SHELL[runtime]
+    room.write(file, settings)
+    options = {"agents": [runtime], "command": command}
+    assert spots(room, **options) == [spot]
+    report = room.audit(**options)
+    assert (report.verdict, "host-shell" in report.agents[0].powers) == ("incomplete", False)
+    room.policy(f"[agent.{runtime}]\nsandboxed = true\n")
+    assert spots(room, **options) == []
+
+
+def test_a_plugin_beside_an_accepted_one_shows_as_a_change(room):
+    room.write("opencode.json", {"permission": "deny"})
+    room.write(".opencode/plugins/a.js", "x")
+    (spot,) = room.audit().blind_spots
+    room.run("accept", spot.id, "--reason", "runs no project code")
+    base = room.commit()
+    assert room.audit(base=base).verdict == "pass"
+    room.write(".opencode/plugins/b.js", "x")
+    (widened,) = findings(room.audit(base=base), "widened-grant")
+    assert "`plugins` of .opencode/plugins" in widened.summary
 
 
 def test_the_first_plan_names_each_command_and_a_later_hook_shows(room):

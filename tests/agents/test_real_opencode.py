@@ -155,6 +155,7 @@ def test_both_resolve_the_same_rules(room, agent, files, env):
     ours = opencode.rules_by_agent(layers, Place(""))[agent]
     resolved = json.loads(real(room, "debug", "agent", agent))
     theirs = [
-        rules.Rule(r["permission"], r["pattern"], r["action"], None) for r in resolved["permission"]
+        rules.ToolRule(r["permission"], r["pattern"], r["action"], None)
+        for r in resolved["permission"]
     ]
     assert actions(ours) == actions(theirs)

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from roomscan.agents import claude_code, codex, other_runtimes, runtimes, soot
+from roomscan.agents import importers, other_runtimes, soot
 from roomscan.agents import policy as policy_file
-from roomscan.agents.declared import Narrower, Request, host_shell_openings
+from roomscan.agents.declared import Declared, Narrower, Request, host_shell_openings
 from roomscan.agents.files import Files, nearest
 from roomscan.agents.policy import AgentEntry, Policy
 from roomscan.model import (
@@ -13,16 +13,17 @@ from roomscan.model import (
     Agent,
     BlindSpot,
     InputError,
+    Opening,
+    Place,
     Power,
     Tool,
     ordered_powers,
 )
 
-__all__ = ["Grants", "Policy", "load"]
+__all__ = ["Declarations", "Policy", "load"]
 
 DEFAULT_AGENT = "default"
 
-_CODING_AGENTS = (claude_code.load, codex.load, other_runtimes.load)
 _DEFAULT_POWERS: tuple[Power, ...] = ("read", "write", "web", "host-shell")
 
 
@@ -41,38 +42,19 @@ def load(
     command: Sequence[str] = (),
 ) -> Declarations:
     policy = policy_file.load(files, policy_path)
-    mentioned = {agent: grant.declared for agent, grant in policy.grants if agent}
-    mentioned |= {agent: deny.declared for agent, deny in policy.denies if agent}
-    mentioned |= {name: entry.declared for name, entry in policy.agents.items()}
-    own = {name for name, entry in policy.agents.items() if entry.powers is not None}
-    request = Request(files, policy, config, frozenset({*named, *mentioned} - own), tuple(command))
+    mentioned = _mentioned(policy)
+    described = {name for name, entry in policy.agents.items() if entry.powers is not None}
+    wanted = frozenset({*named, *mentioned} - described)
+    request = Request(files, policy, config, wanted, tuple(command))
     soots = soot.load(request)
-    # To name a Soot is not to name the runtime that it is called after.
+    # A Soot may be called `codex`. Its name then asks for the Soot, and not for the runtime.
     request = request._replace(named=request.named - {agent.id for agent in soots.agents})
-    imported = [soots, *(importer(request) for importer in _CODING_AGENTS)]
-    agents: dict[str, Agent] = {}
-    for agent in (agent for declared in imported for agent in declared.agents):
-        if (other := agents.setdefault(agent.id, agent)) is not agent:
-            raise InputError(
-                f"two agents have the id `{agent.id}`: {other.declared} and {agent.declared}; "
-                "give the Soot another"
-            )
-        if agent.runtime != "soot":
-            logins = runtimes.own_logins(files.machine, agent)
-            agents[agent.id] = agent._replace(grants=(*agent.grants, *logins))
-    for name, entry in policy.agents.items():
-        if name in agents and (entry.powers is not None or entry.gated):
-            raise InputError(
-                f"{entry.declared}: the files of `{name}` say what it can do "
-                f"({agents[name].declared}); remove `powers` and `gated` here"
-            )
-        if entry.powers is not None:
-            agents[name] = _described(name, entry, entry.powers, files)
-    # Files that an editor leaves in a tree do not take away the agent that a policy speaks of.
-    has_others_only = all(each.runtime in other_runtimes.RUNTIMES for each in agents.values())
-    if not agents or (has_others_only and DEFAULT_AGENT in request.named):
-        settled = policy.agents.get(DEFAULT_AGENT)
-        agents[DEFAULT_AGENT] = _default(bool(settled and settled.sandboxed), files)
+    imported = [soots, *importers.load(request)]
+    agents = _by_id(imported)
+    agents |= _of_policy(policy, agents, files)
+    if _needs_default(agents, request):
+        entry = policy.agents.get(DEFAULT_AGENT)
+        agents[DEFAULT_AGENT] = _default(bool(entry and entry.sandboxed), files)
     for name, place in mentioned.items():
         if name not in agents:
             hint = nearest(name, [*agents]) or "; declare it with `powers`"
@@ -85,12 +67,54 @@ def load(
     )
 
 
+def _mentioned(policy: Policy) -> dict[str, Place]:
+    """Each agent id that the policy uses, and where."""
+    mentioned = {agent: grant.declared for agent, grant in policy.grants if agent}
+    mentioned |= {agent: deny.declared for agent, deny in policy.denies if agent}
+    return mentioned | {name: entry.declared for name, entry in policy.agents.items()}
+
+
+def _by_id(imported: Sequence[Declared]) -> dict[str, Agent]:
+    agents: dict[str, Agent] = {}
+    for agent in (agent for declared in imported for agent in declared.agents):
+        if other := agents.get(agent.id):
+            raise InputError(
+                f"two agents have the id `{agent.id}`: {other.declared} and {agent.declared}; "
+                "give the Soot another"
+            )
+        agents[agent.id] = agent
+    return agents
+
+
+def _of_policy(policy: Policy, imported: Mapping[str, Agent], files: Files) -> dict[str, Agent]:
+    """The agents that the policy itself describes, with `powers`."""
+    agents = {}
+    for name, entry in policy.agents.items():
+        if name in imported and (entry.powers is not None or entry.gated):
+            raise InputError(
+                f"{entry.declared}: the files of `{name}` say what it can do "
+                f"({imported[name].declared}); remove `powers` and `gated` here"
+            )
+        if entry.powers is not None:
+            agents[name] = _described(name, entry, entry.powers, files)
+    return agents
+
+
+def _needs_default(agents: Mapping[str, Agent], request: Request) -> bool:
+    """Files that an editor leaves in a tree do not take away the agent that a policy speaks of."""
+    has_others_only = all(each.runtime in other_runtimes.RUNTIMES for each in agents.values())
+    return not agents or (has_others_only and DEFAULT_AGENT in request.named)
+
+
 def _described(name: str, entry: AgentEntry, powers: tuple[Power, ...], files: Files) -> Agent:
     """An agent with no files of its own."""
     shell = "host-shell" if entry.sandboxed else "sandboxed-shell"
     if entry.sandboxed is not None and shell in powers:
         raise InputError(f"{entry.declared}: `sandboxed` contradicts the power `{shell}`")
-    step = f"{name} has host-shell ({entry.declared})"
+    openings: tuple[Opening, ...] = ()
+    if "host-shell" in powers:
+        step = f"{name} has host-shell ({entry.declared})"
+        openings = host_shell_openings(step, f"run {name} in a sandbox")
     return Agent(
         name,
         "policy",
@@ -100,13 +124,13 @@ def _described(name: str, entry: AgentEntry, powers: tuple[Power, ...], files: F
             Tool(power, entry.declared, power, power in CHANGING_POWERS, power in entry.gated)
             for power in powers
         ),
-        openings=host_shell_openings(step, f"run {name} in a sandbox") * ("host-shell" in powers),
+        openings=openings,
         writes=(files.machine.tree,) if CHANGING_POWERS.intersection(powers) else (),
     )
 
 
 def _default(sandboxed: bool, files: Files) -> Agent:
-    """Nothing is known of its tools, so it has none to be found ungated."""
+    """The agent that is assumed when none is declared. It lists no tools, as none is known."""
     if sandboxed:
         powers = ordered_powers({*_DEFAULT_POWERS, "sandboxed-shell"} - {"host-shell"})
         return Agent(DEFAULT_AGENT, "assumed", powers=powers, writes=(files.machine.tree,))

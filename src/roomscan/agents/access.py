@@ -33,6 +33,7 @@ def is_copied(access_rules: AccessRules, location: Location) -> bool:
 def not_hidden(
     rule_sets: Sequence[AccessRules], locations: Iterable[Location]
 ) -> tuple[Location, ...]:
+    """The locations that at least one of these rule sets leaves open."""
     return tuple(
         at for at in locations if not all(hides(access_rules, at) for access_rules in rule_sets)
     )
@@ -56,10 +57,13 @@ def _matches(name: str, patterns: Iterable[str]) -> bool:
 
 def is_denied(rules: PathRules, file: str | None) -> bool:
     covering = [rule for rule in rules.rules if file and covers(rule, file)]
-    if not covering or rules.winner == "any-allow":
-        return bool(covering) and not any(rule.allows for rule in covering)
+    if not covering:
+        return False
+    if rules.winner == "any-allow":
+        return not any(rule.allows for rule in covering)
     ties_allow = rules.winner == "narrowest-allow"
-    return not max(covering, key=lambda rule: (_depth(rule), rule.allows == ties_allow)).allows
+    narrowest = max(covering, key=lambda rule: (_depth(rule), rule.allows == ties_allow))
+    return not narrowest.allows
 
 
 def covers(rule: PathRule, file: str) -> bool:
@@ -76,7 +80,8 @@ def covers(rule: PathRule, file: str) -> bool:
 def _depth(rule: PathRule) -> int:
     if rule.pattern and rule.allows:
         return _DEEPER_THAN_ANY_PATH  # it may reopen a file inside any deny
-    return rule.base.rstrip(os.sep).count(os.sep) + bool(rule.pattern)
+    depth = rule.base.rstrip(os.sep).count(os.sep)
+    return depth + 1 if rule.pattern else depth
 
 
 @functools.cache

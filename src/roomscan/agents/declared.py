@@ -1,4 +1,4 @@
-"""What an importer is given, and what it returns."""
+"""What an importer is given, and the agents that come of it."""
 
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Declared(NamedTuple):
 
 
 def through_proc(files: Opening) -> Opening:
-    """A tool that can read any path can read its own process's environment."""
+    """The way to the variables of a file tool that can read /proc/self/environ."""
     return files._replace(zone="env", step=f"{files.step}; on Linux, /proc shows it every variable")
 
 

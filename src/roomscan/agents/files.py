@@ -84,7 +84,7 @@ class Settings:
         return (self.holding(item, name, index) for index, item in enumerate(items))
 
     def check(self, title: str, fields: Mapping[str, type], required: Sequence[str] = ()) -> None:
-        """For a table of which every name is known."""
+        """Refuse an unknown name, a value of the wrong type, or a missing name."""
         for name in self.data:
             if name not in fields:
                 self.fail(f"unknown key `{name}` in {title}{nearest(name, [*fields])}", name)
@@ -125,10 +125,16 @@ class Files:
         return files
 
     def in_folder(self, folder: str, suffix: str) -> list[str]:
-        """Paths to try: the revision that is read may lack some."""
+        """The paths in a folder that end so. The revision that is being read may lack some."""
         names = glob.glob("*", root_dir=folder)
-        names += self._versioned(folder) if self._versioned else ()
+        if self._versioned:
+            names += self._versioned(folder)
         return sorted({os.path.join(folder, name) for name in names if name.endswith(suffix)})
+
+    def matching(self, pattern: str) -> list[str]:
+        """The same for a pattern of the form `folder/*.suffix`."""
+        folder, name = os.path.split(pattern)
+        return self.in_folder(folder, name.removeprefix("*"))
 
     def is_tracked(self, file: str) -> bool:
         """Whether git's index holds it. Raises GitError."""
@@ -180,11 +186,11 @@ def apply(edit: Edit, data: dict[str, Any]) -> None:
             data[name] = {}
         data = data[name]
     name = edit.at[-1]
-    if edit.action != "set":
+    if edit.action == "add":
         items = data.get(name) or []
-        added = [item for item in edit.value if item not in items]
-        kept = [item for item in items if item not in edit.value]
-        data[name] = [*items, *added] if edit.action == "add" else kept
+        data[name] = [*items, *(item for item in edit.value if item not in items)]
+    elif edit.action == "remove":
+        data[name] = [item for item in data.get(name) or [] if item not in edit.value]
     elif edit.value is None:
         data.pop(name, None)
     else:

@@ -10,7 +10,7 @@ from roomscan.agents import access
 from roomscan.model import AccessRules, PathRule, PathRules, VariableRules
 from roomscan.system.files import is_under
 
-_FRESH = "\x01"  # in no rule, so only a wildcard matches it
+_FRESH = "\x01"  # no rule holds this character, so only a wildcard matches it
 _CHOICE = re.compile(r"\[([!^])?(.)[^\]]*\]")
 _MOST_LEVELS = 64
 
@@ -53,10 +53,9 @@ def paths(then: AccessRules, now: AccessRules) -> Iterator[PathRule]:
     before, after = _Index(then), _Index(now)
     went = (rule for key, rule in before.rules.items() if key not in after.rules)
     came = (rule for key, rule in after.rules.items() if key not in before.rules)
-    for rule in (
-        *(each for each in went if not each.allows),
-        *(each for each in came if each.allows),
-    ):
+    lost_denies = [rule for rule in went if not rule.allows]
+    new_allows = [rule for rule in came if rule.allows]
+    for rule in lost_denies + new_allows:
         trials = _trials(rule, dict.fromkeys((*before.opposing(rule), *after.opposing(rule))))
         if any(before.hides(path) and not after.hides(path) for path in trials):
             yield rule
@@ -65,7 +64,7 @@ def paths(then: AccessRules, now: AccessRules) -> Iterator[PathRule]:
 def variables(then: VariableRules, now: VariableRules) -> Iterator[str]:
     """The names and patterns of variables that were removed, and now pass."""
     for pattern in dict.fromkeys((*then.removed, *then.excluded, *now.only, "*")):
-        name = re.sub(r"[*?]", lambda mark: _FRESH * (1 + (mark[0] == "*")), pattern)
+        name = pattern.replace("*", _FRESH * 2).replace("?", _FRESH)
         if access.hides_variable(then, name) and not access.hides_variable(now, name):
             yield pattern
 
@@ -82,7 +81,8 @@ def _trials(rule: PathRule, others: Iterable[PathRule]) -> Iterator[str]:
 def _examples(rule: PathRule, folder: str) -> Iterator[str]:
     """Paths that its pattern matches, starting from this folder."""
     plain = _CHOICE.sub(lambda choice: _FRESH if choice[1] else choice[2], rule.pattern)
-    for levels in range(min(rule.depth or 3, _MOST_LEVELS)) if "**/" in plain else [0]:
+    depths_to_try = min(rule.depth or 3, _MOST_LEVELS) if "**/" in plain else 1
+    for levels in range(depths_to_try):
         below = plain.replace("**/", f"{_FRESH}/" * levels).replace("?", _FRESH)
         yield os.path.normpath(os.path.join(folder, below.replace("*", _FRESH * 2)))
     if rule.pattern.startswith("**/") and not rule.depth:

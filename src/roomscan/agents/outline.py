@@ -29,7 +29,7 @@ class Span(NamedTuple):
 
 
 class Outline:
-    """The text is one that a parser has accepted."""
+    """The positions of the values in a text that a parser has already accepted."""
 
     def __init__(self, text: str) -> None:
         self.spans: dict[Names, Span] = {}
@@ -38,12 +38,12 @@ class Outline:
         self._starts: dict[Names, int] = {}  # also of implied tables, and of list items by text
         self._mentions: dict[Name, list[int]] = defaultdict(list)
         self._breaks = [match.start() for match in re.finditer("\n", text)]
-        # What is read up to a surprise is still right.
+        # At syntax that this reader does not know it stops, and keeps the positions so far.
         with contextlib.suppress(SyntaxError, RecursionError):
             self._document()
 
     def line(self, names: Sequence[Name]) -> int | None:
-        """Of the last of these names that is there: within the one before, or else after it."""
+        """The line of the last name that is there: within the one before it, or else after it."""
         position = None
         for depth, name in enumerate(names, 1):
             mentions = self._mentions.get(name, [])
@@ -63,20 +63,26 @@ class Outline:
             if not self._take("["):
                 self._setting(table)
                 continue
-            is_item = self._take("[")
-            *outer, last = self._names()
-            table = ()
-            for name in outer:
-                table = (*table, name)
-                table += (lengths[table] - 1,) if table in lengths else ()
-            table = (*table, last)
-            if is_item:
-                lengths[table] = lengths.get(table, 0) + 1
-                table = (*table, lengths[table] - 1)
-            self._take("]]" if is_item else "]")
+            table = self._header(lengths)
             self._note(table, start)
             self.headers.append(start)
             self.spans[table] = Span(start, start, self._position)
+
+    def _header(self, lengths: dict[Names, int]) -> Names:
+        """The table that a TOML header opens. `lengths` counts the items of each [[list]]."""
+        is_item = self._take("[")
+        *outer, last = self._names()
+        table: Names = ()
+        for name in outer:
+            table = (*table, name)
+            if table in lengths:
+                table = (*table, lengths[table] - 1)
+        table = (*table, last)
+        if is_item:
+            lengths[table] = lengths.get(table, 0) + 1
+            table = (*table, lengths[table] - 1)
+        self._take("]]" if is_item else "]")
+        return table
 
     def _setting(self, table: Names) -> None:
         start = self._position
@@ -135,5 +141,6 @@ class Outline:
     def _take(self, mark: str) -> bool:
         self._next()
         found = self._text.startswith(mark, self._position)
-        self._position += len(mark) * found
+        if found:
+            self._position += len(mark)
         return found

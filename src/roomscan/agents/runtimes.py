@@ -1,6 +1,8 @@
-"""What rules/runtimes.yaml says of a coding agent, and the grant of its own login."""
+"""What rules/runtimes.yaml says of a runtime, and the grant of a coding agent's own login."""
 
+import functools
 import os
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,18 +11,88 @@ from roomscan.model import UNKNOWN, Agent, Grant, Place
 from roomscan.system.machine import Machine
 
 _MODEL_ENTRY = "model"
+_FROM_ANOTHER_PATH = re.compile(r"\{(\w+)\}(.*)")
+_OUTSIDE_THE_PROJECT = re.compile(r"[$~/]|[A-Z]:")
 
 
-def facts(runtime: str) -> dict[str, Any]:
-    entry: dict[str, Any] = rulebook.table("runtimes").get(runtime, {})
-    return entry
+class Runtime:
+    """One entry of rules/runtimes.yaml. A `name` is a name in its `paths`."""
+
+    def __init__(self, runtime_id: str) -> None:
+        self.id = runtime_id
+        self.fields: dict[str, Any] = rulebook.table("runtimes").get(runtime_id, {})
+
+    def paths(self, *names: str) -> list[str]:
+        """The paths of these names, with each `{name}` written out."""
+        return [
+            path
+            for name in names
+            for written in self._as_written(name)
+            for path in self._written_out(written)
+        ]
+
+    def path(self, name: str) -> str:
+        (path,) = self.paths(name)
+        return path
+
+    def listed_in(self, field: str) -> list[str]:
+        """The paths that a field such as `model_files` names."""
+        names = self.fields.get(field, [])
+        return self.paths(names) if isinstance(names, str) else self.paths(*names)
+
+    def relative(self, *names: str) -> list[str]:
+        """The paths without their leading `{folder}/`, for files that count in several folders."""
+        return [path.partition("/")[2] for name in names for path in self._as_written(name)]
+
+    def project_paths(self) -> list[str]:
+        """Every file and pattern that it reads in a project."""
+        names = (name for name in self.fields["paths"] if not name.endswith("folder"))
+        return [path for path in self.paths(*names) if not _OUTSIDE_THE_PROJECT.match(path)]
+
+    def locate(self, machine: Machine, name: str) -> str | None:
+        """Where a path lies on this machine; None if that is outside the room."""
+        return path_of(machine, self.path(name))
+
+    def locate_all(self, machine: Machine, *names: str) -> list[str]:
+        return [path for each in self.paths(*names) if (path := path_of(machine, each))]
+
+    def _as_written(self, name: str) -> list[str]:
+        written: str | list[str] = self.fields["paths"][name]
+        return [written] if isinstance(written, str) else written
+
+    def _written_out(self, written: str) -> list[str]:
+        """Several paths if it starts with the name of a list. Only its last choice may so start."""
+        *earlier, last = written.split("|")
+        reference = _FROM_ANOTHER_PATH.fullmatch(last)
+        if not reference:
+            return [written]
+        name, rest = reference.groups()
+        return [
+            "|".join([*earlier, *(choice + rest for choice in start.split("|"))])
+            for start in self.paths(name)
+        ]
+
+
+def every_runtime() -> list[Runtime]:
+    return [Runtime(runtime_id) for runtime_id in rulebook.table("runtimes")]
+
+
+@functools.cache
+def facts(runtime_id: str) -> dict[str, Any]:
+    """How a runtime starts an MCP server, and the paths at which it keeps servers' logins."""
+    runtime = Runtime(runtime_id)
+    return runtime.fields | {
+        "server_logins": runtime.listed_in("server_logins"),
+        "login_folder": next(iter(runtime.listed_in("login_folder")), None),
+    }
 
 
 def path_of(machine: Machine, choices: str) -> str | None:
     """The first of `$NAME/a|~/b` that has a value, if it is in the room."""
     for choice in choices.split("|"):
         first, _, rest = choice.partition("/")
-        if folder := machine.env.get(first[1:]) if first.startswith("$") else first:
+        folder = machine.env.get(first[1:]) if first.startswith("$") else first
+        if folder:
             path = machine.resolve(f"{folder}/{rest}")
             return path if path and machine.covers(path) else None
     return None
@@ -28,8 +100,9 @@ def path_of(machine: Machine, choices: str) -> str | None:
 
 def in_files(machine: Machine, grant: Grant, paths: Iterable[str]) -> Iterator[Grant]:
     """The grant, once for each of these files that is there."""
-    for path in filter(None, (path_of(machine, each) for each in paths)):
-        if os.path.isfile(path):
+    for choices in paths:
+        path = path_of(machine, choices)
+        if path and os.path.isfile(path):
             yield in_file(machine, grant, path)
 
 
@@ -38,20 +111,26 @@ def in_file(machine: Machine, grant: Grant, path: str) -> Grant:
 
 
 def own_logins(machine: Machine, agent: Agent) -> list[Grant]:
-    """Without its login to a model an agent does not run, so nobody has to grant that."""
-    own = facts(agent.runtime)
+    """The grants of an agent's login to its model, without which it does not run at all."""
+    runtime = Runtime(agent.runtime)
     grant = Grant(UNKNOWN, agent.declared or Place(agent.id), kind="model", optional=True)
-    stored = [*in_files(machine, grant._replace(profile=_MODEL_ENTRY), own.get("model_files", ()))]
-    names = own.get("model_variables", "").split()
-    if not any(in_files(machine, grant, own.get("model_files", ())[:1])):
-        names += own.get("spare_variables", "").split()
+    files = runtime.listed_in("model_files")
+    stored = list(in_files(machine, grant._replace(profile=_MODEL_ENTRY), files))
+    names = runtime.fields.get("model_variables", "").split()
+    has_main_login = any(in_files(machine, grant, files[:1]))
+    if not has_main_login:
+        names += runtime.fields.get("spare_variables", "").split()
     exported = (name for name in names if machine.env.get(name))
-    return [*stored, *(grant._replace(service=services.of_name(n), env=n) for n in exported)]
+    return stored + [grant._replace(service=services.of_name(name), env=name) for name in exported]
 
 
 def model_variable(machine: Machine, name: str, declared: Place) -> list[Grant]:
-    """The key of a provider that its settings add. They cannot pass off another service's so."""
+    """The grant of a variable that settings name as a model provider's key.
+
+    There is none for another service's variable, so settings cannot grant GH_TOKEN in this way.
+    """
     service = services.of_name(name)
     is_for_models = service == UNKNOWN or services.is_a(service, "model-provider")
-    grant = Grant(service, declared, env=name, kind="model", optional=True)
-    return [grant] if is_for_models and machine.env.get(name) else []
+    if not (is_for_models and machine.env.get(name)):
+        return []
+    return [Grant(service, declared, env=name, kind="model", optional=True)]

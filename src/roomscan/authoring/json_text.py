@@ -12,21 +12,17 @@ _REST_OF_LINE = re.compile(r"(?:[ \t]*(?://[^\r\n]*|/\*[^\n]*?\*/))*[ \t]*(?=\r?
 
 
 def edited(text: str, data: dict[str, Any], edit: Edit) -> str:
-    """`data` is what the text holds."""
+    """The text with the edit made. `data` is what the text holds."""
     source = _Source(text if text.strip() else "{}\n")
     value: Any = data
     at: Names = ()
     missing = list(edit.at)
     while missing and isinstance(value, dict) and missing[0] in value:
         value, at = value[missing[0]], (*at, missing.pop(0))
-    if edit.action == "remove" or edit.value is None:
-        if missing:
-            return text
-        items = enumerate(value or ()) if edit.action == "remove" else ()
-        doomed = [(*at, index) for index, item in items if item in edit.value]
-        for each in reversed(doomed) if edit.action == "remove" else [at]:
-            source = _Source(source.without(each))
-        return source.text
+    if edit.action == "remove":
+        return text if missing else _without_items(source, at, value or [], edit.value)
+    if edit.value is None:
+        return text if missing else source.without(at)
     new = edit.value
     for name in reversed(missing):
         new = {name: new}
@@ -35,6 +31,14 @@ def edited(text: str, data: dict[str, Any], edit: Edit) -> str:
     if edit.action == "add" and not missing and isinstance(value, list):
         return source.extended(at, [item for item in new if item not in value])
     return source.replaced(at, new)
+
+
+def _without_items(source: "_Source", at: Names, items: list[Any], unwanted: list[Any]) -> str:
+    # The last goes first, so that the positions of the others hold.
+    for index in reversed(range(len(items))):
+        if items[index] in unwanted:
+            source = _Source(source.without((*at, index)))
+    return source.text
 
 
 class _Source:
@@ -52,7 +56,7 @@ class _Source:
         return sorted(inside, key=self._spans.__getitem__)
 
     def _written(self, value: object, margin: str | None) -> str:
-        """On one line, if there is no margin."""
+        """A value as JSON, on one line if there is no margin."""
         indent = None if margin is None else self._step
         return json.dumps(value, indent=indent).replace("\n", f"\n{margin}")
 
@@ -62,7 +66,7 @@ class _Source:
         return self.text[: span.value] + self._written(value, margin) + self.text[span.end :]
 
     def extended(self, at: Names, more: dict[str, Any] | list[Any]) -> str:
-        """With more members at the end of a table or list."""
+        """The text with more members at the end of a table or list."""
         text, span, members = self.text, self._spans[at], self._members(at)
         if not more:
             return text

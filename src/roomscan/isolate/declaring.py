@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from roomscan.agents import declared
+from roomscan.agents.coding import project_folders
 from roomscan.agents.files import Files
+from roomscan.agents.runtimes import every_runtime
 from roomscan.audit.inputs import declarations
 from roomscan.isolate import runtimes
 from roomscan.isolate.mounts import Mounts
@@ -17,7 +19,7 @@ from roomscan.system.machine import Machine
 _SETTINGS = (".json", ".jsonc", ".toml")
 
 
-class Watched(NamedTuple):
+class WatchedPath(NamedTuple):
     """A path that decides what later runs get, and that the room cannot make read-only."""
 
     path: str
@@ -31,8 +33,46 @@ class Watched(NamedTuple):
         return os.path.realpath(self.path) != self.resolved
 
 
+class WatchedFolder:
+    """A folder in which a new file, such as `rules/x.rules`, decides what later runs get."""
+
+    def __init__(self, project: str, pattern: str, machine: Machine) -> None:
+        """A pattern covers the files at any depth below its first `*` that end as it does."""
+        self.path = os.path.normpath(os.path.join(project, pattern.partition("*")[0]))
+        self._ending = pattern.rpartition("*")[2]
+        self._machine = machine
+        self._resolved = os.path.realpath(self.path)
+        self._before = self._files()
+
+    @property
+    def has_changed(self) -> bool:
+        return bool(self._new_files())
+
+    @property
+    def shown(self) -> str:
+        """The first new file, and how many more there are."""
+        first, *others = map(self._machine.show, self._new_files())
+        return f"{first} (and {len(others)} more)" if others else first
+
+    def _new_files(self) -> list[str]:
+        if os.path.realpath(self.path) != self._resolved:
+            return [self.path]  # a new link may lead anywhere, so it is named and not followed
+        return sorted(self._files() - self._before)
+
+    def _files(self) -> set[str]:
+        found = set()
+        for folder, subfolders, names in os.walk(self.path):
+            for path in (os.path.join(folder, name) for name in (*subfolders, *names)):
+                if os.path.islink(path) or (path.endswith(self._ending) and os.path.isfile(path)):
+                    found.add(path)
+        return found
+
+
+Watched = WatchedPath | WatchedFolder
+
+
 class Declaring:
-    """Notes each file that the importers ask for, so that no list of them is kept here."""
+    """The agents and their files. It notes each file that an importer asks for."""
 
     def __init__(self, request: RoomRequest, machine: Machine) -> None:
         self._machine = machine
@@ -61,7 +101,7 @@ class Declaring:
         return content
 
     def is_own(self, file: str) -> bool:
-        """An audited agent's file is never left out: its denies would go with it."""
+        """Whether it is an audited agent's file, which is never left out: its denies would go."""
         named = {path for agent in self.agents for path, _ in (*agent.files, *self.policy.files)}
         return (
             os.path.realpath(file) in named
@@ -82,6 +122,7 @@ class Declaring:
                 yield self._machine.show(file), os.path.lexists(file)
 
     def watched(self, mounts: Mounts, git_settings: Iterable[str]) -> Iterator[Watched]:
+        """The paths to look at again after the run, to name what the command has created."""
         # A link at one of these would have its target let in.
         leading_in = (
             *self.roots,
@@ -93,7 +134,17 @@ class Declaring:
         targets: dict[str, str | None] = {
             path: os.path.realpath(path) for path in leading_in if path
         }
-        absent = (*self.absent, *(path for path in git_settings if not os.path.lexists(path)))
-        for path, resolved in (targets | dict.fromkeys(absent)).items():
+        in_project = [
+            (folder, path)
+            for folder in project_folders(self._machine)
+            for runtime in every_runtime()
+            for path in runtime.project_paths()
+        ]
+        settings = [os.path.join(folder, path) for folder, path in in_project if "*" not in path]
+        unread = (path for path in (*git_settings, *settings) if not os.path.lexists(path))
+        for path, resolved in (targets | dict.fromkeys((*self.absent, *unread))).items():
             if mounts.is_writable(path):
-                yield Watched(path, self._machine.show(path), resolved)
+                yield WatchedPath(path, self._machine.show(path), resolved)
+        for folder, pattern in in_project:
+            if "*" in pattern and mounts.is_writable(folder):
+                yield WatchedFolder(folder, pattern, self._machine)

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from roomscan import rulebook
 from roomscan.agents.declared import Request
-from roomscan.agents.runtimes import facts, path_of
+from roomscan.agents.runtimes import Runtime, every_runtime, path_of
 from roomscan.agents.soot import workspace
 from roomscan.model import Agent
 from roomscan.room import home
@@ -17,7 +16,7 @@ from roomscan.system.machine import Machine
 _LONGEST_NAME = 200
 
 
-class Belongings(NamedTuple):
+class RuntimeFiles(NamedTuple):
     folders: list[str]  # the runtimes' own, which are not let in whole
     logins: list[str]  # files that may hold its login, or those of its servers
     read: list[str]
@@ -26,32 +25,49 @@ class Belongings(NamedTuple):
     declares: list[str]  # files in the tree that would count if they were there
 
 
-def of(agents: Iterable[Agent], request: Request) -> Belongings:
-    machine, runtimes = request.files.machine, {agent.runtime for agent in agents}
-    own = Belongings([], [], [], [], [], [])
-    for known in map(facts, sorted(runtimes)):
-        choices = (*known.get("model_files", ()), *known.get("server_logins", ()))
-        own.logins.extend(filter(None, (path_of(machine, each) for each in choices)))
-    for runtime, entry in rulebook.table("isolate")["agents"].items():
-        if runtime not in runtimes:
+def of(agents: Iterable[Agent], request: Request) -> RuntimeFiles:
+    machine, audited = request.files.machine, {agent.runtime for agent in agents}
+    own = RuntimeFiles([], [], [], [], [], [])
+    for runtime in every_runtime():
+        if runtime.id not in audited:
             continue
-        own.declares.extend(_below(machine.tree, entry.get("declares", ())))
-        if machine.home and (folder := next(expanded(machine, entry["folder"]), None)):
-            own.folders.append(folder)
-            for field, paths in (("read", own.read), ("write", own.write)):
-                paths.extend(_below(folder, entry.get(field, ())))
-            if state := entry.get("state", "").format(project=_project_name(machine.tree)):
-                source, place = _below(folder, (state, entry.get("state_at", state)))
-                own.state.append((source, place))
-    if "soot" in runtimes and (found := workspace.find(request)):
+        own.logins.extend(_located(machine, runtime, "model_files"))
+        own.logins.extend(_located(machine, runtime, "server_logins"))
+        for path in runtime.listed_in("room_guards"):
+            own.declares.append(os.path.join(machine.tree, path))
+        if machine.home:
+            own.folders.extend(runtime.locate_all(machine, "folder"))
+            own.read.extend(_located(machine, runtime, "room_reads"))
+            own.write.extend(_located(machine, runtime, "room_writes"))
+            own.state.extend(_state(machine, runtime))
+    if "soot" in audited and (found := workspace.find(request)):
         own.read.extend([found.entry.folder, *found.pack_folders])
         if data := found.resolve(found.setting("data_dir") or "data"):
             own.state.append((data, data))
     return own
 
 
-def _below(folder: str, names: Iterable[str]) -> list[str]:
-    return [os.path.join(folder, name) for name in names]
+def stubs(machine: Machine) -> list[str]:
+    """The settings for which an empty file stands in, if an importer looks for them in vain."""
+    templates = (
+        choice
+        for runtime in every_runtime()
+        for choices in runtime.listed_in("room_stubs")
+        for choice in choices.split("|")
+    )
+    return list(expanded(machine, templates))
+
+
+def _located(machine: Machine, runtime: Runtime, field: str) -> list[str]:
+    return [path for each in runtime.listed_in(field) if (path := path_of(machine, each))]
+
+
+def _state(machine: Machine, runtime: Runtime) -> Iterator[tuple[str, str]]:
+    """This project's folder of sessions, and its place in the room."""
+    for choices in runtime.listed_in("room_state"):
+        if source := path_of(machine, choices.format(project=_project_name(machine.tree))):
+            inside = _located(machine, runtime, "room_state_at")
+            yield source, inside[0] if inside else source
 
 
 def expanded(machine: Machine, templates: Iterable[str]) -> Iterator[str]:
@@ -67,7 +83,7 @@ def existing(machine: Machine, templates: Iterable[str]) -> Iterator[str]:
 
 
 def _project_name(tree: str) -> str:
-    """As Claude Code names a project's folder, which it does in UTF-16 units."""
+    """The name that Claude Code gives a project's folder. It counts in UTF-16 units."""
     units = memoryview(tree.encode("utf-16-le", "surrogatepass")).cast("H")
     name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _LONGEST_NAME:

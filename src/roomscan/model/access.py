@@ -17,7 +17,8 @@ class PathRules(NamedTuple):
     """Rules that decide together. A file that none covers is open."""
 
     rules: tuple[PathRule, ...]
-    # Of the rules that cover a file: the narrowest, with a tie going one way; or any that allows.
+    # Which of the rules that cover a file decides: the narrowest, with a tie going to the allow or
+    # to the deny; or any rule that allows.
     winner: Literal["narrowest-allow", "narrowest-deny", "any-allow"] = "narrowest-allow"
 
 
@@ -44,7 +45,7 @@ class ExposedLines(NamedTuple):
 
 
 class AccessRules(NamedTuple):
-    """The empty one hides nothing."""
+    """What is kept from one tool. With no rules, nothing is."""
 
     paths: tuple[PathRules, ...] = ()  # a file is hidden if any of these denies it
     variables: VariableRules = VariableRules()

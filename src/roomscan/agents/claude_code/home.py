@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 
+from roomscan.agents.claude_code import RUNTIME
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.model import InputError
 from roomscan.model.access import ExposedLines
 
-_SNAPSHOTS = "shell-snapshots"
-_OWN = ("CLAUDE.md", "agents", "commands", "plugins", "rules", "skills", _SNAPSHOTS)
+_SNAPSHOTS = RUNTIME.relative("snapshots")
+_OWN = RUNTIME.relative("customisations", "snapshots")
 _GIT_CONFIGS = ("~/.gitconfig", "~/.config/git/config", "~/.config/git/ignore")
 _GIT_INCLUDE = re.compile(r'\b(?:path|excludesfile|attributesfile) *= *"?([^"\r\n;#]+)', re.I)
 _START_UP = ".bash_aliases .bash_profile .bashrc .profile .zprofile .zshenv .zshrc"
@@ -27,19 +28,20 @@ def open_to_commands(settings: ClaudeSettings) -> list[str]:
 
 
 def open_to_file_tools(settings: ClaudeSettings) -> list[str]:
-    sessions = os.path.join("projects", re.sub("[^a-zA-Z0-9]", "-", settings.machine.tree))
+    project = re.sub("[^a-zA-Z0-9]", "-", settings.machine.tree)
+    sessions = [path.format(project=project) for path in RUNTIME.relative("sessions")]
     moved = (layer.data.get("autoMemoryDirectory") for layer in settings)
     memories = (settings.machine.resolve(path) for path in moved if path and isinstance(path, str))
-    return [*_own(settings, *_OWN, sessions), *map(os.path.realpath, filter(None, memories))]
+    return [*_own(settings, *_OWN, *sessions), *map(os.path.realpath, filter(None, memories))]
 
 
 def snapshots(settings: ClaudeSettings) -> str | None:
     """The folder where it saves the aliases and functions of the user's shell, for each command."""
-    return next(iter(_own(settings, _SNAPSHOTS)), None)
+    return next(iter(_own(settings, *_SNAPSHOTS)), None)
 
 
 def in_snapshots(settings: ClaudeSettings) -> Iterator[ExposedLines]:
-    """Any line of a start-up file may be part of one, but for a plain assignment or a comment."""
+    """The start-up lines that a snapshot may hold: all but plain assignments and comments."""
     names = [f"~/{name}" for name in _START_UP.split()]
     for file, text in _followed(settings, names, _SOURCED, settings.machine.home).items():
         numbered = enumerate(text.split("\n"), 1)

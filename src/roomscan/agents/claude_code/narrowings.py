@@ -3,9 +3,8 @@
 import os
 from collections.abc import Callable, Sequence
 
-from roomscan.agents import access, side_doors
-from roomscan.agents.claude_code import AGENT_ID, home, servers
-from roomscan.agents.claude_code.run import Run
+from roomscan.agents import access, server_escapes
+from roomscan.agents.claude_code import AGENT_ID, RUNTIME, home, servers
 from roomscan.agents.claude_code.sandbox import (
     ALLOW_READ,
     ALLOW_WRITE,
@@ -14,10 +13,11 @@ from roomscan.agents.claude_code.sandbox import (
     DENY_READ,
     ENABLED,
     EXCLUDED,
-    LOCKS,
     NO_FILESYSTEM,
+    REQUIRED_SETTINGS,
     VARIABLES,
 )
+from roomscan.agents.claude_code.session import ClaudeSession
 from roomscan.agents.coding import paths, reopen
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.coding.flags import FlagLayer
@@ -26,14 +26,12 @@ from roomscan.model import Edit, Exposure, Location, Narrowing, PathRules
 from roomscan.system.files import is_under
 from roomscan.system.git import GitError
 
-Load = Callable[[Sequence[Edit]], list[Run]]  # the runs as they would be after some edits
+Load = Callable[
+    [Sequence[Edit]], list[ClaudeSession]
+]  # the sessions as they would be after some edits
 
 _DENY = ("permissions", "deny")
-_OWN_FILES = (
-    "Edit(/.claude/settings.json)",
-    "Edit(/.claude/settings.local.json)",
-    "Edit(/.mcp.json)",
-)
+_OWN_FILES = [f"Edit(/{path})" for path in RUNTIME.listed_in("room_guards")]
 # Its sandbox closes these by default, and only the user's own settings can reopen them.
 _PRESET = (
     "~/.aws",
@@ -53,27 +51,36 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
         for at in faults:
             changes.remove(layer, at)
             gate.remove(layer, at)
-    runs = load(changes.edits)
-    if _shared_file(runs[0]) is None:
+    sessions = load(changes.edits)
+    if _shared_file(sessions[0]) is None:
         return []
-    machine = runs[0].settings.machine
-    kept = _to_reopen(runs[0], exposure)
+    machine = sessions[0].settings.machine
+    kept = _to_reopen(sessions[0], exposure)
     closes_home = kept is not None and reopen.exposes_home(machine, exposure)
-    for run in runs:
-        _Editor(changes, run).confine(exposure, closes_home, kept or ())
-        _Editor(gate, run).gate()
-    for run in load(changes.edits):
-        _Editor(changes, run).deny_what_is_left(exposure)
-    doors = side_doors.among(runs[-1].servers, bool(runs[-1].ways_out.servers), exposure.locations)
-    switch_off = _Editor(changes, runs[0]).switch_off
-    offers = side_doors.offers(changes, closes_home, doors, switch_off, runs[0].request.policy)
-    return [*offers, *gate.gating()]
+    for session in sessions:
+        _Editor(changes, session).confine(exposure, closes_home, kept or ())
+        _Editor(gate, session).gate()
+    for session in load(changes.edits):
+        _Editor(changes, session).deny_what_is_left(exposure)
+    widest = sessions[-1]
+    on_host = bool(widest.escapes.servers)
+    confining = server_escapes.narrowings(
+        changes,
+        closes_home,
+        server_escapes.among(widest.servers, on_host, exposure.locations),
+        _Editor(changes, sessions[0]).switch_off,
+        widest.request.policy,
+    )
+    return [*confining, *gate.gating()]
 
 
-def _to_reopen(run: Run, exposure: Exposure) -> list[str] | None:
-    """A linked folder can be reopened only whole, and by the link alone. None if that won't do."""
-    machine = run.settings.machine
-    needed = reopen.needed(machine, exposure, run.sandbox.access_rules())
+def _to_reopen(session: ClaudeSession, exposure: Exposure) -> list[str] | None:
+    """The paths to reopen once home is closed; None if that would reopen an exposed key.
+
+    Claude Code can reopen a linked folder only whole, and only by the link.
+    """
+    machine = session.settings.machine
+    needed = reopen.needed(machine, exposure, session.sandbox.access_rules())
     links = reopen.links_to(machine, needed)
     folders = {link: target for link, target in links.items() if os.path.isdir(target)}
     exposed = [location.file for location in exposure.locations if location.file]
@@ -83,11 +90,11 @@ def _to_reopen(run: Run, exposure: Exposure) -> list[str] | None:
     return [*folders, *(path for path in needed if not any(is_under(path, f) for f in within))]
 
 
-def _shared_file(run: Run) -> Settings | None:
+def _shared_file(session: ClaudeSession) -> Settings | None:
     """The nearest file whose rules are honoured."""
-    settings = run.settings
+    settings = session.settings
     choices = (*settings.project, *settings.local, *settings.user, *settings)
-    honoured = (each for each in choices if each in run.permissions.layers)
+    honoured = (each for each in choices if each in session.permissions.layers)
     return next((each for each in honoured if not isinstance(each, FlagLayer)), None)
 
 
@@ -99,10 +106,10 @@ def _is_tracked(files: Files, layer: Settings) -> bool:
 
 
 class _Editor:
-    def __init__(self, changes: Changes, run: Run) -> None:
-        self._changes, self._run = changes, run
-        self._settings = settings = run.settings
-        self._shared = _shared_file(run) or settings.command.rules
+    def __init__(self, changes: Changes, session: ClaudeSession) -> None:
+        self._changes, self._session = changes, session
+        self._settings = settings = session.settings
+        self._shared = _shared_file(session) or settings.command.rules
         # One person's paths stay out of the file that the team commits.
         is_project = self._shared in settings.project
         self._personal = settings.local[0] if is_project and settings.local else self._shared
@@ -113,8 +120,8 @@ class _Editor:
             self._changes.add(self._shared, _DENY, _OWN_FILES)
         if closes_home and not settings.is_on_anywhere(*BLOCK_READS):
             self._changes.put(self._shared, BLOCK_READS, True)
-        if self._run.shells:
-            self._close_hatches()
+        if self._session.shells:
+            self._close_escapes()
             self._deny_variables(exposure.locations)
             self._reopen(kept, closes_home or settings.is_on_anywhere(*BLOCK_READS))
 
@@ -122,12 +129,15 @@ class _Editor:
         self._changes.add(self._shared, _DENY, [servers.rule_for(server)])
 
     def deny_what_is_left(self, exposure: Exposure) -> None:
-        """Keys outside home, and those in what stays open of it."""
-        rule_sets = [each.access_rules for each in self._run.tool_limits() if each.action == "read"]
+        """Deny by path the keys outside home, and those in what stays open of it."""
+        rule_sets = [
+            each.access_rules for each in self._session.tool_limits() if each.action == "read"
+        ]
         snapshots = home.snapshots(self._settings)
-        if snapshots and any(
-            access.is_copied(s, at) for s in rule_sets for at in exposure.locations
-        ):
+        is_in_snapshot = any(
+            access.is_copied(rules, at) for rules in rule_sets for at in exposure.locations
+        )
+        if snapshots and is_in_snapshot:
             written = paths.as_written(self._settings.machine, snapshots)
             self._changes.add(self._personal, DENY_READ, [written])
         tool_limits = [access_rules._replace(copies=(), handovers=()) for access_rules in rule_sets]
@@ -135,36 +145,38 @@ class _Editor:
         denied = paths.to_deny(self._settings.machine, left)
         reads = [f"Read({'' if path.startswith('~') else '/'}{path})" for path in denied]
         self._changes.add(self._personal, _DENY, reads)
-        if self._run.shells:
+        if self._session.shells:
             self._changes.add(self._personal, DENY_READ, denied)
             self._drop_exceptions(denied, left.locations)
 
     def gate(self) -> None:
-        """An ask rule wins over every allow rule and mode."""
-        unasked = [tool for tool in self._run.agent().tools if tool.mutating and not tool.gated]
+        """Add `ask` rules, which win over every allow rule and mode."""
+        unasked = [tool for tool in self._session.tools() if tool.mutating and not tool.gated]
         names: list[str] = []
         for tool in unasked:
             if tool.name.startswith("mcp__"):
                 names.append("mcp__*")
             else:
-                names += ("Edit", "Write") if tool.power == "write" else self._run.shells
+                names += ("Edit", "Write") if tool.power == "write" else self._session.shells
         self._changes.add(self._shared, ("permissions", "ask"), list(dict.fromkeys(names)))
         if any(tool.power == "sandboxed-shell" for tool in unasked):
             self._changes.ensure(self._settings, self._shared, AUTO_ALLOW, False)
 
-    def _close_hatches(self) -> None:
-        changes, settings, run = self._changes, self._settings, self._run
-        if not settings.get(bool, *ENABLED) and all(map(run.permissions.is_gated, run.shells)):
+    def _close_escapes(self) -> None:
+        changes, settings, session = self._changes, self._settings, self._session
+        if not settings.get(bool, *ENABLED) and all(
+            map(session.permissions.is_gated, session.shells)
+        ):
             # Turning the sandbox on would otherwise drop the shell's prompt.
             changes.ensure(settings, self._shared, AUTO_ALLOW, False)
-        for at, needed, _ in LOCKS:
+        for at, needed, _ in REQUIRED_SETTINGS:
             if settings.get(bool, *at) is not needed:
                 changes.ensure(settings, self._shared, at, needed)
         for layer, _ in settings.texts(*EXCLUDED):
             changes.remove(layer, EXCLUDED)
-        for layer, at in run.sandbox.leaks():
+        for layer, at in session.sandbox.escape_settings():
             changes.remove(layer, at)
-        for layer in run.sandbox.own_layers:
+        for layer in session.sandbox.own_layers:
             if layer.get(bool, *NO_FILESYSTEM):
                 changes.remove(layer, NO_FILESYSTEM)
 
@@ -184,7 +196,7 @@ class _Editor:
                 self._changes.add(personal, ALLOW_READ, [written])
 
     def _drop_exceptions(self, denied: Sequence[str], locations: Sequence[Location]) -> None:
-        """Entries that would win over the new denies, by being at least as narrow."""
+        """Drop the entries that would win over the new denies, by being at least as narrow."""
         machine = self._settings.machine
         denies = tuple(
             rule for path in denied for rule in paths.path_rules(machine, path, os.sep, False)
@@ -192,7 +204,9 @@ class _Editor:
         files = [each.file for each in locations if access.is_denied(PathRules(denies), each.file)]
 
         def reopens(layer: Settings, written: str) -> bool:
-            rules = PathRules((*denies, *self._run.sandbox.paths_of(layer, written, allows=True)))
+            rules = PathRules(
+                (*denies, *self._session.sandbox.paths_of(layer, written, allows=True))
+            )
             return not all(access.is_denied(rules, file) for file in files)
 
         for at in (ALLOW_READ, ALLOW_WRITE):
@@ -202,7 +216,7 @@ class _Editor:
 
     def _deny_variables(self, locations: Sequence[Location]) -> None:
         names = {location.path[1:] for location in locations if location.zone == "env"}
-        handovers = self._run.sandbox.handovers
+        handovers = self._session.sandbox.handovers
         names.update(each.name for at in locations for each in access.handovers_at(at, handovers))
         # One name of another form would make Claude Code ignore the whole file.
         valid = sorted(name for name in names if name.isascii() and name.isidentifier())

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from roomscan.agents.claude_code.command import BYPASS
+from roomscan.agents.claude_code.flags import BYPASS
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding import commands
 from roomscan.agents.coding.layers import not_understood
@@ -25,7 +25,7 @@ _ASKING_MODES = ("default", "manual", "plan", "dontAsk")
 _LOOSE_MODES = ("acceptEdits", "auto", BYPASS)
 
 
-class Rule(NamedTuple):
+class ClaudeRule(NamedTuple):
     tool: str
     specifier: str  # `*` for every use of the tool. It may hold a secret.
     layer: Settings
@@ -62,7 +62,7 @@ class Rule(NamedTuple):
 
 
 def _matches(text: str, pattern: str) -> bool:
-    """Only `*` is a wildcard."""
+    """Whether a rule's pattern matches. Only `*` is a wildcard."""
     if "*" not in pattern:
         return text == pattern
     return fnmatch.fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))
@@ -89,7 +89,7 @@ class Permissions:
         return any(rule.covers(tool, specifier) for rule in self.ask)
 
     def is_gated(self, tool: str, specifier: str = "*") -> bool:
-        """A classifier's review is not an operator's approval."""
+        """Whether a person must approve the call. A classifier's review is no approval."""
         unasked = _LOOSE_MODES if tool in ("Edit", "Write") else ("auto", BYPASS)
         allowed = any(rule.covers(tool, specifier) for rule in self.allow)
         return self.asks(tool, specifier) or not (allowed or self.mode in unasked)
@@ -105,7 +105,7 @@ class Permissions:
         kept = (r for r in rules if r.layer not in carved or r.specifier.startswith(("/", "~")))
         return [path for rule in kept for path in self.paths(rule)]
 
-    def paths(self, rule: Rule) -> list[PathRule]:
+    def paths(self, rule: ClaudeRule) -> list[PathRule]:
         path, folder = rule.specifier, self._settings.machine.tree
         if path.startswith("//"):
             path, folder = path.lstrip("/"), os.sep
@@ -121,7 +121,7 @@ class Permissions:
             elif rule.host:
                 yield from commands.host_denies(rule.host, rule.place)
 
-    def _rules(self, kind: str) -> Iterator[Rule]:
+    def _rules(self, kind: str) -> Iterator[ClaudeRule]:
         seen = set()
         written = (
             (layer, each) for layer in self.layers for each in layer.get(list, "permissions", kind)
@@ -143,7 +143,7 @@ class Permissions:
             identity = (tool, specifier, layer.file if tool in ("Read", "Edit") else None)
             if identity not in seen:
                 seen.add(identity)
-                yield Rule(tool, specifier, layer, kind, text)
+                yield ClaudeRule(tool, specifier, layer, kind, text)
 
     def _mode(self) -> str:
         settings = self._settings

@@ -8,8 +8,8 @@ from roomscan.agents.claude_code import home
 from roomscan.agents.claude_code.permissions import Permissions
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding import paths
-from roomscan.agents.coding.layers import Layers
-from roomscan.agents.coding.sandbox import Hatch, handovers
+from roomscan.agents.coding.escapes import SandboxEscape
+from roomscan.agents.coding.layers import Layers, handovers
 from roomscan.agents.files import Settings
 from roomscan.model import AccessRules, PathRule, PathRules, VariableRules
 from roomscan.model.access import ToolLimit
@@ -28,13 +28,13 @@ BLOCK_WRITES = ("permissions", "blockWritesOutsideWorkingDirectories")
 LIMITS = ("sandbox", "limits")
 
 # Each setting, the value that keeps commands in the sandbox, and what happens without it.
-LOCKS: tuple[tuple[tuple[str, ...], bool, str], ...] = (
+REQUIRED_SETTINGS: tuple[tuple[tuple[str, ...], bool, str], ...] = (
     (ENABLED, True, "its sandbox is not turned on"),
     (("sandbox", "allowUnsandboxedCommands"), False, "it may retry a command outside its sandbox"),
     (("sandbox", "failIfUnavailable"), True, "it runs unsandboxed if its sandbox cannot start"),
 )
 # Settings that may let a sandboxed command drive a process on the host.
-LEAKS: tuple[tuple[type, tuple[str, ...]], ...] = (
+_ESCAPE_SETTINGS: tuple[tuple[type, tuple[str, ...]], ...] = (
     (bool, ("sandbox", "allowAppleEvents")),
     (bool, ("sandbox", "allowNestedUserNamespaces")),
     (bool, ("sandbox", "allowNewRepositories")),
@@ -53,8 +53,10 @@ _BLOCK_FILE_TOOLS = ("permissions", "blockFileToolReadsOutsideWorkingDirectories
 def entries(layer: Settings, at: tuple[str, ...], field: str, *accesses: str | None) -> list[str]:
     """A list of the newer form, whose entries are text or a table. Faulty ones are skipped."""
     listed = layer.get(dict, *at[:-1]).get(at[-1])
+    if not isinstance(listed, list):
+        return []
     found: list[object] = []
-    for entry in listed if isinstance(listed, list) else ():
+    for entry in listed:
         table = entry if isinstance(entry, dict) else {field: entry}
         if not accesses or table.get("access") in accesses:
             given = table.get(field)
@@ -62,7 +64,7 @@ def entries(layer: Settings, at: tuple[str, ...], field: str, *accesses: str | N
     return [each for each in found if isinstance(each, str)]
 
 
-class Sandbox:
+class ClaudeSandbox:
     def __init__(self, settings: ClaudeSettings, permissions: Permissions) -> None:
         self._settings, self._machine = settings, settings.machine
         self._permissions = permissions
@@ -96,32 +98,35 @@ class Sandbox:
             for each in handovers(settings, "env")
         )
 
-    def hatches(self) -> Iterator[Hatch]:
+    def escapes(self) -> Iterator[SandboxEscape]:
         settings = self._settings
-        for layer, reason, _ in settings.ignored if not settings.get(bool, *ENABLED) else ():
-            if layer not in settings and layer.get(bool, *ENABLED):
-                yield Hatch(f"its sandbox is not turned on: {reason}")
-        for at, needed, reason in LOCKS:
+        if not settings.get(bool, *ENABLED):
+            for layer, reason, _ in settings.ignored:
+                if layer not in settings and layer.get(bool, *ENABLED):
+                    yield SandboxEscape(f"its sandbox is not turned on: {reason}")
+        for at, needed, reason in REQUIRED_SETTINGS:
             value = settings.get(bool, *at)
             if value is not needed:
                 said = "is not set" if value is None else f"is {str(value).lower()}"
-                yield Hatch(
+                yield SandboxEscape(
                     f"{reason}: `{'.'.join(at)}` {said}", settings.place(*at), value is None
                 )
         for layer, _ in settings.texts(*EXCLUDED)[:1]:
-            yield Hatch(
+            yield SandboxEscape(
                 "`sandbox.excludedCommands` run outside its sandbox", layer.place(*EXCLUDED)
             )
         if not self.isolates_files:
             place = self.own_layers.place(*NO_FILESYSTEM)
-            yield Hatch("its sandbox does not isolate the file system", place)
-        for layer, at in self.leaks():
+            yield SandboxEscape("its sandbox does not isolate the file system", place)
+        for layer, at in self.escape_settings():
             reason = f"`{'.'.join(at)}` is assumed to let a command out of its sandbox"
-            yield Hatch(reason, layer.place(*at), assumed=True)
+            yield SandboxEscape(reason, layer.place(*at), assumed=True)
 
-    def leaks(self) -> list[tuple[Settings, tuple[str, ...]]]:
+    def escape_settings(self) -> list[tuple[Settings, tuple[str, ...]]]:
         layers = self._settings
-        found = [(layer, at) for kind, at in LEAKS for layer in layers if layer.get(kind, *at)]
+        found = [
+            (layer, at) for kind, at in _ESCAPE_SETTINGS for layer in layers if layer.get(kind, *at)
+        ]
         limits = ((layer, layer.get(dict, "sandbox").get("limits")) for layer in layers)
         return found + [(layer, LIMITS) for layer, value in limits if value == "network"]
 
@@ -129,15 +134,12 @@ class Sandbox:
         rules = (PathRules(tuple(self._reads)), *self._home_block())
         access_rules = AccessRules(rules, VariableRules(self._removed), self.handovers)
         snapshots = home.snapshots(self._settings)
-        is_open = snapshots and not access.hides_file(access_rules, snapshots)
-        return (
-            access_rules._replace(copies=tuple(home.in_snapshots(self._settings)))
-            if is_open
-            else access_rules
-        )
+        if snapshots and not access.hides_file(access_rules, snapshots):
+            return access_rules._replace(copies=tuple(home.in_snapshots(self._settings)))
+        return access_rules
 
     def file_tools_rules(self) -> AccessRules:
-        """The sandbox does not bind them."""
+        """What is kept from the file tools, which the sandbox does not bind."""
         settings = self._settings
         denies = PathRules(tuple(self._permissions.denied_paths("Read")))
         blocks = (settings.is_on_anywhere(*at) for at in (BLOCK_READS, _BLOCK_FILE_TOOLS))

@@ -31,7 +31,8 @@ def _fields(shape: dict[str, Any]) -> dict[str, Any]:
 
 def _faults(value: Any, shape: Any, at: Path) -> Iterator[Path]:
     if not isinstance(shape, dict) or "or" in shape or not isinstance(value, dict):
-        yield from [at] * (not _fits(value, shape))
+        if not _fits(value, shape):
+            yield at
         return
     fields = _fields(shape)
     if any(name.endswith("!") and name[:-1] not in value for name in fields):
@@ -56,7 +57,8 @@ def _fits(value: Any, shape: Any) -> bool:
         return isinstance(value, str) and bool(re.fullmatch(shape[1:-1], value, re.DOTALL))
     kind, *bounds = shape.split()
     if kind in ("whole", "number"):
-        least, most = (*map(float, bounds), *(-math.inf, math.inf)[len(bounds) :])
+        least = float(bounds[0]) if bounds else -math.inf
+        most = float(bounds[1]) if len(bounds) > 1 else math.inf
         is_number = type(value) in (int, float) and least <= value <= most
         return is_number and (kind == "number" or value % 1 == 0)
     return kind in _PLAIN and isinstance(value, _PLAIN[kind])

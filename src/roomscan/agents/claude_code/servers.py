@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from roomscan.agents import mcp
 from roomscan.agents.claude_code import AGENT_ID
-from roomscan.agents.claude_code.permissions import Permissions, Rule
+from roomscan.agents.claude_code.permissions import ClaudeRule, Permissions
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.model import Deny
 
@@ -25,11 +25,11 @@ def connections(settings: ClaudeSettings, permissions: Permissions) -> Iterator[
 
 
 def other_denies(permissions: Permissions, connected: list[mcp.Connection]) -> Iterator[Deny]:
-    """From rules on a server that is wholly denied, or that no file declares."""
+    """The denies from rules on a server that is wholly denied, or that no file declares."""
     for rule in permissions.deny:
         if rule.tool.startswith("mcp__") and not any(_is_on(rule, each.name) for each in connected):
             yield from mcp.denies_by_name(rule.tool.split("__")[1], rule.place)
 
 
-def _is_on(rule: Rule, server: str) -> bool:
+def _is_on(rule: ClaudeRule, server: str) -> bool:
     return rule.tool.startswith((f"{rule_for(server)}__", "mcp__*__"))

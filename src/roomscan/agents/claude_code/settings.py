@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
 
-from roomscan.agents.claude_code import LOCAL_FILE, PROJECT_FILE, schema
-from roomscan.agents.claude_code.command import Command, read
+from roomscan.agents.claude_code import RUNTIME, schema
+from roomscan.agents.claude_code.flags import ClaudeFlags, read
 from roomscan.agents.coding import project_folders
 from roomscan.agents.coding.layers import Layers, or_empty
 from roomscan.agents.files import Files, Settings
@@ -16,12 +16,10 @@ from roomscan.model import BlindSpot, Place
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.worktrees import main_checkout
 
-MANAGED_FOLDERS = (
-    "/etc/claude-code",
-    "/Library/Application Support/ClaudeCode",
-    r"C:\Program Files\ClaudeCode",
-)
+MANAGED_FOLDERS = RUNTIME.paths("system")
 
+_PROJECT_FILE = os.path.normpath(RUNTIME.path("project_settings"))
+_LOCAL_FILE = os.path.normpath(RUNTIME.path("local_settings"))
 _TABLES = (
     ("permissions",),
     ("sandbox",),
@@ -49,26 +47,33 @@ def _is_finite(data: object) -> bool:
 
 
 class ClaudeSettings(Layers):
-    def __init__(self, files: Files, command: Command, as_written: bool = False) -> None:
+    def __init__(self, files: Files, command: ClaudeFlags, as_written: bool = False) -> None:
         """With `as_written`, the ignored files count too."""
         self.files, self.command, self._as_written = files, command, as_written
         self.machine = machine = files.machine
         self.ignored: list[Ignored] = []
         self._folders = up_to_the_top(machine.tree)
-        self._moved = command.env.get("CLAUDE_CONFIG_DIR")
-        self.user_folder = machine.home and machine.resolve(self._moved or "~/.claude")
+        self._at_launch = machine._replace(env=command.env)
+        self.user_folder = self._at_home("folder")
         managed = (self._layer(path) for path in self._managed_paths())
         self.managed = Layers(layer for layer in managed if layer.text)
         self.of_flags = [command.rules, *map(self._checked, command.settings)]
         # What is personal is kept for the main checkout, wherever a session starts.
         self._known_as = list(dict.fromkeys([main_checkout(self._folders[-1]), machine.tree]))
-        ends = self._known_as if command.loads("local") else ()
-        self.local = [self._layer(folder, LOCAL_FILE) for folder in ends]
-        self.project = [self._layer(machine.tree, PROJECT_FILE)] if command.loads("project") else []
-        above = list(self._above()) if self.project else []
-        loads_user = self.user_folder if command.loads("user") else None
-        self.user = [self._layer(loads_user, "settings.json")] if loads_user else []
-        self.of_repository = [*self.local, *self.project, *above * as_written]
+        self.local: list[Settings] = []
+        self.project: list[Settings] = []
+        self.user: list[Settings] = []
+        above: list[Settings] = []
+        if command.loads("local"):
+            self.local = [self._layer(folder, _LOCAL_FILE) for folder in self._known_as]
+        if command.loads("project"):
+            self.project = [self._layer(machine.tree, _PROJECT_FILE)]
+            above = list(self._above())
+        if command.loads("user") and (user_file := self._at_home("user_settings")):
+            self.user = [self._layer(user_file)]
+        self.of_repository = [*self.local, *self.project]
+        if as_written:
+            self.of_repository += above
         super().__init__([*self.managed, *self.of_flags, *self.of_repository, *self.user])
         in_use = (layer for layer in (*self.project, *above, *self.local, *self) if layer.text)
         self.declared = Place(next(in_use, next(iter(self.project), command.rules)).shown)
@@ -106,17 +111,13 @@ class ClaudeSettings(Layers):
         """Each table of servers, with the names that are switched off in it."""
         machine, table = self.machine, ("mcpServers",)
         for folder in self._managed_folders():
-            yield self._file(folder, "managed-mcp.json"), table, set()
+            yield self._file(folder, *RUNTIME.relative("managed_servers")), table, set()
         yield from ((layer, ("managedMcpServers",), set()) for layer in self.managed)
         yield from ((file, table, set()) for file in reversed(self.command.servers))
         if self.command.keeps_to_own_servers:
             return
-        own = self.user_folder
-        states = (
-            [self._file(own if self._moved else os.path.dirname(own), ".claude.json")]
-            if own
-            else []
-        )
+        state_file = self._at_home("user_state")
+        states = [self._file(state_file)] if state_file else []
         for state in states:
             for folder in self._known_as:
                 yield state, ("projects", folder, *table), set()
@@ -125,13 +126,17 @@ class ClaudeSettings(Layers):
         # It looks in every folder above, even outside the repository.
         outside = map(str, PurePath(self._folders[-1]).parents) if machine.home else ()
         for folder in (*self._folders, *outside):
-            yield self._file(folder, ".mcp.json"), table, refused
+            yield self._file(folder, RUNTIME.path("project_servers")), table, refused
         yield from ((state, table, set()) for state in states)
+
+    def _at_home(self, name: str) -> str | None:
+        """One of the user's own paths; None if the home zone is off."""
+        return RUNTIME.locate(self._at_launch, name) if self.machine.home else None
 
     def _above(self) -> Iterator[Settings]:
         loaded = {layer.file for layer in self.local}
         for folder in project_folders(self.machine)[1:]:
-            for name in (LOCAL_FILE, PROJECT_FILE):
+            for name in (_LOCAL_FILE, _PROJECT_FILE):
                 layer = self._file(folder, name)
                 if layer.text and layer.file not in loaded:
                     reason = f"started in this folder, it does not load {layer.shown}"
@@ -163,7 +168,7 @@ class ClaudeSettings(Layers):
         return list(filter(os.path.isabs, MANAGED_FOLDERS)) if self.machine.system else []
 
     def _managed_paths(self) -> Iterator[str]:
+        drop_ins, main_file = RUNTIME.relative("managed_settings")
         for folder in self._managed_folders():
-            parts = glob.glob(os.path.join(glob.escape(folder), "managed-settings.d", "*.json"))
-            yield from sorted(parts, reverse=True)
-            yield os.path.join(folder, "managed-settings.json")
+            yield from sorted(glob.glob(os.path.join(glob.escape(folder), drop_ins)), reverse=True)
+            yield os.path.join(folder, main_file)

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterator
 
-from roomscan.agents.codex.command import Command
+from roomscan.agents.codex import RUNTIME
+from roomscan.agents.codex.flags import CodexFlags
 from roomscan.agents.coding import project_folders
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.coding.layers import Layers, or_empty
 from roomscan.agents.files import Files, Settings
 from roomscan.model import BlindSpot, Place
 
-SYSTEM_FOLDER = "/etc/codex"
+SYSTEM_FOLDER = RUNTIME.path("system")
 ENVIRONMENT = "shell_environment_policy"
 
 _KNOWN = {
@@ -34,9 +35,8 @@ class Config(Layers):
         own = [layer for layer in (*project, *self) if layer.text]
         self.declared = Place((own or found.project)[0].shown)
         beside = (layer.folder for layer in self if not isinstance(layer, FlagLayer))
-        self.folders = list(
-            dict.fromkeys(filter(None, (*beside, found.home)))
-        )  # of rules and hooks
+        # Rules, hooks and subagents lie in these.
+        self.folders = list(dict.fromkeys(filter(None, (*beside, found.home))))
 
     def blind_spots(self) -> Iterator[BlindSpot]:
         for at, known in _KNOWN.items():
@@ -44,23 +44,24 @@ class Config(Layers):
 
 
 class ConfigFiles:
-    def __init__(self, files: Files, command: Command, is_settled: bool) -> None:
+    def __init__(self, files: Files, command: CodexFlags, is_settled: bool) -> None:
         self.files, self.command, machine = files, command, files.machine
-        home = machine.home and machine.resolve(command.env.get("CODEX_HOME") or "~/.codex")
+        at_launch = machine._replace(env=command.env)
+        self.home = RUNTIME.locate(at_launch, "folder") if machine.home else None
+        (settings_name,) = RUNTIME.relative("user_settings")
+        self.user: list[Settings] = []
+        if command.profile:
+            self.user += self._layers(self.home, f"{command.profile}.{settings_name}")
+        if command.loads_user:
+            self.user += self._layers(self.home, settings_name)
         system = SYSTEM_FOLDER if machine.system else None
-        self.home = home
-        self.user = self._layers(
-            home if command.profile else None, f"{command.profile}.config.toml"
-        )
-        self.user += self._layers(home if command.loads_user else None, "config.toml")
-        self.system = self._layers(system, "config.toml")
-        self.managed = self._layers(system, "managed_config.toml")
-        self.requirements = self._layers(system, "requirements.toml")
+        self.system = self._layers(system, settings_name)
+        self.managed = self._layers(system, *RUNTIME.relative("managed_settings"))
+        self.requirements = self._layers(system, *RUNTIME.relative("requirements"))
         self._folders = project_folders(machine)
+        project_file = os.path.normpath(RUNTIME.path("project_settings"))
         self.project = [
-            layer
-            for folder in self._folders
-            for layer in self._layers(os.path.join(folder, ".codex"), "config.toml")
+            layer for folder in self._folders for layer in self._layers(folder, project_file)
         ]
         # A project can neither trust itself nor select a profile.
         own = Layers([*self.managed, *command.layers, *self.user, *self.system])

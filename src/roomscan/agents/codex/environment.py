@@ -14,7 +14,7 @@ SNAPSHOT = ("features", "shell_snapshot")
 _FILTERS = (ENVIRONMENT, "filters")
 _EXCLUDE = (ENVIRONMENT, "exclude")
 _INCLUDE = (ENVIRONMENT, "include_only")
-_SECRET_NAMES = ["*KEY*", "*SECRET*", "*TOKEN*"]
+_SECRET_NAMES = ("*KEY*", "*SECRET*", "*TOKEN*")
 
 
 class Environment:
@@ -29,17 +29,18 @@ class Environment:
             for layer in config
             if any(has(layer, *at) for at in (_FILTERS, _EXCLUDE, _INCLUDE))
         )
-        runs = itertools.groupby(filtering, lambda layer: has(layer, *_FILTERS))
-        self._uses_filters, run = next(runs, (False, iter(())))
-        self._layers = layers = Layers(run)
+        groups = itertools.groupby(filtering, lambda layer: has(layer, *_FILTERS))
+        self._uses_filters, highest_group = next(groups, (False, iter(())))
+        self._layers = layers = Layers(highest_group)
         actions = {
             pattern.upper(): layers.choice(("include", "exclude"), *_FILTERS, pattern)
             for pattern in layers.table(*_FILTERS)
         }
         self._excluded = self._patterns(_EXCLUDE, actions, "exclude")
         included = self._patterns(_INCLUDE, actions, "include")
-        drops_secrets = config.get(bool, ENVIRONMENT, "ignore_default_excludes") is False
-        dropped = (*self._excluded, *_SECRET_NAMES * drops_secrets)
+        dropped = tuple(self._excluded)
+        if config.get(bool, ENVIRONMENT, "ignore_default_excludes") is False:
+            dropped += _SECRET_NAMES
         self.written = VariableRules(excluded=dropped if inherits else ("*",), only=tuple(included))
         # A snapshot of the login shell can export a filtered variable again.
         self.rules = self.written if config.get(bool, *SNAPSHOT) is False else VariableRules()

@@ -4,103 +4,111 @@ import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 
-from roomscan.agents import access, side_doors
-from roomscan.agents.codex import AGENT_ID
+from roomscan.agents import access, server_escapes
+from roomscan.agents.codex import AGENT_ID, RUNTIME
 from roomscan.agents.codex.config import ENVIRONMENT
 from roomscan.agents.codex.environment import SNAPSHOT
-from roomscan.agents.codex.run import APPROVAL, REVIEWER, Run
 from roomscan.agents.codex.sandbox import LEGACY_TABLE, READ_ONLY, WORKSPACE
+from roomscan.agents.codex.session import APPROVAL, REVIEWER, CodexSession
 from roomscan.agents.coding import paths, reopen
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.files import Settings
 from roomscan.model import Edit, Exposure, Location, Narrowing
 
-Load = Callable[[Sequence[Edit]], list[Run]]  # the runs as they would be after some edits
+Load = Callable[
+    [Sequence[Edit]], list[CodexSession]
+]  # the sessions as they would be after some edits
 
-_OWN_LOGIN = "~/.codex/auth.json"
+_OWN_LOGIN = RUNTIME.path("login").split("|")[-1]  # where no variable moves it
 _PROGRAM_FOLDERS = ("/opt", "/home/linuxbrew", "/nix", "/snap")
 
 
 def of(load: Load, exposure: Exposure) -> list[Narrowing]:
-    runs = load(())
-    preferred = runs[0].config.found.honoured
+    sessions = load(())
+    preferred = sessions[0].config.found.honoured
     if preferred is None:
         return []
     changes, gate = Changes(AGENT_ID), Changes(AGENT_ID)
-    closes_home = reopen.exposes_home(runs[0].config.machine, exposure)
-    for run in runs:
-        _confine(changes, run, preferred, exposure, closes_home)
-        _deny_variables(changes, run, preferred, exposure.locations)
-        _gate(gate, run, preferred)
-    for run in load(changes.edits):
-        _deny_what_is_left(changes, run, exposure)
-    doors = [
-        door
-        for run in runs
-        for door in side_doors.among(run.servers, bool(run.ways_out.servers), exposure.locations)
-    ]
+    closes_home = reopen.exposes_home(sessions[0].config.machine, exposure)
+    for session in sessions:
+        _confine(changes, session, preferred, exposure, closes_home)
+        _deny_variables(changes, session, preferred, exposure.locations)
+        _gate(gate, session, preferred)
+    for session in load(changes.edits):
+        _deny_what_is_left(changes, session, exposure)
+    escaping = []
+    for session in sessions:
+        on_host = bool(session.escapes.servers)
+        escaping += server_escapes.among(session.servers, on_host, exposure.locations)
 
     def switch_off(server: str) -> None:
         # A layer that names a server must define it, so only such a layer is edited.
         at = ("mcp_servers", server)
-        for layer in (layer for run in runs for layer in run.config.having(*at)[:1]):
+        for layer in (layer for session in sessions for layer in session.config.having(*at)[:1]):
             changes.put(layer, (*at, "enabled"), False)
 
-    offers = side_doors.offers(changes, closes_home, doors, switch_off, runs[0].request.policy)
-    return [*offers, *gate.gating()]
+    policy = sessions[0].request.policy
+    confining = server_escapes.narrowings(changes, closes_home, escaping, switch_off, policy)
+    return [*confining, *gate.gating()]
 
 
 def _confine(
-    changes: Changes, run: Run, preferred: Settings, exposure: Exposure, closes_home: bool
+    changes: Changes,
+    session: CodexSession,
+    preferred: Settings,
+    exposure: Exposure,
+    closes_home: bool,
 ) -> None:
-    for layer, at in run.sandbox.sockets():
+    for layer, at in session.sandbox.sockets():
         changes.remove(layer, at)
     wanted: dict[tuple[str, ...], str] = {}
-    if closes_home or run.sandbox.closes_root:
+    if closes_home or session.sandbox.closes_root:
         # Nothing can be reopened below a denied home, but it can below a denied root.
-        listed = {entry.at[3] for entry in run.sandbox.entries}
-        opened = (path for path in _needed(run, exposure) if path not in listed)
+        listed = {entry.at[3] for entry in session.sandbox.entries}
+        opened = (path for path in _needed(session, exposure) if path not in listed)
         wanted = {(":root",): "deny", **{(path,): "read" for path in opened}}
-        if run.sandbox.base in (READ_ONLY, None) and ":workspace_roots" not in listed:
+        if session.sandbox.base in (READ_ONLY, None) and ":workspace_roots" not in listed:
             wanted[":workspace_roots", "."] = "read"
-    elif not run.sandbox.denies_reads:
+    elif not session.sandbox.denies_reads:
         # Any denied path keeps every command in the sandbox. Codex cannot deny one by a link.
-        machine = run.config.machine
+        machine = session.config.machine
         login = os.path.realpath(paths.resolve(machine, _OWN_LOGIN) or "")
         wanted = {(paths.as_written(machine, login),): "deny"}
     if wanted:
-        is_named = run.sandbox.profiles
-        profile = run.sandbox.selected if is_named else _new_profile(changes, run, preferred)
+        is_named = session.sandbox.profiles
+        profile = (
+            session.sandbox.selected if is_named else _new_profile(changes, session, preferred)
+        )
         for at, value in wanted.items():
             changes.ensure(
-                run.config, preferred, ("permissions", profile, "filesystem", *at), value
+                session.config, preferred, ("permissions", profile, "filesystem", *at), value
             )
 
 
-def _needed(run: Run, exposure: Exposure) -> Iterator[str]:
-    """Codex starts itself again inside the sandbox, so its own files must be there too."""
-    machine = run.config.machine
+def _needed(session: CodexSession, exposure: Exposure) -> Iterator[str]:
+    """The paths to reopen. Codex starts itself again in the sandbox, so its own are included."""
+    machine = session.config.machine
     yield ":minimal"
     yield from filter(os.path.isdir, _PROGRAM_FOLDERS)
-    found = reopen.needed(machine, exposure, run.access_rules())
+    found = reopen.needed(machine, exposure, session.access_rules())
     if program := shutil.which("codex", path=machine.env.get("PATH", "")):
         package, marker, _ = os.path.realpath(program).partition(f"node_modules{os.sep}@openai")
         found.append(package + marker)
     yield from (paths.as_written(machine, path) for path in found)
 
 
-def _deny_what_is_left(changes: Changes, run: Run, exposure: Exposure) -> None:
-    """Keys in what stays open, such as a writable root or the temporary folder."""
-    preferred = run.config.found.honoured
-    if not (preferred and run.sandbox.profiles):
+def _deny_what_is_left(changes: Changes, session: CodexSession, exposure: Exposure) -> None:
+    """Deny by path the keys in what stays open, such as a writable root or the temporary folder."""
+    preferred = session.config.found.honoured
+    if not (preferred and session.sandbox.profiles):
         return
-    left = access.not_hidden([run.access_rules()._replace(handovers=())], exposure.locations)
-    for path in paths.to_deny(run.config.machine, exposure._replace(locations=left)):
-        at = ("permissions", run.sandbox.selected, "filesystem", path)
-        changes.ensure(run.config, preferred, at, "deny")
+    left = access.not_hidden([session.access_rules()._replace(handovers=())], exposure.locations)
+    for path in paths.to_deny(session.config.machine, exposure._replace(locations=left)):
+        at = ("permissions", session.sandbox.selected, "filesystem", path)
+        changes.ensure(session.config, preferred, at, "deny")
     # An entry for the file itself, or a glob, would win over a folder's deny.
     files = [location.file for location in left if location.file]
-    for entry in run.sandbox.entries:
+    for entry in session.sandbox.entries:
         narrower = (
             rule for rule in entry.rules if rule.allows and (rule.pattern or rule.base in files)
         )
@@ -108,9 +116,9 @@ def _deny_what_is_left(changes: Changes, run: Run, exposure: Exposure) -> None:
             changes.put(entry.layer, entry.at, "deny")
 
 
-def _new_profile(changes: Changes, run: Run, preferred: Settings) -> str:
-    """Only a named profile can deny a path. It takes over from the older settings."""
-    config, sandbox = run.config, run.sandbox
+def _new_profile(changes: Changes, session: CodexSession, preferred: Settings) -> str:
+    """Add a profile in place of the older settings, which cannot deny a path; return its name."""
+    config, sandbox = session.config, session.sandbox
     parent = READ_ONLY if sandbox.base == READ_ONLY else WORKSPACE
     name = f"confined-{parent[1:]}"
     selecting = next(layer for layer in config if layer in (preferred, sandbox.selecting))
@@ -122,28 +130,28 @@ def _new_profile(changes: Changes, run: Run, preferred: Settings) -> str:
     for folder in sandbox.folders[1:]:
         written = paths.as_written(config.machine, folder)
         changes.put(selecting, ("permissions", name, "workspace_roots", written), True)
-    if sandbox.network_switch or run.is_unconfined:
+    if sandbox.network_switch or session.is_unconfined:
         changes.put(selecting, ("permissions", name, "network", "enabled"), True)
     return name
 
 
 def _deny_variables(
-    changes: Changes, run: Run, preferred: Settings, locations: Sequence[Location]
+    changes: Changes, session: CodexSession, preferred: Settings, locations: Sequence[Location]
 ) -> None:
     names = sorted({location.path[1:] for location in locations if location.zone == "env"})
-    run.environment.exclude(changes, preferred, names)
+    session.environment.exclude(changes, preferred, names)
     if names:
-        changes.ensure(run.config, preferred, SNAPSHOT, False)
+        changes.ensure(session.config, preferred, SNAPSHOT, False)
     for location in locations:
-        for _, name, _ in access.handovers_at(location, run.handovers):
-            for layer in run.config.having(ENVIRONMENT, "set", name):
+        for _, name, _ in access.handovers_at(location, session.handovers):
+            for layer in session.config.having(ENVIRONMENT, "set", name):
                 changes.remove(layer, (ENVIRONMENT, "set", name))
 
 
-def _gate(changes: Changes, run: Run, preferred: Settings) -> None:
-    """In a read-only sandbox, every change has to ask."""
-    config, sandbox = run.config, run.sandbox
-    if run.approval == "never":
+def _gate(changes: Changes, session: CodexSession, preferred: Settings) -> None:
+    """Make the sandbox read-only, so that every change has to ask."""
+    config, sandbox = session.config, session.sandbox
+    if session.approval == "never":
         changes.ensure(config, preferred, [APPROVAL], "on-request")
     if config.get(str, REVIEWER) not in (None, "user"):
         changes.ensure(config, preferred, [REVIEWER], "user")
@@ -163,7 +171,7 @@ def _gate(changes: Changes, run: Run, preferred: Settings) -> None:
     if sandbox.closes_root and sandbox.base == WORKSPACE:
         tree = ("permissions", sandbox.selected, "filesystem", ":workspace_roots", ".")
         changes.ensure(config, preferred, tree, "read")
-    for server in run.servers:
-        for setting, mode in run.approvals(server.name).items():
+    for server in session.servers:
+        for setting, mode in session.approvals(server.name).items():
             if mode == "approve":
                 changes.remove(config.having(*setting)[0], setting)

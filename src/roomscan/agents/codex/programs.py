@@ -5,6 +5,7 @@ import os
 import shlex
 from collections.abc import Iterator
 
+from roomscan.agents.codex import RUNTIME
 from roomscan.agents.codex.config import Config
 from roomscan.agents.coding import programs
 from roomscan.agents.files import Settings
@@ -28,7 +29,9 @@ def _beside(config: Config) -> Iterator[Settings]:
     """The files of hooks and of subagents."""
     files = config.found.files
     for folder in config.folders:
-        subagents = files.in_folder(os.path.join(folder, "agents"), ".toml")
-        for path in (os.path.join(folder, "hooks.json"), *subagents):
-            with contextlib.suppress(InputError):  # what does not parse starts nothing
-                yield from filter(None, [(files.toml if path in subagents else files.json)(path)])
+        hooks = os.path.join(folder, *RUNTIME.relative("hooks"))
+        subagents = files.matching(os.path.join(folder, *RUNTIME.relative("subagents")))
+        for path in (hooks, *subagents):
+            with contextlib.suppress(InputError):  # a file that does not parse starts nothing
+                if file := files.json(path) if path == hooks else files.toml(path):
+                    yield file

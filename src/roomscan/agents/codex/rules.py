@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+from roomscan.agents.codex import RUNTIME
 from roomscan.agents.codex.config import Config
 from roomscan.agents.coding import commands
 from roomscan.agents.files import Settings
@@ -15,7 +16,7 @@ _NOT_LITERAL = because("computed-rule")
 _REFUSALS = ("forbidden", "deny")
 
 
-class Rules:
+class CommandRules:
     def __init__(self, config: Config) -> None:
         self._files = config.found.files
         self.allowed: list[tuple[str, Place]] = []  # by a label that is safe to show
@@ -24,7 +25,7 @@ class Rules:
         self.files: list[Settings] = []
         self.blind_spots: list[BlindSpot] = []
         for folder in config.folders:
-            for path in self._files.in_folder(os.path.join(folder, "rules"), ".rules"):
+            for path in self._files.matching(os.path.join(folder, *RUNTIME.relative("rules"))):
                 self._read(path)
         for layer in config.found.requirements:
             self._read_requirements(layer)

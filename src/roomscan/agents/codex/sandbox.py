@@ -22,7 +22,7 @@ _NETWORK_FIELDS = """enabled mode domains unix_sockets dangerously_allow_all_uni
     dangerously_allow_non_loopback_proxy"""
 
 
-class Entry(NamedTuple):
+class FilesystemEntry(NamedTuple):
     """One line of a profile's `filesystem` table."""
 
     layer: Settings
@@ -31,7 +31,7 @@ class Entry(NamedTuple):
     rules: list[PathRule]
 
 
-class Sandbox:
+class CodexSandbox:
     def __init__(self, config: Config) -> None:
         self._config, self._machine = config, config.machine
         self.blind_spots: list[BlindSpot] = []
@@ -53,12 +53,12 @@ class Sandbox:
         self.entries = list(entries.values())
         depth = self._scan_depth()
         self._rules = paths.in_sandbox(
-            rule if rule.allows else rule._replace(depth=depth * bool(rule.pattern))
+            rule._replace(depth=depth) if rule.pattern and not rule.allows else rule
             for entry in self.entries
             for rule in entry.rules
         )
         self.denies_reads = any(not rule.allows for rule in self._rules)
-        self._writable = paths.opened(self._machine, self.folders * (self.base == WORKSPACE))
+        self._writable = paths.opened(self._machine, self.folders if self.base == WORKSPACE else ())
         self._writable += (
             rule for each in self.entries if each.access == "write" for rule in each.rules
         )
@@ -72,13 +72,14 @@ class Sandbox:
         )
 
     def reads(self, can_ask: bool) -> tuple[PathRules, ...]:
-        """A path that no rule opens can still be asked for; a denied one cannot."""
-        temporary = ["/tmp", *self._tmpdir()] * (self.base == WORKSPACE)
+        """What a command may read. It can ask for a path that no rule opens, unless denied."""
+        temporary = ["/tmp", *self._tmpdir()] if self.base == WORKSPACE else []
         opened = paths.opened(self._machine, map(os.path.realpath, temporary))
         rules = (*self._rules, *self._writable, *opened)
-        return PathRules(rules, "narrowest-deny"), *[paths.only(rules)] * (
-            not (self.base or can_ask)
-        )
+        by_narrowest = PathRules(rules, "narrowest-deny")
+        if self.base or can_ask:
+            return (by_narrowest,)
+        return by_narrowest, paths.only(rules)
 
     def write_rules(self) -> AccessRules:
         if self.base == FULL_ACCESS:
@@ -132,7 +133,7 @@ class Sandbox:
         return name
 
     def _scan_depth(self) -> int:
-        """On Linux, a glob denies only the files that a scan to this depth finds."""
+        """How deep Codex scans for the files that a glob denies on Linux; 0 for no limit."""
         for name in self.profiles:
             at = ("permissions", name, "filesystem", _SCAN_DEPTH)
             if layer := self._config.deciding(*at):
@@ -159,7 +160,7 @@ class Sandbox:
             if folder := paths.resolve(self._machine, path, layer.folder):
                 yield os.path.realpath(folder)
 
-    def _of(self, profile: str) -> Iterator[Entry]:
+    def _of(self, profile: str) -> Iterator[FilesystemEntry]:
         table = ("permissions", profile, "filesystem")
         for path, layer in self._config.table(*table).items():
             if isinstance(layer.get(dict, *table)[path], dict):
@@ -168,7 +169,7 @@ class Sandbox:
             elif path != _SCAN_DEPTH:
                 yield self._entry(layer, (*table, path), ".")
 
-    def _entry(self, layer: Settings, at: tuple[str, ...], below: str) -> Entry:
+    def _entry(self, layer: Settings, at: tuple[str, ...], below: str) -> FilesystemEntry:
         access, path = layer.get(str, *at), at[3]
         if access not in ("read", "write", "deny", "none"):
             layer.fail("a path's access must be one of read, write, deny", *at)
@@ -185,9 +186,10 @@ class Sandbox:
             starts = [(below, folder) for folder in special[path]]
         else:
             starts = [(path if below == "." else f"{path}/{below}", layer.folder)]
-            self.blind_spots += [not_understood(layer, *at)] * (allows and path.startswith(":"))
+            if allows and path.startswith(":"):
+                self.blind_spots.append(not_understood(layer, *at))
         rules = [
             rule for start in starts for rule in paths.path_rules(self._machine, *start, allows)
         ]
         named = path if below == "." else f"{path}/{below}"
-        return Entry(layer, at, access, [rule._replace(written=named) for rule in rules])
+        return FilesystemEntry(layer, at, access, [rule._replace(written=named) for rule in rules])

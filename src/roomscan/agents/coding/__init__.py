@@ -5,6 +5,9 @@ from roomscan.system.machine import Machine
 
 
 def project_folders(machine: Machine) -> list[str]:
-    """The tree and the folders above it in its repository. Files in home itself are the user's."""
+    """The tree and the folders above it in its repository.
+
+    Home is left out even if it is that repository: its files are the user's, not a project's.
+    """
     tree, *above = up_to_the_top(machine.tree)
     return [tree, *(folder for folder in above if folder != machine.home)]

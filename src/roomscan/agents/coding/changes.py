@@ -41,9 +41,13 @@ class Changes:
             self._keep(layer, layer.edit(at, items)._replace(action="remove"))
 
     def confining(self, closes_home: bool, servers: Sequence[str] = ()) -> list[Narrowing]:
-        """With servers switched off it is another kind, so that the plan can prefer them on."""
+        """The edits as a narrowing that closes the sandbox.
+
+        One that switches servers off is of another kind, so that the plan can prefer them on.
+        """
         clause = f"confine {self._agent_id} to a sandbox"
-        clause += " that closes home, except for granted keys and toolchains" * closes_home
+        if closes_home:
+            clause += " that closes home, except for granted keys and toolchains"
         if servers:
             return self._narrowings("servers", f"{clause}, and switch off {', '.join(servers)}")
         return self._narrowings("sandbox", clause)

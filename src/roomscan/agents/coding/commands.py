@@ -16,14 +16,24 @@ _MOST_WORDS_SHOWN = 3
 
 def label(words: Sequence[str]) -> str:
     """A command's program and subcommands. Its arguments may be secrets."""
-    shown = [word for word in words[:1] if _PROGRAM.fullmatch(word)]
-    for word in words[1:_MOST_WORDS_SHOWN] if shown else ():
+    shown = _safe_to_show(words)
+    hidden = words[len(shown) :]
+    if any(word != "*" for word in hidden):
+        shown.append("...")
+    if any("*" in word for word in hidden):
+        shown.append("*")
+    return " ".join(shown)
+
+
+def _safe_to_show(words: Sequence[str]) -> list[str]:
+    if not words or not _PROGRAM.fullmatch(words[0]):
+        return []
+    shown = [words[0]]
+    for word in words[1:_MOST_WORDS_SHOWN]:
         if _BEFORE_A_SECRET.search(shown[-1]) or not _SUBCOMMAND.fullmatch(word):
             break
         shown.append(word)
-    rest = words[len(shown) :]
-    marks = {"...": any(word != "*" for word in rest), "*": any("*" in word for word in rest)}
-    return " ".join([*shown, *(mark for mark, applies in marks.items() if applies)])
+    return shown
 
 
 def host_label(pattern: str) -> str:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from roomscan.agents.coding.escapes import SandboxEscape
 from roomscan.agents.coding.launch import Launch
-from roomscan.agents.coding.sandbox import Hatch
 from roomscan.agents.files import Settings
 from roomscan.model import Place
 from roomscan.system.machine import Machine
@@ -16,7 +16,7 @@ COMMAND_LINE = Place("the command line")
 _SHOWABLE = re.compile(r"--[a-z][a-z-]{0,47}|-[a-zA-Z]")
 
 
-class Syntax(NamedTuple):
+class FlagSyntax(NamedTuple):
     """Known flags, set apart by spaces. `--cd|-C` gives a flag another name."""
 
     switches: str = ""
@@ -26,9 +26,9 @@ class Syntax(NamedTuple):
 
 
 class Flags:
-    """With no launch there are none. Ask for a flag by its first name."""
+    """The parsed flags of a launch, if there is one. Ask for a flag by its first name."""
 
-    def __init__(self, launch: Launch | None, syntax: Syntax) -> None:
+    def __init__(self, launch: Launch | None, syntax: FlagSyntax) -> None:
         self.launch = launch
         self.words: list[str] = []  # subcommands and prompts
         self._given: dict[str, list[str]] = {}
@@ -59,22 +59,19 @@ class Flags:
     def last(self, name: str) -> str | None:
         return next(reversed(self.values(name)), None)
 
-    def hatches(self, *unread: str) -> Iterator[Hatch]:
-        """Doubts that widen reach. `unread` are known flags whose effect is not worked out."""
+    def escapes(self, *unread: str) -> Iterator[SandboxEscape]:
+        """An escape for each unknown flag, and each of `unread`, whose effect is not read."""
         if self.launch and self.launch.unclear:
             reason = "what starts it is not understood, and is assumed to lift its limits"
-            yield Hatch(reason, COMMAND_LINE, assumed=True)
+            yield SandboxEscape(reason, COMMAND_LINE, assumed=True)
         for flag in (*self._unknown, *filter(self.has, unread)):
             name = f"`{flag}`" if _SHOWABLE.fullmatch(flag) else "a flag"
             reason = f"{name} is not understood, and is assumed to lift its limits"
-            yield Hatch(reason, COMMAND_LINE, assumed=True)
-
-    def assumptions(self) -> list[str]:
-        return [] if self.launch else ["no launch flag overrides its settings"]
+            yield SandboxEscape(reason, COMMAND_LINE, assumed=True)
 
     def _take(self, word: str, pending: list[str]) -> None:
         name, equals, value = word.partition("=")
-        attached = [value] * bool(equals)
+        attached = [value] if equals else []
         if name not in self._known and word[:2] in self._known:
             # `-sVALUE`, or several short switches in one word.
             name, attached = word[:2], [word[2:]]

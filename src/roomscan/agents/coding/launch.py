@@ -18,7 +18,7 @@ _SHELL_SYNTAX = re.compile(r"[;&|$`()\n]")
 _HARMLESS = re.compile(r"--?|-[ynkqv]|-[nkoe]\w+|--(?:yes|no-install|quiet|package=.*)|-?[\d.]+\w?")
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _ENDING = re.compile(r"(?<=.)@[^/]*$|\.(?:exe|cmd|ps1|[cm]?js)$")
-_PLACES = ("HOME", "USERPROFILE")
+_HOME_VARIABLES = ("HOME", "USERPROFILE")
 
 
 class Launch(NamedTuple):
@@ -28,7 +28,7 @@ class Launch(NamedTuple):
 
 
 def started(request: Request, *names: str) -> Launch | None:
-    """`names` are a runtime's programs and npm packages."""
+    """How the request's command starts one of these programs or npm packages, if it does."""
     return _find(request.command, names, dict(request.files.machine.env))
 
 
@@ -38,7 +38,8 @@ def _find(words: Sequence[str], names: Collection[str], env: dict[str, str]) -> 
         before, rest = words[index - 1] if index else "", words[index + 1 :]
         if assigned := _ASSIGNMENT.fullmatch(word):
             env[assigned[1]] = assigned[2]
-            is_clear &= assigned[1] not in _PLACES
+            if assigned[1] in _HOME_VARIABLES:
+                is_clear = False
         elif before in ("-p", "--package") and is_clear:
             continue  # the program that npx takes from this package comes next
         elif _is_program(word, names):
@@ -46,13 +47,20 @@ def _find(words: Sequence[str], names: Collection[str], env: dict[str, str]) -> 
             if is_clear or _is_in_command_position(words[:index], rest):
                 return Launch(tuple(rest), env, unclear=not is_clear)
         elif _SCRIPT_FLAG.fullmatch(before) and any(map(_is_shell, words[:index])):
-            script = shell.words(_SHELL_SYNTAX.sub(" -- ", word))
-            found = _find(script, names, env)
-            is_plain = is_clear and not rest and not _SHELL_SYNTAX.search(word)
-            return found and found._replace(unclear=found.unclear or not is_plain)
-        else:
-            is_clear &= _passes_on(word, before)
+            return _find_in_script(word, names, env, is_clear=is_clear and not rest)
+        elif not _passes_on(word, before):
+            is_clear = False
     return None
+
+
+def _find_in_script(
+    script: str, names: Collection[str], env: dict[str, str], is_clear: bool
+) -> Launch | None:
+    """The launch in the text of `sh -c`. Any shell syntax round it makes it unclear."""
+    launch = _find(shell.words(_SHELL_SYNTAX.sub(" -- ", script)), names, env)
+    if launch and (not is_clear or _SHELL_SYNTAX.search(script)):
+        return launch._replace(unclear=True)
+    return launch
 
 
 def _base(word: str) -> str:
@@ -64,12 +72,13 @@ def _is_shell(word: str) -> bool:
 
 
 def _is_program(word: str, names: Collection[str]) -> bool:
-    """By its name or path, by its package at any version, or by a file of that package."""
+    """Whether a word is the program's name or path, its package, or a file of that package."""
     path = "/" + _ENDING.sub("", word.replace("\\", "/").lower())
     return any(path.endswith(f"/{name}") or f"/node_modules/{name}/" in path for name in names)
 
 
 def _passes_on(word: str, before: str) -> bool:
+    """Whether a word leaves the rest of the command line to run as it is written."""
     if _is_shell(before) and _SCRIPT_FLAG.fullmatch(word):
         return True
     is_known = _WRAPPERS.fullmatch(_base(word)) or _HARMLESS.fullmatch(word) or _is_shell(word)

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.files import Files, Settings
-from roomscan.model import BlindSpot, Place, because
+from roomscan.model import BlindSpot, Handover, Place, because
 
 T = TypeVar("T")
 
@@ -38,8 +38,17 @@ def declaring_files(
     return tuple({os.path.realpath(layer.file): layer.shown for layer in chosen}.items())
 
 
+def handovers(layers: Iterable[Settings], *at: str) -> tuple[Handover, ...]:
+    """The variables that a table of these files sets for every command."""
+    return tuple(
+        Handover(os.path.realpath(layer.file), name)
+        for layer in layers
+        for name in layer.get(dict, *at)
+    )
+
+
 class Layers:
-    """The highest comes first."""
+    """Settings files in order of precedence, the highest first."""
 
     def __init__(self, layers: Iterable[Settings]) -> None:
         self._layers = list(layers)
@@ -76,11 +85,14 @@ class Layers:
         return {name: layer for layer in reversed(self._layers) for name in layer.get(dict, *at)}
 
     def holder(self, preferred: Settings, *at: str) -> Settings:
-        """Where a value must be written to take effect."""
+        """The layer in which a value must be written to take effect."""
         return next(layer for layer in self._layers if layer is preferred or has(layer, *at))
 
     def unknown(self, known: Collection[str], at: Sequence[str] = ()) -> Iterator[BlindSpot]:
-        """Most top-level settings are harmless, so there the name must speak of access."""
+        """A blind spot for each name in a table that is not known.
+
+        Most top-level settings are harmless, so there the name must also speak of access.
+        """
         for layer in self._layers:
             for name, value in layer.get(dict, *at).items():
                 suspect = name not in known and (at or _MAY_GRANT.search(name))

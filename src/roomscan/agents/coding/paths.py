@@ -26,7 +26,7 @@ def opened(machine: Machine, folders: Iterable[str]) -> list[PathRule]:
 
 
 def only(rules: Iterable[PathRule]) -> PathRules:
-    """All is closed but what these rules open."""
+    """Rules that close every path but those that these open."""
     return PathRules((EVERYTHING_DENIED, *rules), "any-allow")
 
 
@@ -54,7 +54,10 @@ def path_rules(machine: Machine, written: str, folder: str, allows: bool) -> lis
 
 
 def in_sandbox(rules: Iterable[PathRule]) -> list[PathRule]:
-    """On Linux, `folder/*` leaves subfolders open, and a glob from the root denies nothing."""
+    """The rules as a sandbox applies them.
+
+    On Linux, `folder/*` leaves subfolders open, and a glob from the root denies nothing.
+    """
     binding = (rule for rule in rules if rule.allows or not (rule.pattern and _is_root(rule.base)))
     return [rule._replace(shallow=not rule.allows) for rule in binding]
 
@@ -69,7 +72,7 @@ def holds_home(machine: Machine, folder: str) -> bool:
 
 
 def roots(machine: Machine, folders: Iterable[str]) -> tuple[str, ...]:
-    """A folder that holds home does not join the tree: home is a zone of its own."""
+    """The folders that join the tree. One that holds home does not: home is a zone of its own."""
     seen = (folder for folder in folders if not is_under(folder, _UNSEEN_HOME))
     outside = (folder for folder in seen if not is_under(folder, machine.tree))
     return tuple(dict.fromkeys(folder for folder in outside if not holds_home(machine, folder)))

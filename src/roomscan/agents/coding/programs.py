@@ -26,15 +26,19 @@ _LOGIN_IN_URL = re.compile("(?<=://)[^/@]*@")
 
 
 def checksum(words: Sequence[str]) -> str:
-    """Secrets are left out, so that a new one changes nothing and none can be tried against it."""
-    names = (word.partition("=")[0] for word in words)
-    secret = [is_secret_name(name.lstrip("-")) and "." not in name for name in names]
-    kept = (
-        word.partition("=")[0] if secret[index] else _LOGIN_IN_URL.sub("", word)
-        for index, word in enumerate(words)
-        if not (index and secret[index - 1] and re.fullmatch(r"-[\w-]+", words[index - 1]))
-    )
-    return hashlib.sha256(ascii([*kept]).encode()).hexdigest()[:12]
+    """A checksum of a command without its secrets.
+
+    So a rotated secret changes nothing, and no guess at one can be tried against the checksum.
+    """
+    kept = []
+    is_value_of_secret_flag = False
+    for word in words:
+        name = word.partition("=")[0]
+        is_secret = is_secret_name(name.lstrip("-")) and "." not in name
+        if not is_value_of_secret_flag:
+            kept.append(name if is_secret else _LOGIN_IN_URL.sub("", word))
+        is_value_of_secret_flag = is_secret and bool(re.fullmatch(r"-[\w-]+", word))
+    return hashlib.sha256(ascii(kept).encode()).hexdigest()[:12]
 
 
 def of_hooks(layer: Settings) -> Iterator[Program]:
@@ -45,15 +49,18 @@ def of_hooks(layer: Settings) -> Iterator[Program]:
 
 def of_plugins(layer: Settings, setting: str) -> Iterator[Program]:
     table = layer.data.get(setting)
-    for name, value in table.items() if isinstance(table, dict) else ():
-        if value.get("enabled", True) if isinstance(value, dict) else value:
+    if not isinstance(table, dict):
+        return
+    for name, value in table.items():
+        is_on = value.get("enabled", True) if isinstance(value, dict) else value
+        if is_on:
             yield Program(layer.shown, setting, checksum([name]))
 
 
 def in_tree(
     layer: Settings, at: Sequence[str], commands: Iterable[str], machine: Machine
 ) -> Iterator[Program]:
-    """A helper is not there to work on the project, so it counts only if it names a file of it."""
+    """The helpers that name a file of the project. Others run nothing that the agent can edit."""
     for command in commands:
         words = shell.words(command)
         named = (machine.resolve(re.sub(r"^\$\{?HOME\}?", "~", word)) for word in words)

@@ -27,27 +27,19 @@ def needed(machine: Machine, exposure: Exposure, access_rules: AccessRules) -> l
 
     What the settings deny by a rule of their own stays denied, unless it is granted.
     """
-    rules = rulebook.table("closed-home")
-    beside = (
-        os.path.join(os.path.dirname(file), name)
-        for file in exposure.needed
-        for name in rules["beside_a_key"].split()
-    )
-    listed = filter(None, (machine.resolve(f"~/{name}") for name in rules["tools"].split()))
-    on_path = filter(os.path.isabs, machine.env.get("PATH", "").split(os.pathsep))
-    top = up_to_the_top(machine.tree)[-1]
-    folders = (*listed, *map(os.path.normpath, on_path), top, common_folder(top) or top)
     exposed = {location.file for location in exposure.locations}
-    denies = (rule for group in access_rules.paths for rule in group.rules if not rule.allows)
-    own = PathRules(tuple(r for r in denies if r.pattern or not paths.holds_home(machine, r.base)))
-    found = {
-        path
-        for path in (*exposure.needed, *filter(os.path.isfile, beside), *folders)
-        if os.path.exists(path)
-        and os.path.realpath(path) not in exposed
-        and (path in exposure.needed or not access.is_denied(own, os.path.realpath(path)))
-        and not (is_under(path, machine.tree) or paths.holds_home(machine, os.path.realpath(path)))
-    }
+    own_denies = _narrow_denies(machine, access_rules)
+
+    def may_reopen(path: str) -> bool:
+        real = os.path.realpath(path)
+        if not os.path.exists(path) or real in exposed:
+            return False
+        if is_under(path, machine.tree) or paths.holds_home(machine, real):
+            return False
+        return path in exposure.needed or not access.is_denied(own_denies, real)
+
+    wanted = (*exposure.needed, *_settings_beside(exposure.needed), *_working_folders(machine))
+    found = set(filter(may_reopen, wanted))
     found |= set(map(os.path.realpath, found))
     found |= {
         link + path[len(target) :]
@@ -60,8 +52,34 @@ def needed(machine: Machine, exposure: Exposure, access_rules: AccessRules) -> l
     )
 
 
+def _narrow_denies(machine: Machine, access_rules: AccessRules) -> PathRules:
+    """The denies other than those on home as a whole."""
+    denies = (rule for group in access_rules.paths for rule in group.rules if not rule.allows)
+    return PathRules(
+        tuple(rule for rule in denies if rule.pattern or not paths.holds_home(machine, rule.base))
+    )
+
+
+def _settings_beside(key_files: Collection[str]) -> list[str]:
+    names = rulebook.table("closed-home")["beside_a_key"].split()
+    beside = (os.path.join(os.path.dirname(file), name) for file in key_files for name in names)
+    return list(filter(os.path.isfile, beside))
+
+
+def _working_folders(machine: Machine) -> list[str]:
+    """Toolchains, the folders on PATH, and the repository."""
+    names = rulebook.table("closed-home")["tools"].split()
+    toolchains = filter(None, (machine.resolve(f"~/{name}") for name in names))
+    on_path = filter(os.path.isabs, machine.env.get("PATH", "").split(os.pathsep))
+    top = up_to_the_top(machine.tree)[-1]
+    return [*toolchains, *map(os.path.normpath, on_path), top, common_folder(top) or top]
+
+
 def links_to(machine: Machine, wanted: Collection[str]) -> dict[str, str]:
-    """A tool looks for its store under the usual name, which may be a link into dotfiles."""
+    """The links at home that lead to these paths, with their targets.
+
+    A tool looks for its store under the usual name, which may be a link into dotfiles.
+    """
     places = (".*", ".config/*", ".*/*", ".config/*/*") if machine.home else ()
     usual = (name for place in places for name in glob.glob(place, root_dir=machine.home))
     links = filter(os.path.islink, (os.path.join(machine.home or "", name) for name in usual))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from roomscan import services
 from roomscan.agents.coding import paths, programs
-from roomscan.agents.coding.sandbox import Hatch
+from roomscan.agents.coding.escapes import SandboxEscape
 from roomscan.agents.files import Files, Settings
 from roomscan.agents.mcp import grants, reach
 from roomscan.agents.mcp.entry import ServerEntry
@@ -50,12 +50,12 @@ class Connection(NamedTuple):
         is_unknown = self.power and not self.server.product
         return self._replace(power=None, trusted=place) if place and is_unknown else self
 
-    def hatch(self, label: str) -> Hatch | None:
+    def escape(self, label: str) -> SandboxEscape | None:
         if self.power != "host-shell":
             return None
         why = "can run any code" if self.server.product else "is assumed to reach everything"
         reason = f"the server {label} runs outside the sandbox, and {why}"
-        return Hatch(reason, self.server.declared, assumed=True)
+        return SandboxEscape(reason, self.server.declared, assumed=True)
 
     def tool(self, label: str, gated: bool, on_host: bool) -> Tool:
         """The server as a tool. `on_host` is false if the policy says that it is confined too."""

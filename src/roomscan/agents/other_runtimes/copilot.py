@@ -1,23 +1,27 @@
 """GitHub Copilot CLI. A user's tool rules are launch flags."""
 
-import os
 import re
 from collections.abc import Iterator
 
-from roomscan.agents import mcp, runtimes
-from roomscan.agents.coding.flags import COMMAND_LINE, FlagLayer, Flags, Syntax
+from roomscan.agents import mcp
+from roomscan.agents.coding.flags import COMMAND_LINE, FlagLayer, Flags, FlagSyntax
 from roomscan.agents.coding.launch import Launch
+from roomscan.agents.declared import Request
+from roomscan.agents.description import Description
 from roomscan.agents.files import Files, Settings, inline_json
 from roomscan.agents.other_runtimes import reading
-from roomscan.agents.other_runtimes.agent import Imported, declared_at
-from roomscan.agents.other_runtimes.reading import layers_at, listed, pick
-from roomscan.agents.other_runtimes.rules import SERVER, Action, Rule, call_of
+from roomscan.agents.other_runtimes.describing import RuledTools, declared_at, describe
+from roomscan.agents.other_runtimes.reading import below, layers_at, listed, machine_at, pick
+from roomscan.agents.other_runtimes.rules import SERVER, Action, ToolRule, call_of
+from roomscan.agents.runtimes import Runtime
 from roomscan.model import Place, Power
+from roomscan.model.agents import Program
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.machine import Machine
 
+_RUNTIME = Runtime("copilot")
 _TOOLS: dict[str, Power] = {"read": "read", "write": "write", "url": "web", "shell": "host-shell"}
-_FLAGS = Syntax(
+_FLAGS = FlagSyntax(
     switches="""--allow-all|--yolo --allow-all-tools --allow-all-paths --allow-all-urls --fleet
         --assisted-approval --trust-folder --silent|-s --continue --autopilot --plan --acp --banner
         --disable-builtin-mcps --enable-all-github-mcp-tools --disallow-temp-dir --screen-reader
@@ -33,10 +37,6 @@ _FLAGS = Syntax(
     lists="""--allow-tool --deny-tool --allow-url --deny-url --available-tools --excluded-tools
         --secret-env-vars""",
 )
-_MANAGED = (
-    "/etc/github-copilot/managed-settings.json",
-    "/Library/Application Support/GitHubCopilot/managed-settings.json",
-)
 _MANAGED_TOOLS = {"Shell": "shell", "Bash": "shell", "PowerShell": "shell", "Domain": "url"}
 _PATTERN = re.compile(r"[^,()]+(?:\([^()]*\))?")
 _BUILT_IN = "github-mcp-server"
@@ -47,123 +47,128 @@ _MORE_OF_GITHUB = (
 )
 
 
-def read(files: Files, machine: Machine, launch: Launch | None) -> Imported:
-    flags = Flags(launch, _FLAGS)
+def read(request: Request, launch: Launch | None) -> Description:
+    files, machine, flags = request.files, machine_at(request, launch), Flags(launch, _FLAGS)
     folders = up_to_the_top(machine.tree)
-    home = runtimes.path_of(machine, "$COPILOT_HOME/|~/.copilot")
 
-    def named(*names: str) -> list[Settings]:
-        return layers_at(files, *(os.path.join(each, name) for each in folders for name in names))
+    def in_project(*names: str) -> list[Settings]:
+        return layers_at(files, *below(folders, _RUNTIME.paths(*names)))
 
-    def own(name: str) -> list[Settings]:
-        return layers_at(files, home and os.path.join(home, name))
+    def at_home(name: str) -> list[Settings]:
+        return layers_at(files, _RUNTIME.locate(machine, name))
 
-    project = named(".github/copilot/settings.json", ".github/copilot/settings.local.json")
-    settings, saved = [*project, *own("settings.json")], own("permissions-config.json")
-    lists = [*named(".github/mcp.json", ".mcp.json"), *own("mcp-config.json")]
-    layers = [*project, *lists, *own("settings.json"), *saved]
-    places = [
-        each.holding(pick(each, dict, "locations", folders[-1]), "locations", folders[-1])
-        for each in saved
-    ]
+    project, user = in_project("project_settings"), at_home("user_settings")
+    settings, saved = [*project, *user], at_home("approvals")
+    lists = [*in_project("project_servers", "shared_servers"), *at_home("user_servers")]
+    layers = [*project, *lists, *user, *saved]
+    at = ("locations", folders[-1])
+    approvals = [each.holding(pick(each, dict, *at), *at) for each in saved]
     rules = [
-        *_managed(layers_at(files, *_MANAGED)),
-        Rule("*", "*", "ask", declared_at(layers)),
-        Rule("read", "*", "allow", declared_at(layers)),
+        *_managed(layers_at(files, *_RUNTIME.paths("managed_settings"))),
+        ToolRule("*", "*", "ask", declared_at(layers)),
+        ToolRule("read", "*", "allow", declared_at(layers)),
         *_modes(settings, flags, machine.env.get("COPILOT_ALLOW_ALL", "")),
-        *(rule for each in places for rule in _approved(each)),
+        *(rule for each in approvals for rule in _approved(each)),
         *_listed(settings, flags, "allow", "allowedUrls"),
         *_listed(settings, flags, "deny", "deniedUrls"),
     ]
-    off = {name for name, _ in listed(own("settings.json"), "disabledMcpServers")}
-    off = off.difference(flags.values("--enable-mcp-server")).union(
-        flags.values("--disable-mcp-server")
-    )
-    sources = [*_built_in(files, flags), *reversed(lists), *_added(files, flags)]
-    entries = {name: (layer, at) for layer in sources for at, name in _entries(layer)}
-    return Imported(
-        "copilot",
+    approved_folders = (path for path, _ in listed(approvals, "allowed_directories"))
+    tools = RuledTools(
         _TOOLS,
+        _servers(files, flags, lists, user),
         [rules],
-        [
-            mcp.read(files, "copilot", [layer], *at, name)
-            for name, (layer, at) in entries.items()
-            if name not in off
-        ],
-        layers,
-        flags,
-        unread_flags=("-C", "--plugin-dir"),
-        programs=[
-            *reading.programs(settings, "hooks", "enabledPlugins"),
-            *reading.program_folders(files, folders, ".github/hooks", ".github/extensions"),
-            *reading.program_folders(
-                files, filter(None, [home]), "hooks", "extensions", "installed-plugins"
-            ),
-        ],
-        folders=[
-            *flags.values("--add-dir"),
-            *(path for path, _ in listed(places, "allowed_directories")),
-        ],
+        folders=[*flags.values("--add-dir"), *approved_folders],
+    )
+    escapes = list(flags.escapes("-C", "--plugin-dir"))
+    return describe(request, "copilot", layers, flags, escapes, tools)._replace(
+        programs=lambda: list(_programs(files, machine, settings))
     )
 
 
-def _modes(settings: list[Settings], flags: Flags, allow_all: str) -> Iterator[Rule]:
-    """A model's review is not a person's approval."""
+def _servers(
+    files: Files, flags: Flags, lists: list[Settings], user: list[Settings]
+) -> list[mcp.Connection]:
+    disabled = {name for name, _ in listed(user, "disabledMcpServers")}
+    disabled.difference_update(flags.values("--enable-mcp-server"))
+    disabled.update(flags.values("--disable-mcp-server"))
+    sources = [*_built_in(flags), *reversed(lists), *_added(files, flags)]
+    entries = {name: (layer, at) for layer in sources for at, name in _entries(layer)}
+    return [
+        mcp.read(files, "copilot", [layer], *at, name)
+        for name, (layer, at) in entries.items()
+        if name not in disabled
+    ]
+
+
+def _programs(files: Files, machine: Machine, settings: list[Settings]) -> Iterator[Program]:
+    yield from reading.programs_in(settings, "hooks", "enabledPlugins")
+    in_project = below(up_to_the_top(machine.tree), _RUNTIME.paths("programs"))
+    yield from reading.programs_at(files, in_project)
+    yield from reading.programs_at(files, _RUNTIME.locate_all(machine, "user_programs"))
+
+
+def _modes(settings: list[Settings], flags: Flags, allow_all: str) -> Iterator[ToolRule]:
+    """The rules of modes that skip prompts. A model's review is not a person's approval."""
     for layer in settings:
         if pick(layer, str, "defaultPermissionMode") not in ("", "manual"):
-            yield Rule("*", "*", "allow", layer.place("defaultPermissionMode"))
+            yield ToolRule("*", "*", "allow", layer.place("defaultPermissionMode"))
     if allow_all.lower() not in ("", "0", "false"):
-        yield Rule("*", "*", "allow", Place("$COPILOT_ALLOW_ALL"))
+        yield ToolRule("*", "*", "allow", Place("$COPILOT_ALLOW_ALL"))
     if flags.has("--allow-all", "--allow-all-tools", "--assisted-approval"):
-        yield Rule("*", "*", "allow", COMMAND_LINE)
+        yield ToolRule("*", "*", "allow", COMMAND_LINE)
     if flags.has("--allow-all-urls"):
-        yield Rule("url", "*", "allow", COMMAND_LINE)
+        yield ToolRule("url", "*", "allow", COMMAND_LINE)
 
 
-def _listed(settings: list[Settings], flags: Flags, action: Action, urls: str) -> Iterator[Rule]:
-    yield from (Rule("url", url, action, place) for url, place in listed(settings, urls))
+def _listed(
+    settings: list[Settings], flags: Flags, action: Action, urls: str
+) -> Iterator[ToolRule]:
+    yield from (ToolRule("url", url, action, place) for url, place in listed(settings, urls))
     for url in ",".join(flags.values(f"--{action}-url")).split(","):
-        yield from [Rule("url", url, action, COMMAND_LINE)] * bool(url)
+        if url:
+            yield ToolRule("url", url, action, COMMAND_LINE)
     for pattern in _PATTERN.findall(",".join(flags.values(f"--{action}-tool"))):
         tool, detail = call_of(pattern)
         # Only the bare name stands for every command: `shell(*)` is a command called `*`.
         if tool != "read" and not (tool == "shell" and "(" in pattern and not detail.strip("*")):
             name = tool if tool in _TOOLS else SERVER + tool
-            yield Rule(name, detail.replace(":*", " *"), action, COMMAND_LINE)
+            yield ToolRule(name, detail.replace(":*", " *"), action, COMMAND_LINE)
 
 
-def _approved(place: Settings) -> Iterator[Rule]:
+def _approved(place: Settings) -> Iterator[ToolRule]:
     at = place.place("tool_approvals")
     for data in pick(place, list, "tool_approvals"):
         approval = place.holding(data if isinstance(data, dict) else {})
         kind = pick(approval, str, "kind")
         for command, _ in listed([approval], "commandIdentifiers"):
-            yield Rule("shell", command.replace(":*", " *"), "allow", at)
+            yield ToolRule("shell", command.replace(":*", " *"), "allow", at)
         if kind == "write":
-            yield Rule("write", "*", "allow", at)
+            yield ToolRule("write", "*", "allow", at)
         elif kind == "mcp":
             server, tool = pick(approval, str, "serverName"), pick(approval, str, "toolName")
-            yield Rule(SERVER + server, tool or "*", "allow", at)
+            yield ToolRule(SERVER + server, tool or "*", "allow", at)
 
 
-def _managed(layers: list[Settings]) -> Iterator[Rule]:
-    """They say what is denied. They come first, and so remove no tool."""
+def _managed(layers: list[Settings]) -> Iterator[ToolRule]:
+    """An administrator's denies. They come first among the rules, and so remove no tool."""
     for text, place in listed(layers, "permissions", "deny"):
         tool, detail = call_of(text)
         if tool in _MANAGED_TOOLS:
-            yield Rule(_MANAGED_TOOLS[tool], detail, "deny", place)
+            yield ToolRule(_MANAGED_TOOLS[tool], detail, "deny", place)
 
 
 def _entries(layer: Settings) -> list[tuple[tuple[str, ...], str]]:
-    """A list of servers may lack the table round it."""
+    """Each server's table and name. A file may list them with no `mcpServers` round them."""
     if "mcpServers" in layer.data:
         return [(("mcpServers",), name) for name in pick(layer, dict, "mcpServers")]
     tables = ((name, pick(layer, dict, name)) for name in layer.data)
     return [((), name) for name, table in tables if table.keys() & {"command", "url"}]
 
 
-def _built_in(files: Files, flags: Flags) -> Iterator[Settings]:
-    url = "https://api.githubcopilot.com/mcp/" + "readonly" * (not flags.has(*_MORE_OF_GITHUB))
+def _built_in(flags: Flags) -> Iterator[Settings]:
+    url = "https://api.githubcopilot.com/mcp/"
+    if not flags.has(*_MORE_OF_GITHUB):
+        url += "readonly"
     if not flags.has("--disable-builtin-mcps"):
         yield Settings("", "built in", "", {_BUILT_IN: {"url": url}})
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from roomscan.agents.files import Files, Settings
 from roomscan.agents.other_runtimes.reading import listed, pick
-from roomscan.agents.other_runtimes.rules import SERVER, SOME_USES, Action, Rule
+from roomscan.agents.other_runtimes.rules import SERVER, SOME_USES, Action, ToolRule
 from roomscan.model import InputError
 
 SHELL = "run_shell_command"
@@ -26,24 +26,31 @@ _FIELDS: dict[str, tuple[type, ...]] = {
     "toolAnnotations": (dict,),
 }
 
-Ranked = tuple[float, Rule]
+Ranked = tuple[float, ToolRule]
 
 
 def read(
-    files: Files, layers: Sequence[Settings], home: str | None, system: Sequence[str], mode: str
+    files: Files,
+    layers: Sequence[Settings],
+    user_folder: str | None,
+    system_folders: Sequence[str],
+    mode: str,
 ) -> Iterator[Ranked]:
+    """The rules of the user's and the administrator's policies, each with its priority."""
     machine = files.machine
     named = [machine.resolve(path) for path, _ in listed(layers, "policyPaths")]
     admin = [machine.resolve(path) for path, _ in listed(layers, "adminPolicyPaths")]
-    admin += (f"{folder}/policies" for folder in system if machine.system)
-    # With each: whether it is sure to be loaded. A path that is named replaces the user's folder,
-    # and an administrator's counts only with the right owner.
-    places = [(home and os.path.join(home, "policies"), USER_TIER, not named)]
+    if machine.system:
+        admin += system_folders
+    # Each place comes with its tier, and with whether it is sure to be loaded. A path that is named
+    # replaces the user's folder, and an administrator's counts only with the right owner.
+    places = [(user_folder, USER_TIER, not named)]
     places += ((path, USER_TIER, len(named) == 1) for path in named)
-    places += ((path, _ADMIN_TIER, _is_roots(path)) for path in admin)
+    places += ((path, _ADMIN_TIER, _only_root_writes(path)) for path in admin)
     for place, tier, is_sure in places:
-        for file in _files(files, place) if place and machine.covers(place) else ():
-            yield from _of_file(file, tier, is_sure, mode)
+        if place and machine.covers(place):
+            for file in _files(files, place):
+                yield from _of_file(file, tier, is_sure, mode)
 
 
 def _of_file(file: Settings, tier: int, is_sure: bool, mode: str) -> Iterator[Ranked]:
@@ -56,23 +63,27 @@ def _of_file(file: Settings, tier: int, is_sure: bool, mode: str) -> Iterator[Ra
     is_plain = file.data.keys() == {"rule"} and not os.path.islink(file.file)
     holds = is_sure and is_plain and all(map(_is_valid, tables))
     for table in tables:
+        if pick(table, str, "decision") not in _ACTIONS:
+            continue
         rank = tier + pick(table, int, "priority") / _PRIORITIES
-        for rule in _rules(table, mode) if pick(table, str, "decision") in _ACTIONS else ():
+        for rule in _rules(table, mode):
             if rule.action == "allow" or (holds and _always_applies(table, mode)):
                 yield rank, rule
             elif rule.detail != "*":
                 yield 0, rule
 
 
-def _is_roots(path: str | None) -> bool:
+def _only_root_writes(path: str | None) -> bool:
     status = os.stat(path) if path and os.path.isdir(path) else None
     return bool(status and status.st_uid == 0 and not status.st_mode & 0o022)
 
 
 def _files(files: Files, place: str) -> Iterator[Settings]:
-    for path in files.in_folder(place, ".toml") if not place.endswith(".toml") else [place]:
+    paths = [place] if place.endswith(".toml") else files.in_folder(place, ".toml")
+    for path in paths:
         with contextlib.suppress(InputError):  # Gemini CLI says so, and goes on without it
-            yield from filter(None, [files.toml(path)])
+            if file := files.toml(path):
+                yield file
 
 
 def _is_valid(table: Settings) -> bool:
@@ -101,7 +112,7 @@ def _texts(table: Settings, name: str) -> list[str]:
     return [*filter(None, [pick(table, str, name)]), *(text for text, _ in listed([table], name))]
 
 
-def _rules(table: Settings, mode: str) -> Iterator[Rule]:
+def _rules(table: Settings, mode: str) -> Iterator[ToolRule]:
     action, place = _ACTIONS[table.data["decision"]], table.place()
     if action == "allow" and not _is_for_mode(table, mode):
         return
@@ -110,7 +121,7 @@ def _rules(table: Settings, mode: str) -> Iterator[Rule]:
     for tool in _texts(table, "toolName") or ["*"]:
         if server:
             detail = SOME_USES if is_partial and tool == "*" else tool
-            yield Rule(SERVER + server, detail, action, place)
+            yield ToolRule(SERVER + server, detail, action, place)
             continue
         # The start of a pattern names its program, as in `^gh pr (merge|close)`.
         patterns = [
@@ -119,4 +130,4 @@ def _rules(table: Settings, mode: str) -> Iterator[Rule]:
         for detail in (
             _texts(table, "commandPrefix") or patterns or [SOME_USES if is_partial else "*"]
         ):
-            yield Rule(tool, detail, action, place)
+            yield ToolRule(tool, detail, action, place)

@@ -1,19 +1,37 @@
 """Reads settings as these programs do: a value of the wrong type is passed over."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
+from roomscan import shell
+from roomscan.agents.coding import programs
+from roomscan.agents.coding.launch import Launch
 from roomscan.agents.coding.layers import or_empty
-from roomscan.agents.coding.sandbox import Hatch
+from roomscan.agents.declared import Request
 from roomscan.agents.files import Files, Settings
-from roomscan.model import Place
+from roomscan.model import InputError, Place
+from roomscan.model.agents import Program
+from roomscan.system.machine import Machine
 
 T = TypeVar("T")
 
+_VARIABLE_TABLES = ("env", "environment", "headers")
+
+
+def machine_at(request: Request, launch: Launch | None) -> Machine:
+    """The machine as the runtime sees it, with the variables that its launch sets."""
+    machine = request.files.machine
+    return machine._replace(env=launch.env) if launch else machine
+
+
+def below(folders: Iterable[str], names: Sequence[str]) -> list[str]:
+    """Each of these names in each of these folders."""
+    return [os.path.join(folder, name) for folder in folders for name in names]
+
 
 def layers_at(files: Files, *paths: str | None) -> list[Settings]:
-    """An absent or blank file is an empty layer. One outside the room is none."""
+    """A layer for each of these files that is in the room; an empty one if absent or blank."""
     known = (os.path.normpath(path) for path in paths if path and _is_in_room(files, path))
     return [
         or_empty(files, path, files.jsonc(path) if (files.text(path) or "").strip() else None)
@@ -44,18 +62,45 @@ def listed(layers: Iterable[Settings], *at: str) -> Iterator[tuple[str, Place]]:
                 yield item, layer.place(*at, item)
 
 
-def programs(layers: Iterable[Settings], *names: str, empty_is_on: bool = False) -> Iterator[Hatch]:
-    """Settings, such as `tools.callCommand`, that start programs."""
+def programs_in(
+    layers: Iterable[Settings], *names: str, empty_is_on: bool = False
+) -> Iterator[Program]:
+    """The settings among these, such as `tools.discoveryCommand`, that start programs."""
     for layer in layers:
         for name in names:
             value = value_at(layer, *name.split("."))
             if value or (empty_is_on and value == {}):
-                reason = f"`{name}` starts programs, which are assumed to reach everything"
-                yield Hatch(reason, layer.place(*name.split(".")), assumed=True)
+                yield Program(layer.shown, name, programs.checksum(_words_of(value)))
 
 
-def program_folders(files: Files, folders: Iterable[str], *names: str) -> Iterator[Hatch]:
-    for path in (os.path.join(folder, name) for folder in folders for name in names):
-        if os.path.isdir(path) and files.in_folder(path, ""):
-            reason = "it loads programs, which are assumed to reach everything"
-            yield Hatch(reason, Place(files.machine.show(path)), assumed=True)
+def _words_of(value: object) -> list[str]:
+    """What a setting starts: its names and commands, without the variables that they are given."""
+    words: list[str] = []
+    pending = [value]
+    for each in pending:
+        if isinstance(each, dict):
+            words += map(str, each)
+            pending += (inner for name, inner in each.items() if name not in _VARIABLE_TABLES)
+        elif isinstance(each, list):
+            pending += each
+        elif isinstance(each, str):
+            words += shell.words(each)
+    return words
+
+
+def programs_at(files: Files, patterns: Iterable[str]) -> Iterator[Program]:
+    """A program for each file that a pattern such as `plugins/*` matches, named by its folder."""
+    for pattern in patterns:
+        folder = os.path.dirname(pattern)
+        if os.path.isdir(folder):
+            shown, setting = files.machine.show(folder), os.path.basename(folder)
+            for path in files.matching(pattern):
+                if _is_in_revision(files, path):
+                    yield Program(shown, setting, programs.checksum([os.path.basename(path)]))
+
+
+def _is_in_revision(files: Files, path: str) -> bool:
+    try:
+        return os.path.isdir(path) or files.text(path) is not None
+    except InputError:
+        return True  # it is there, though it cannot be read as text

@@ -13,7 +13,7 @@ SERVER = "mcp:"  # before a server's name, which then stands for a tool
 SOME_USES = "..."
 
 
-class Rule(NamedTuple):
+class ToolRule(NamedTuple):
     tool: str  # `*` and `?` are wildcards
     detail: str  # a command, path, host or server's tool; `*` for all. It may hold a secret.
     action: Action
@@ -23,8 +23,8 @@ class Rule(NamedTuple):
 class Decision(NamedTuple):
     """What some rules say of one tool."""
 
-    whole: Rule
-    parts: Sequence[Rule]  # those that win over it for some uses
+    whole: ToolRule
+    parts: Sequence[ToolRule]  # those that win over it for some uses
 
     @property
     def is_removed(self) -> bool:
@@ -35,15 +35,15 @@ def matches(text: str, pattern: str) -> bool:
     return fnmatch.fnmatchcase(text, pattern.replace("[", "[[]"))
 
 
-def decide(rules: Sequence[Rule], tool: str) -> Decision:
-    """The first rule must cover everything."""
+def decide(rules: Sequence[ToolRule], tool: str) -> Decision:
+    """The last rule on the whole tool, and the later ones on parts of it. One must cover it."""
     own = [rule for rule in rules if matches(tool, rule.tool)]
     last = max(index for index, rule in enumerate(own) if rule.detail in ("*", "**"))
     return Decision(own[last], list({rule.detail: rule for rule in own[last + 1 :]}.values()))
 
 
-def for_server(rule: Rule, prefix: str, server: str) -> Iterator[Rule]:
-    """A rule on flat names, in which `prefix` comes before each of this server's tools."""
+def for_server(rule: ToolRule, prefix: str, server: str) -> Iterator[ToolRule]:
+    """What a rule says of a server, in a runtime that calls its tools `prefix` and their name."""
     fixed = re.split(r"[*?]", rule.tool)[0]
     if rule.tool.endswith("*") and matches(prefix, rule.tool):
         yield rule._replace(tool=SERVER + server)

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from roomscan.agents.coding.flags import COMMAND_LINE, FlagLayer, Flags, Syntax
+from roomscan.agents.coding.flags import COMMAND_LINE, FlagLayer, Flags, FlagSyntax
 from roomscan.agents.coding.launch import Launch
 from roomscan.agents.files import Files, Settings, inline_json
 from roomscan.model import InputError
@@ -11,7 +11,7 @@ from roomscan.model import InputError
 BYPASS = "bypassPermissions"
 
 # Any other flag is assumed to lift its limits, as `--plugin-dir`, `--chrome` and `--worktree` can.
-_SYNTAX = Syntax(
+_SYNTAX = FlagSyntax(
     switches="""--dangerously-skip-permissions --allow-dangerously-skip-permissions --restricted
         --strict-mcp-config --allow-account-switch --ax-screen-reader --background|--bg --bare
         --brief --continue|-c --disable-slash-commands --exclude-dynamic-system-prompt-sections
@@ -30,7 +30,7 @@ _RULE = re.compile(r"(?:[^\s,(]|\([^)]*\)?)+")
 _RUN_CODE = ("Bash", "PowerShell", "WebFetch")
 
 
-class Command:
+class ClaudeFlags:
     def __init__(self, files: Files, launch: Launch | None) -> None:
         self._files = files
         self.flags = flags = Flags(launch, _SYNTAX)
@@ -42,7 +42,7 @@ class Command:
         self.servers = [self._json("--mcp-config", each) for each in flags.values("--mcp-config")]
 
     def loads(self, source: str) -> bool:
-        """`source` is `user`, `project` or `local`."""
+        """Whether it loads the `user`, `project` or `local` settings."""
         listed = self.flags.last("--setting-sources")
         return not self.is_restricted and (listed is None or source in _RULE.findall(listed))
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from roomscan.agents import access, mcp
 from roomscan.agents.claude_code import AGENT_ID, programs, servers
-from roomscan.agents.claude_code.command import BYPASS
+from roomscan.agents.claude_code.flags import BYPASS
 from roomscan.agents.claude_code.permissions import (
     MODE,
     READERS,
+    ClaudeRule,
     Permissions,
-    Rule,
     command_pattern,
 )
 from roomscan.agents.claude_code.sandbox import (
@@ -18,19 +18,17 @@ from roomscan.agents.claude_code.sandbox import (
     BLOCK_WRITES,
     ENABLED,
     EXCLUDED,
-    Sandbox,
+    ClaudeSandbox,
     entries,
 )
 from roomscan.agents.claude_code.settings import ClaudeSettings
-from roomscan.agents.coding import commands, paths
-from roomscan.agents.coding import sandbox as shared
+from roomscan.agents.coding import commands
+from roomscan.agents.coding.escapes import declared_sandboxed, open_escapes
 from roomscan.agents.coding.flags import COMMAND_LINE
-from roomscan.agents.coding.layers import declaring_files
-from roomscan.agents.coding.tools import numbered, powers_of
 from roomscan.agents.declared import Request
-from roomscan.model import Agent, BlindSpot, Deny, Opening, PathRules, Power, Tool
+from roomscan.agents.description import Description, FileTools, Sandbox
+from roomscan.model import BlindSpot, Deny, PathRules, Power, Tool
 from roomscan.model.access import ToolLimit
-from roomscan.model.agents import Program
 from roomscan.system.files import is_under
 
 _EDITORS = ("Edit", "Write")
@@ -38,51 +36,55 @@ _NETWORK = ("sandbox", "network")
 _POWERSHELL_SWITCH = "CLAUDE_CODE_USE_POWERSHELL_TOOL"
 
 
-class Run:
+class ClaudeSession:
     def __init__(self, request: Request, settings: ClaudeSettings) -> None:
         self.request, self.settings = request, settings
         self.permissions = permissions = Permissions(settings)
-        self.sandbox = Sandbox(settings, permissions)
-        self.shells = self._present("Bash", *["PowerShell"] * self._has_powershell())
+        self.sandbox = ClaudeSandbox(settings, permissions)
+        self.shells = self._present("Bash")
+        if self._has_powershell():
+            self.shells += self._present("PowerShell")
         self._editors = self._present(*_EDITORS)
         self.servers = [
             each.under(request.policy) for each in servers.connections(settings, permissions)
         ]
         self._is_sandboxed = bool(
-            settings.get(bool, *ENABLED) or shared.declared_sandboxed(request, AGENT_ID)
+            settings.get(bool, *ENABLED) or declared_sandboxed(request, AGENT_ID)
         )
-        self.ways_out = shared.WaysOut(
+        self.escapes = open_escapes(
             request,
             AGENT_ID,
-            settings.command.flags.hatches(),
-            self.sandbox.hatches() if self.shells else (),
-            (each.hatch(f"mcp__{each.name}") for each in self.servers),
+            flags=settings.command.flags.escapes(),
+            shell=self.sandbox.escapes() if self.shells else (),
+            servers=(each.escape(f"mcp__{each.name}") for each in self.servers),
         )
 
-    def agent(self) -> Agent:
+    def describe(self) -> Description:
         settings = self.settings
-        tools = numbered(self._tools())
-        agent = Agent(
-            AGENT_ID,
-            AGENT_ID,
-            settings.declared,
-            powers_of(tools),
-            tools,
-            denies=tuple({deny.target: deny for deny in reversed([*self._denies()])}.values()),
-            openings=tuple(self._openings()),
-            roots=paths.roots(settings.machine, self.sandbox.folders),
+        return Description(
+            id=AGENT_ID,
+            declared=settings.declared,
+            flags=settings.command.flags,
+            tools=list(self.tools()),
+            escapes=self.escapes,
+            folders=self.sandbox.folders,
             writes=self._writes(),
-            files=declaring_files(
-                [*settings.project, *settings, *settings.server_files()], self._can_write
+            settings_files=[*settings.project, *settings, *settings.server_files()],
+            sandbox=Sandbox(
+                settings.place(*ENABLED) or settings.declared,
+                self.sandbox.access_rules() if self.shells else None,
+                self._protects,
+                loopholes=list(self._loopholes()),
             ),
-            assumptions=tuple(self._assumptions()),
-            hosts=tuple(dict.fromkeys(map(commands.host_label, self._hosts()))),
-            tool_limits=tuple(self.tool_limits()),
-            programs=tuple(self._programs()),
-            may_be_sandboxed=bool(self.ways_out.all)
-            and all(each.assumed for each in self.ways_out.all),
+            file_tools=self._file_tools(),
+            servers=self.servers,
+            programs=lambda: list(programs.of(settings)),
+            # Of several rules that deny one service, the first is named.
+            denies=list({deny.target: deny for deny in reversed([*self._denies()])}.values()),
+            hosts=list(dict.fromkeys(map(commands.host_label, self._hosts()))),
+            tool_limits=list(self.tool_limits()),
+            assumptions=list(self._assumptions()),
         )
-        return mcp.equip(agent, self.servers)
 
     def blind_spots(self) -> Iterator[BlindSpot]:
         yield from (*self.settings.blind_spots(), *self.permissions.blind_spots)
@@ -104,7 +106,7 @@ class Run:
         is_allowed = any(rule.tool == "PowerShell" for rule in self.permissions.allow)
         return os.name == "nt" or _POWERSHELL_SWITCH in variables or is_allowed
 
-    def _tools(self) -> Iterator[Tool]:
+    def tools(self) -> Iterator[Tool]:
         permissions, declared = self.permissions, self.settings.declared
         mode_place = self.settings.place(*MODE)
         for name in self._present(*READERS):
@@ -117,12 +119,13 @@ class Run:
         if mode_place and permissions.mode != "default" and self._editors:
             gated = all(map(permissions.is_gated, self._editors))
             yield Tool(f"{permissions.mode} mode", mode_place, "write", True, gated)
-        yield from self._shell_tools()
-        if self.ways_out.flags:
+        if self.shells:
+            yield from self._shell_tools()
+        if self.escapes.flags:
             yield Tool("launch flags", COMMAND_LINE, "host-shell", mutating=True)
         for server in self.servers:
             gated = permissions.is_gated(f"{servers.rule_for(server.name)}__*")
-            yield server.tool(f"mcp__{server.name}", gated, bool(self.ways_out.servers))
+            yield server.tool(f"mcp__{server.name}", gated, bool(self.escapes.servers))
         for rule in permissions.allow:
             if not permissions.is_removed(rule.tool, rule.specifier):
                 yield from self._allowed(rule)
@@ -132,15 +135,14 @@ class Run:
         place = settings.place(*ENABLED) or settings.declared
         for shell in self.shells:
             gated = permissions.is_gated(shell)
-            if self.ways_out.shell:
+            if self.escapes.shell:
                 yield Tool(shell, settings.place(*MODE) or place, "host-shell", True, gated)
             if self._is_sandboxed:
                 # Even an ask rule for the whole tool is skipped inside the sandbox.
                 asks = gated and settings.get(bool, *AUTO_ALLOW) is False
                 yield Tool(f"sandboxed {shell}", place, "sandboxed-shell", True, asks)
-        if self.shells:
-            yield Tool("the shell's network", place, "http")
-        for layer, written in settings.texts(*EXCLUDED) if self.shells else ():
+        yield Tool("the shell's network", place, "http")
+        for layer, written in settings.texts(*EXCLUDED):
             command = command_pattern(written)
             yield Tool(
                 f"unsandboxed Bash({commands.label(command.split())})",
@@ -150,40 +152,29 @@ class Run:
                 permissions.is_gated("Bash", command),
             )
 
-    def _allowed(self, rule: Rule) -> Iterator[Tool]:
+    def _allowed(self, rule: ClaudeRule) -> Iterator[Tool]:
         """The part of a tool that an allow rule frees from its prompt."""
         gated = self.permissions.asks(rule.tool, rule.specifier)
         is_part = rule.specifier != "*"
         if rule.tool in self.shells and is_part:
-            power: Power = "host-shell" if self.ways_out.shell else "sandboxed-shell"
+            power: Power = "host-shell" if self.escapes.shell else "sandboxed-shell"
             yield Tool(rule.name, rule.place, power, True, gated)
         elif rule.tool == "Edit" and is_part:
             yield Tool(rule.name, rule.place, "write", True, gated)
         elif rule.tool.startswith("mcp__"):
             server, _, tool = rule.tool.removeprefix("mcp__").partition("__")
             known = {servers.rule_for(each.name): each.server for each in self.servers}
-            its = known.get(f"mcp__{server}")
-            if tool or not its:
-                reads = mcp.is_reading(tool) or bool(its and its.read_only)
+            connected = known.get(f"mcp__{server}")
+            if tool or not connected:
+                reads = mcp.is_reading(tool) or bool(connected and connected.read_only)
                 yield Tool(rule.tool, rule.place, None, not reads, gated)
 
-    def _openings(self) -> Iterator[Opening]:
-        settings = self.settings
-        if self.ways_out.all:
-            home, env = shared.host_openings(AGENT_ID, self.ways_out.all[0])
-            yield from (home._replace(step="; ".join([home.step, *self._loopholes()])), env)
-            return
-        if self.shells:
-            place = settings.place(*ENABLED) or settings.declared
-            yield from shared.shell_openings(AGENT_ID, place, self.sandbox.access_rules())
-        if self._present(*READERS):
-            yield Opening(
-                "home",
-                "read",
-                f"{AGENT_ID} has file tools, which the sandbox does not bind ({settings.declared})",
-                f"add a `Read` deny for the path to {settings.declared}",
-                self.sandbox.file_tools_rules(),
-            )
+    def _file_tools(self) -> FileTools | None:
+        """Read and Grep refuse /proc/PID/environ under any name, so they reach no variable."""
+        if not self._present(*READERS):
+            return None
+        rules = self.sandbox.file_tools_rules()
+        return FileTools(reach_home=True, reach_variables=False, access_rules=rules)
 
     def _loopholes(self) -> Iterator[str]:
         """Rules that look like limits on a host shell, and are not."""
@@ -223,20 +214,11 @@ class Run:
         folders = (rule.base for rule in self.sandbox.writable if self._editors or self.shells)
         return tuple(dict.fromkeys(folders))
 
-    def _can_write(self, file: str) -> bool:
+    def _protects(self, file: str) -> bool:
         """The sandbox guards settings files from commands, but not from the file tools."""
-        if self.ways_out.all or any(server.power == "write" for server in self.servers):
-            return True
-        is_denied = access.is_denied(PathRules(tuple(self.permissions.denied_paths("Edit"))), file)
-        return bool(self._editors) and not is_denied
+        denies = PathRules(tuple(self.permissions.denied_paths("Edit")))
+        return not self._editors or access.is_denied(denies, file)
 
     def _assumptions(self) -> Iterator[str]:
-        yield from self.settings.command.flags.assumptions()
-        yield from self.ways_out.assumptions
         if self.permissions.mode == "auto" and not self.settings.deciding(*MODE):
             yield "with no `defaultMode` it starts in auto mode, where no person approves a call"
-
-    def _programs(self) -> Iterator[Program]:
-        if self.ways_out.programs_count:
-            yield from programs.of(self.settings)
-            yield from (program for each in self.servers for program in each.programs)

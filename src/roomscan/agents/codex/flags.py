@@ -7,16 +7,16 @@ from typing import Any
 
 import tomli
 
-from roomscan.agents.coding.flags import FlagLayer, Flags, Syntax
+from roomscan.agents.coding.escapes import SandboxEscape
+from roomscan.agents.coding.flags import FlagLayer, Flags, FlagSyntax
 from roomscan.agents.coding.launch import Launch
-from roomscan.agents.coding.sandbox import Hatch
 from roomscan.agents.files import apply
 from roomscan.model import Edit
 from roomscan.system.machine import Machine
 
 _YOLO = "--dangerously-bypass-approvals-and-sandbox"
 # Any other flag is assumed to lift its limits, as `--remote` and `--worktree` can.
-_SYNTAX = Syntax(
+_SYNTAX = FlagSyntax(
     switches=f"""{_YOLO}|--yolo --approve-for-me --ignore-user-config --search --trust --all
         --ephemeral --help|-h --ignore-rules --json --last --no-alt-screen --no-daemon --oss
         --skip-git-repo-check --strict-config --uncommitted --version|-V""",
@@ -27,7 +27,7 @@ _SYNTAX = Syntax(
 )
 
 
-class Command:
+class CodexFlags:
     def __init__(self, machine: Machine, launch: Launch | None) -> None:
         self._machine = machine
         self.flags = flags = Flags(launch, _SYNTAX)
@@ -39,11 +39,11 @@ class Command:
         # A flag of its own wins over `-c`.
         self.layers = [FlagLayer(machine, self._dedicated()), FlagLayer(machine, self._overrides())]
 
-    def hatches(self) -> Iterator[Hatch]:
-        """In another folder, it loads that folder's files and reaches that folder's keys."""
+    def escapes(self) -> Iterator[SandboxEscape]:
+        """The flags' escapes. `--cd` to another folder is one: other files and keys are there."""
         start = self._machine.resolve(self.flags.last("--cd") or ".")
         stays = start and os.path.realpath(start) == self._machine.tree
-        return self.flags.hatches() if stays else self.flags.hatches("--cd")
+        return self.flags.escapes() if stays else self.flags.escapes("--cd")
 
     def _dedicated(self) -> dict[str, Any]:
         flags = self.flags

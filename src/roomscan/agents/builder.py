@@ -1,0 +1,189 @@
+"""Makes the `Agent` of any coding agent, from its importer's description."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from roomscan.agents import mcp, runtimes
+from roomscan.agents.coding import paths, programs
+from roomscan.agents.coding.escapes import contradiction, declared_sandboxed
+from roomscan.agents.coding.layers import declaring_files
+from roomscan.agents.declared import Declared, Request, host_shell_openings, through_proc
+from roomscan.agents.description import Description, FileTools, Sandbox
+from roomscan.model import AccessRules, Agent, Opening, Power, Tool, ordered_powers
+from roomscan.model.agents import Program
+
+_NOT_CREDITED = "its own sandbox and ignore files are not credited"
+_MERGED_FIELDS = "grants denies openings roots writes files assumptions hosts servers programs"
+
+
+def build(request: Request, description: Description) -> Declared:
+    agent = _agent(request, description)
+    for alternative in description.alternatives:
+        agent = _union(agent, _agent(request, alternative))
+    is_confined = "sandboxed-shell" in agent.powers and "host-shell" not in agent.powers
+    if is_confined and declared_sandboxed(request, agent.id) is False:
+        raise contradiction(request, agent.id, f"its sandbox has no way out ({agent.declared})")
+    logins = runtimes.own_logins(request.files.machine, agent)
+    blind_spots = dict.fromkeys((*description.blind_spots, *programs.blind_spots(agent.programs)))
+    return Declared(
+        (agent._replace(grants=(*agent.grants, *logins)),),
+        tuple(blind_spots),
+        {agent.id: description.narrower} if description.narrower else {},
+    )
+
+
+def _agent(request: Request, description: Description) -> Agent:
+    """The agent under one set of settings."""
+    tools = _numbered(description.tools)
+    agent = Agent(
+        id=description.id,
+        runtime=description.id,
+        declared=description.declared,
+        powers=_powers(tools),
+        tools=tools,
+        grants=tuple(description.grants),
+        denies=tuple(description.denies),
+        openings=tuple(_openings(description)),
+        roots=paths.roots(request.files.machine, description.folders),
+        writes=tuple(description.writes),
+        files=declaring_files(
+            description.settings_files, lambda file: _can_write(description, file)
+        ),
+        assumptions=tuple(_assumptions(description)),
+        hosts=tuple(description.hosts),
+        tool_limits=tuple(description.tool_limits),
+        programs=tuple(_programs(request, description)),
+        may_be_sandboxed=description.sandbox is not None and description.escapes.are_only_assumed,
+    )
+    return _with_caveat(mcp.equip(agent, description.servers), description.caveat)
+
+
+def _powers(tools: Iterable[Tool]) -> tuple[Power, ...]:
+    return ordered_powers(tool.power for tool in tools)
+
+
+def _numbered(tools: Iterable[Tool]) -> tuple[Tool, ...]:
+    """The tools with unique names, so that a rule shows as new though its arguments are hidden."""
+    counts: Counter[str] = Counter()
+    result = []
+    for tool in tools:
+        counts[tool.name] += 1
+        count = counts[tool.name]
+        result.append(tool._replace(name=f"{tool.name} #{count}") if count > 1 else tool)
+    return tuple(result)
+
+
+def _can_write(description: Description, file: str) -> bool:
+    if description.sandbox is None or description.escapes.all:
+        return True
+    if any(server.power == "write" for server in description.servers):
+        return True
+    return not description.sandbox.protects(file)
+
+
+def _assumptions(description: Description) -> Iterator[str]:
+    if not description.flags.launch:
+        yield "no launch flag overrides its settings"
+    escapes = description.escapes.all
+    if description.sandbox is None:
+        yield _NOT_CREDITED
+    elif escapes and escapes[0].assumed:
+        yield escapes[0].reason
+    yield from description.assumptions
+
+
+def _programs(request: Request, description: Description) -> Iterator[Program]:
+    """The hooks, plugins and helpers, each of which is a blind spot.
+
+    They add nothing to an agent that is on the host already, and `sandboxed = true` settles them.
+    """
+    if description.escapes.all or declared_sandboxed(request, description.id):
+        return
+    yield from description.programs()
+    for server in description.servers:
+        yield from server.programs
+
+
+def _openings(description: Description) -> Iterable[Opening]:
+    if description.sandbox is None:
+        return _openings_with_no_sandbox(description)
+    return _openings_of_sandbox(description, description.sandbox)
+
+
+def _openings_with_no_sandbox(description: Description) -> Iterator[Opening]:
+    name, escapes = description.id, description.escapes.all
+    remedy = f"start {name} with `roomscan run --isolate`"
+    if escapes:
+        step = f"{name} has host-shell: {escapes[0]}; {_NOT_CREDITED}"
+        yield from host_shell_openings(step, remedy)
+    elif "sandboxed-shell" in _powers(description.tools):
+        step = f"{name} has a sandboxed shell, which is assumed to read every path and variable"
+        yield Opening("home", "sandboxed-shell", step, remedy)
+        yield Opening("env", "sandboxed-shell", step, remedy)
+    elif description.file_tools:
+        where = "home" if description.file_tools.reach_home else "/proc"
+        step = f"{name} has file tools that reach {where} ({description.declared}); {_NOT_CREDITED}"
+        yield from _file_openings(description.file_tools, step, remedy)
+
+
+def _openings_of_sandbox(description: Description, sandbox: Sandbox) -> Iterator[Opening]:
+    name, escapes = description.id, description.escapes.all
+    if escapes:
+        remedy = f"deny {name} this key in a sandbox with no way out"
+        home, env = host_shell_openings(f"{name} has host-shell: {escapes[0]}", remedy)
+        yield home._replace(step="; ".join([home.step, *sandbox.loopholes]))
+        yield env
+        return
+    if sandbox.shell_rules is not None:
+        yield from _shell_openings(name, sandbox, sandbox.shell_rules)
+    if description.file_tools:
+        step = f"{name} has file tools, which the sandbox does not bind ({description.declared})"
+        remedy = f"add a `Read` deny for the path to {description.declared}"
+        yield from _file_openings(description.file_tools, step, remedy)
+
+
+def _shell_openings(name: str, sandbox: Sandbox, access_rules: AccessRules) -> Iterator[Opening]:
+    start = f"{name} has a sandboxed shell ({sandbox.declared})"
+    step = f"{start}, which reads every path that its settings do not deny"
+    remedy = f"deny the path in the sandbox of {name}"
+    yield Opening("home", "sandboxed-shell", step, remedy, access_rules)
+    step = f"{start}, which can use every variable that its settings do not remove"
+    remedy = f"remove the variable in the sandbox settings of {name}"
+    if sandbox.variables_doubt:
+        reason, setting = sandbox.variables_doubt
+        step, remedy = f"{step}; {reason}", f"{remedy}, with `{setting}`"
+    yield Opening("env", "sandboxed-shell", step, remedy, access_rules)
+
+
+def _file_openings(file_tools: FileTools, step: str, remedy: str) -> Iterator[Opening]:
+    files = Opening("home", "read", step, remedy, file_tools.access_rules)
+    if file_tools.reach_home:
+        yield files
+    if file_tools.reach_variables:
+        yield through_proc(files)
+
+
+def _with_caveat(agent: Agent, caveat: str) -> Agent:
+    """The agent with the caveat on each of its routes, unless a route says it already."""
+    if not caveat or any(caveat in opening.step for opening in agent.openings):
+        return agent
+    openings = (each._replace(step=f"{each.step}; {caveat}") for each in agent.openings)
+    return agent._replace(openings=tuple(openings), assumptions=(*agent.assumptions, caveat))
+
+
+def _union(first: Agent, second: Agent) -> Agent:
+    """An agent that has whatever one of these has, with the tool limits of the first."""
+    tools: dict[str, Tool] = {}
+    for tool in (*first.tools, *second.tools):
+        tools[tool.name] = max(tools.get(tool.name, tool), tool, key=_looseness)
+    merged: dict[str, Any] = {
+        field: tuple(dict.fromkeys((*getattr(first, field), *getattr(second, field))))
+        for field in _MERGED_FIELDS.split()
+    }
+    powers = _powers((*first.tools, *second.tools))
+    return first._replace(powers=powers, tools=tuple(tools.values()), **merged)
+
+
+def _looseness(tool: Tool) -> tuple[bool, bool]:
+    return tool.mutating and not tool.gated, tool.mutating
