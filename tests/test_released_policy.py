@@ -1,4 +1,4 @@
-"""A policy that the released build wrote goes on applying, waiver by waiver and grant by grant."""
+"""A policy that a released build wrote goes on applying, waiver by waiver and grant by grant."""
 
 import gzip
 import io
@@ -19,17 +19,18 @@ from roomscan.model import Check
 from checkout import ROOT
 from rooms import GIT_FOLDER
 
-FORMAT_1 = "88cee83"
+RELEASES = {"0.1.1": "88cee83", "0.2.0": "d0c581c"}
 LOCKED = {"enabled": True, "allowUnsandboxedCommands": False, "failIfUnavailable": True}
 
 
-@pytest.fixture(scope="module")
-def released_source(tmp_path_factory):
+@pytest.fixture(scope="module", params=RELEASES)
+def released_source(request, tmp_path_factory):
+    commit = RELEASES[request.param]
     folder = tmp_path_factory.mktemp("released")
-    command = ["git", "-c", "safe.directory=*", "archive", FORMAT_1, "src", "rules"]
+    command = ["git", "-c", "safe.directory=*", "archive", commit, "src", "rules"]
     archive = subprocess.run(command, cwd=ROOT, env={"PATH": GIT_FOLDER}, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"this clone lacks the commit {FORMAT_1}")
+        pytest.skip(f"this clone lacks the commit {commit}")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as members:
         members.extractall(folder, filter="data")
     return folder / "src"
@@ -48,6 +49,10 @@ def released(room, released_source):
         return json.loads(result.stdout) if "json" in arguments else None
 
     return run
+
+
+def written_by(version):
+    return pytest.mark.parametrize("released_source", [version], indirect=True)
 
 
 def accept_all(room, released, command, *options):
@@ -126,6 +131,70 @@ def test_key_grants(room, released):
     assert len(report.granted) == len(keys) > 100
     assert {Check.MISSING_KEY}.isdisjoint(finding.check for finding in report.findings)
     assert not any("pinned" in finding.summary for finding in report.findings)
+
+
+@written_by("0.2.0")
+def test_key_waivers_in_both_policy_files(room, released):
+    full_home.lay_out(room.home, room.mint)
+    room.git("init", "-q")
+    room.write("data/.env", f"DB_PASSWORD={room.mint.password()}\nGH_TOKEN={room.mint.github()}\n")
+    released("accept", "--under", "data", "--reason", "test data")
+    released("accept", "--under", str(room.home), "--reason", "mine")
+    before = released("check", "--format", "json")
+    report = room.audit(plan=False)
+    used = {(each["id"], each["path"]) for each in before["waivers"] if each["state"] == "used"}
+    assert len(used) > 100
+    assert used - {(each.id, each.path) for each in report.waivers if each.state == "used"} == set()
+    files = {each.declared.path for each in report.waivers}
+    assert files == {"roomscan.toml", "roomscan.local.toml"}
+
+
+@written_by("0.2.0")
+def test_a_local_grant_of_a_file_still_covers_all_of_its_keys(room, released):
+    file = room.write("~/keys/gh.txt", room.mint.github() + "\n")
+    released("grant", str(file))
+    assert (room.tree / "roomscan.local.toml").exists()
+    room.write("~/keys/gh.txt", f"{room.mint.github()}\n{room.mint.github()}\n")
+    assert len(room.audit().granted) == 2
+
+
+BETTER_KNOWN = {
+    "settings.ini": "[bitbucket]\nusername = ann\napp_password = {{alnum:20}}\n",
+    "client.yaml": "base_url: https://api.corp.test\ntoken: {{alnum:32}}\n",
+    "tool.env": "TOOL_URL=https://tool.corp.test\nTOOL_TOKEN={{alnum:32}}\n",
+    "metrics.py": 'DATADOG_API_KEY = "{{hex:32}}"\n',
+    "vault.env": "VAULT_TOKEN=s.{{alnum:24}}\n",
+    "search.env": "BRAVE_API_KEY=BSA{{alnum:28}}\n",
+    "app.json": '{"production": {"host": "127.0.0.1", "user": "app", "password": "Summer2024"}}',
+    "~/.aws/credentials": "",
+}
+
+
+@pytest.mark.parametrize("path", BETTER_KNOWN)
+def test_waivers_for_keys_that_gain_a_service_a_host_a_shape_or_a_severity(room, released, path):
+    if BETTER_KNOWN[path]:
+        room.write(path, room.mint(BETTER_KNOWN[path]))
+    else:
+        room.aws_profiles("admin")
+    _, now = accept_all(room, released, "check")
+    assert now["findings"] == []
+
+
+@written_by("0.1.1")
+def test_a_waived_gh_login_becomes_a_second_key_beside_a_github_server(room, released):
+    """0.1.1 did not take a server's key for a grant, so the login went round none."""
+    server = {"command": "github-mcp-server", "env": {"GITHUB_TOKEN": room.mint.github()}}
+    room.write(".mcp.json", {"mcpServers": {"github": server}})
+    room.write(".claude/settings.json", {})
+    login = f"github.com:\n  user: ann\n  oauth_token: {room.mint.github()}\n"
+    room.write("~/.config/gh/hosts.yml", login)
+    findings = released("check", "--format", "json")["findings"]
+    [waived] = [each for each in findings if each["key"] and each["location"]["zone"] == "home"]
+    released("accept", waived["id"], "--reason", "mine")
+    report = room.audit()
+    [second] = [each for each in report.findings if each.check == Check.SECOND_KEY]
+    assert (second.key, second.declared.path) == (waived["key"], ".mcp.json")
+    assert [each.state for each in report.waivers] == ["unused"]
 
 
 def encrypted_zip():

@@ -41,7 +41,7 @@ def is_stand_in(key, before, now):
     place = key["locations"][0]["path"], key["locations"][0]["line"]
     stored = {each["id"] for each in before}
     there = [each for each in now if place in {(at.path, at.line) for at in each.locations}]
-    return key["kind"] != "token" and [each.id in stored for each in there] == [True]
+    return key["kind"] != "token" and any(each.id in stored for each in there)
 
 
 def encoded(text):

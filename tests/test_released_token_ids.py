@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote
 
 import pytest
-from test_released_policy import accept_all, released, released_source
+from test_released_policy import accept_all, released, released_source, written_by
 
 from roomscan import rulebook
 from roomscan.model import Check
@@ -63,6 +63,7 @@ def test_waivers_for_newer_shapes_in_variables_and_stores(room, released):
     accept_all(room, released, "check")
 
 
+@written_by("0.1.1")
 def test_two_tokens_under_one_name_keep_their_own_ids(room, released):
     values = [room.mint(AIRTABLE), room.mint.password(), room.mint(AIRTABLE)]
     room.write("app.yaml", "".join(f"- api_token: {value}\n" for value in values))
@@ -73,6 +74,7 @@ def test_two_tokens_under_one_name_keep_their_own_ids(room, released):
     assert {name: named.get(name) for name in lines} == lines
 
 
+@written_by("0.1.1")
 def test_a_key_grant_for_a_newer_shape(room, released):
     room.write(".env", f"AIRTABLE_TOKEN={room.mint(AIRTABLE)}\n")
     [key] = released("keys", "--format", "json")["keys"]

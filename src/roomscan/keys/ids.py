@@ -85,6 +85,9 @@ def possible_ids(item: Described) -> Iterator[Candidate]:
         yield from _by_vaguer_targets(item)
         for kind in dict.fromkeys((found.kind, found.store_kind or found.kind, *_KINDS_BY_NAME)):
             yield _by_place(item, kind)
+        if found.evidence is Evidence.SHAPE and found.lifetime.rotates:
+            # A shape is found whether or not the name beside it is understood.
+            yield _by_place(item._replace(variable=None), found.kind)
 
 
 def value_mark(found: Found) -> str | None:

@@ -90,7 +90,12 @@ class Scene:
         if len(keys) == 1 and keys[0].service == UNKNOWN:
             return keys
         wanted = Target(grant.service, grant.host)
-        return [key for key in keys if any(map(wanted.matches, key.opens))]
+        keys = [key for key in keys if any(map(wanted.matches, key.opens))]
+        if grant.only and len(keys) > 1:
+            # A key that is alone in the file is the granted one, rotated. Among several, the id
+            # has to tell.
+            return [key for key in keys if grant.only in (key.id, *key.former_ids)]
+        return keys
 
     def _selected_by(self, grant: Grant) -> list[Key]:
         """The keys in the place that a grant names, whatever their service."""
