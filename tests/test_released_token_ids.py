@@ -36,6 +36,9 @@ def assert_same_ids(room, before):
     """Each released id still names a key."""
     report = room.audit(plan=False)
     known = {name for key in report.keys for name in (key.id, *key.former_ids)}
+    # A short-lived token with no name had its id from its file and kind, which others here share.
+    short_lived = [key for key in report.keys if key.value_mark is None]
+    known |= {name for key in short_lived for name in key.contested_ids}
     assert [key for key in before["keys"] if key["id"] not in known] == []
     return report
 
@@ -50,9 +53,9 @@ def test_waivers_for_every_example_in_an_env_file(room, released, spell):
     assert len(used) > len(RULES)
     # A key that has not changed may have a newly seen one beside it, which is news.
     rivalled = {each.keys for each in now.findings if each.check == Check.SECOND_KEY}
-    assert {
-        tuple(each["keys"]) for each in before["findings"] if each["id"] not in used
-    } <= rivalled
+    contested = {waiver.id for waiver in now.waivers if waiver.could_mean}
+    lost = [each for each in before["findings"] if each["id"] not in used | contested]
+    assert {tuple(each["keys"]) for each in lost} <= rivalled
 
 
 def test_waivers_for_newer_shapes_in_variables_and_stores(room, released):

@@ -1,5 +1,6 @@
 """What a waiver goes on covering as the room changes, and what it does not."""
 
+import json
 import tomllib
 
 import pytest
@@ -189,6 +190,30 @@ def test_an_id_that_could_mean_two_keys_means_neither(room, accept):
     both = tuple(sorted(key.id for key in report.keys))
     assert tuple(sorted(each.key for each in report.findings if each.key)) == both
     assert [(each.state, each.could_mean) for each in report.waivers] == [("unused", both)]
+    assert " or ".join(both) in " ".join(room.run("check").stdout.split())
+    assert json.loads(room.run("check", "--format", "json").stdout)["waivers"][0]["could_mean"] == [
+        *both
+    ]
+
+
+def test_a_waiver_that_records_a_generated_value_tells_two_keys_apart(room):
+    first, second = (f"- password: {room.mint('{{alnum:24}}')}\n" for _ in range(2))
+    room.write("app.yaml", first)
+    written_waiver(room)
+    room.write("app.yaml", second + first)
+    assert [each.location.line for each in room.audit().findings if each.key] == [1]
+
+
+def test_an_older_value_in_history_voids_no_waiver(room):
+    room.write(".env", LOGIN.format(room.mint.password()))
+    room.commit()
+    room.write(".env", LOGIN.format(room.mint.password()))
+    room.commit()
+    [key] = room.audit(history=False).keys
+    room.policy(f'[[accept]]\nkey = "{key.id}"\npath = ".env"\nreason = "known"\n')
+    report = room.audit(history=True)
+    assert [each.state for each in report.waivers] == ["used"]
+    assert sorted(each.id == key.id for each in report.keys) == [False, True]
 
 
 def test_a_granted_id_that_could_mean_two_keys_grants_neither(room):

@@ -50,6 +50,25 @@ def test_a_looser_grant(room, change, said):
     assert changes(room) == [said]
 
 
+KEY_WAIVER = '[[accept]]\nkey = "k-0123456789ab"\npath = "tests/a.txt"\nreason = "test data"\n'
+COVER = 'check = "stray-key"\nseverity = "warning"\nagents = { job = ["read"] }\n'
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "waived"),
+    [
+        (KEY_WAIVER, KEY_WAIVER + KEY_WAIVER.replace("tests/", "src/"), "k-0123456789ab"),
+        (WAIVER + COVER, WAIVER + COVER.replace("warning", "error"), "f-1"),
+    ],
+)
+def test_a_waiver_that_keeps_its_id_and_accepts_more(room, before, after, waived):
+    lay_out(room, policy=before)
+    room.commit()
+    assert changes(room) == []
+    lay_out(room, policy=after)
+    assert changes(room) == [f"extends the waiver for {waived}, which applies to job."]
+
+
 def test_a_tighter_or_moved_grant_is_quiet(room):
     lay_out(room, SHELL, "auto", GRANT + WAIVER)
     room.commit()

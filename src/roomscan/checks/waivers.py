@@ -7,13 +7,21 @@ from typing import NamedTuple
 
 from roomscan.link import finding_ids
 from roomscan.model import SEVERITIES, Basis, BlindSpot, Check, Finding, Key, Location, Waiver
+from roomscan.model.keys import CHOSEN, GUESSABLE
 from roomscan.model.report import Agents, Cover
 
 
 class _Match(NamedTuple):
     waiver: Waiver
-    # The key, if the waiver knows it only by an id that could mean another key too.
-    contested_key: str | None = None
+    # The id by which the waiver knows the key, if that could mean another key too.
+    contested_id: str | None = None
+
+
+def _match(waiver: Waiver, key: Key | None, key_id: str | None) -> _Match:
+    """A waiver that holds a fingerprint of the value tells its key from any rival."""
+    has_fingerprint = waiver.value not in (None, GUESSABLE, CHOSEN)
+    is_contested = key is not None and key_id in key.contested_ids and not has_fingerprint
+    return _Match(waiver, key_id if is_contested else None)
 
 
 class Waivers:
@@ -45,7 +53,7 @@ class Waivers:
         """The keys, with each place accepted that a key's waiver names. Checks pass over those."""
 
         def marked(key: Key, at: Location) -> Location:
-            if any(not match.contested_key for match in self._for_place(key, at)):
+            if any(not match.contested_id for match in self._for_place(key, at)):
                 return at._replace(weight=at.weight._replace(accepted=True))
             return at
 
@@ -56,38 +64,40 @@ class Waivers:
         ]
 
     def accepts(self, item: Finding | BlindSpot) -> bool:
-        return any(not match.contested_key for match in self._for_item(item))
+        return any(not match.contested_id for match in self._for_item(item))
 
     def with_states(
-        self, items: Iterable[Finding | BlindSpot], keys: Iterable[Key]
+        self, items: Iterable[Finding | BlindSpot], keys: Sequence[Key]
     ) -> tuple[Waiver, ...]:
         """Every waiver, with whether it accepted anything."""
         matches = [match for item in items for match in self._for_item(item)]
         if self._by_path:
             for key in keys:
                 matches += (match for at in key.locations for match in self._for_place(key, at))
-        used = {match.waiver for match in matches if not match.contested_key}
-        could_mean: dict[Waiver, set[str]] = defaultdict(set)
-        for waiver, key_id in matches:
-            if key_id:
-                could_mean[waiver].add(key_id)
+        used = {match.waiver for match in matches if not match.contested_id}
+        contested = {match.waiver: match.contested_id for match in matches if match.contested_id}
+        rivals: dict[str | None, list[str]] = defaultdict(list)
+        for key in keys:
+            for key_id in key.contested_ids:
+                rivals[key_id].append(key.id)
 
         def with_state(waiver: Waiver) -> Waiver:
             if not self._is_in_force(waiver):
                 return waiver._replace(state="lapsed")
             if waiver in used:
                 return waiver._replace(state="used")
-            return waiver._replace(state="unused", could_mean=tuple(sorted(could_mean[waiver])))
+            could_mean = sorted(rivals[contested.get(waiver)])
+            return waiver._replace(state="unused", could_mean=tuple(could_mean))
 
         return tuple(map(with_state, self._all))
 
     def _for_place(self, key: Key, at: Location) -> Iterator[_Match]:
         # A waiver gives a file outside the tree and home by its absolute path.
         for path in {at.path, at.file or self._from_top(at.path)} & self._by_path.keys():
-            for key_id, contested_key in _ids_of(key):
+            for key_id in _ids_of(key):
                 for waiver in self._by_path[path].get(key_id, ()):
                     if waiver.value in (None, key.value_mark):
-                        yield _Match(waiver, contested_key)
+                        yield _match(waiver, key, key_id)
 
     def _for_item(self, item: Finding | BlindSpot) -> Iterator[_Match]:
         if isinstance(item, BlindSpot):
@@ -105,33 +115,28 @@ class Waivers:
             yield from self._stored_matches[question]
 
     def _by_fields(self, finding: Finding) -> Iterator[_Match]:
-        for key, key_id, contested_key in _namings(finding):
+        for key, key_id in _namings(finding):
             for waiver in self._by_key.get(key_id, ()):
                 if _covers(waiver, finding, key, key_id):
-                    yield _Match(waiver, contested_key)
+                    yield _match(waiver, key, key_id)
 
     def _by_stored_id(self, finding: Finding) -> Iterator[_Match]:
-        for key, key_id, contested_key in _namings(finding):
+        for key, key_id in _namings(finding):
             for waiver_id in finding_ids.possible_ids(finding, key, key_id):
                 for waiver in self._by_id.get(waiver_id, ()):
-                    yield _Match(waiver, contested_key)
+                    yield _match(waiver, key, key_id)
 
 
-def _ids_of(key: Key) -> Iterator[tuple[str, str | None]]:
-    """Each id that a policy may hold for the key; with the key's own, if that one is contested."""
-    for key_id in (key.id, *key.former_ids):
-        yield key_id, None
-    for key_id in key.contested_ids:
-        yield key_id, key.id
+def _ids_of(key: Key) -> tuple[str, ...]:
+    """Each id that a policy may hold for the key."""
+    return key.id, *key.former_ids, *key.contested_ids
 
 
-def _namings(finding: Finding) -> Iterator[tuple[Key | None, str | None, str | None]]:
-    """As `_ids_of`, for each key of a finding, with that key first."""
+def _namings(finding: Finding) -> list[tuple[Key | None, str | None]]:
+    """Each key of a finding under each of its ids; one empty pair for a finding about no key."""
     if not finding.about:
-        yield None, None, None
-    for key in finding.about:
-        for key_id, contested_key in _ids_of(key):
-            yield key, key_id, contested_key
+        return [(None, None)]
+    return [(key, key_id) for key in finding.about for key_id in _ids_of(key)]
 
 
 def _covers(waiver: Waiver, finding: Finding, key: Key | None, key_id: str | None) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from roomscan.agents import Declarations, Policy, loosening
 from roomscan.checks import wording
 from roomscan.link.scene import Scene, Standing
-from roomscan.model import UNKNOWN, Agent, Check, Finding, Grant, Place, Target, Tool
+from roomscan.model import UNKNOWN, Agent, Check, Finding, Grant, Place, Target, Tool, Waiver
 from roomscan.model.agents import Server
 
 # What was loosened, as a clause with {} in place of the agents' names, and where it is declared.
@@ -216,6 +216,7 @@ def _covers(old: Grant, new: Grant) -> bool:
         old.host in (None, new.host)
         and old.key in (None, new.key)
         and old.account in (None, new.account)
+        and old.only in (None, new.only)
     )
     return _selector(old) == _selector(new) and keeps_pins and set(new.tools) <= set(old.tools)
 
@@ -235,12 +236,23 @@ def _of_policy(now: Policy, then: Policy) -> Iterator[Widening]:
 
 
 def _of_waivers(now: Policy, then: Policy) -> Iterator[Widening]:
-    ends = {waiver.id: waiver.until or _NO_END for waiver in then.waivers}
+    earlier: dict[str, list[Waiver]] = defaultdict(list)
+    for waiver in then.waivers:
+        earlier[waiver.id].append(waiver)
     for waiver in now.waivers:
-        if waiver.id not in ends:
+        if not earlier[waiver.id]:
             yield f"adds a waiver for {waiver.id}, which applies to {{}}", waiver.declared
-        elif (waiver.until or _NO_END) > ends[waiver.id]:
+        elif not any(_accepts_as_much(old, waiver) for old in earlier[waiver.id]):
             yield f"extends the waiver for {waiver.id}, which applies to {{}}", waiver.declared
+
+
+def _accepts_as_much(old: Waiver, new: Waiver) -> bool:
+    """Whether the old waiver accepted all that a new one with the same id does, for as long."""
+    return (
+        (old.path, old.covers) == (new.path, new.covers)
+        and old.value in (None, new.value)
+        and (old.until or _NO_END) >= (new.until or _NO_END)
+    )
 
 
 def _of_excludes(now: Policy, then: Policy) -> Iterator[Widening]:

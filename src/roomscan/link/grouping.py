@@ -15,12 +15,12 @@ class Tier(enum.IntEnum):
 
     ALWAYS = 0
     SWEEP = 1
-    HISTORY = 2
+    HISTORY = 2  # with git's index
 
 
 def tier_of(sighting: Sighting) -> Tier:
     location = sighting.key.locations[0]
-    if location.in_history:
+    if location.in_history or (location.file is None and ".git/index!" in location.path):
         return Tier.HISTORY
     return Tier.SWEEP if location.weight.swept else Tier.ALWAYS
 

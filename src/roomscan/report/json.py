@@ -70,7 +70,7 @@ def _step(step: Step) -> dict[str, Any]:
 
 
 def _waiver(waiver: Waiver) -> dict[str, Any]:
-    fields = {
+    fields: dict[str, Any] = {
         "id": waiver.id,
         "reason": waiver.reason,
         "until": waiver.until,
@@ -78,6 +78,8 @@ def _waiver(waiver: Waiver) -> dict[str, Any]:
     }
     if waiver.path:
         fields["path"] = waiver.path
+    if waiver.could_mean:
+        fields["could_mean"] = waiver.could_mean
     return fields
 
 

@@ -77,7 +77,12 @@ def _waivers(page: Page, report: Report, verbose: bool) -> None:
     page.heading("Waivers that accept nothing")
     shown = idle if verbose else idle[:_MOST_LISTED]
     for waiver in shown:
-        why = f"lapsed after {waiver.until}" if waiver.state == "lapsed" else "is unused"
+        if waiver.state == "lapsed":
+            why = f"lapsed after {waiver.until}"
+        elif waiver.could_mean:
+            why = f"is unused, since it could mean the key {' or '.join(waiver.could_mean)}"
+        else:
+            why = "is unused"
         page.add(f"{waiver.id} ({waiver.declared}) {why}: {waiver.reason}", "  ")
     if more := len(idle) - len(shown):
         page.add(f"And {more:,} more: see --verbose.", "  ")
