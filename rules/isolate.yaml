@@ -64,6 +64,3 @@ settings:
   github: ['{config}/gh/config.yml', $GH_CONFIG_DIR/config.yml]
   kubernetes: ['$KUBECONFIG[]']
   ssh: [~/.ssh/config, ~/.ssh/known_hosts, ~/.ssh/*.pub]
-
-# Where one of these would be read and is not there, an empty one takes its place.
-empty-settings: [~/.claude/settings.json, $CLAUDE_CONFIG_DIR/settings.json, ~/.codex/config.toml, $CODEX_HOME/config.toml]

@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from namespaces import network_of_its_own
 
 from rooms import Room
 
@@ -8,6 +9,13 @@ from rooms import Room
 @pytest.fixture
 def room(tmp_path, request):
     return Room(tmp_path, seed=request.node.nodeid)
+
+
+@pytest.fixture
+def no_outside():
+    """For every test that starts a room: neither it nor the room can send anything outside."""
+    with network_of_its_own():
+        yield
 
 
 @pytest.hookimpl(wrapper=True)

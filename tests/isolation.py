@@ -53,7 +53,8 @@ def _as(user):
     ]
     script += [f"exec {number}<{path}" for number, path, _ in closed]
     for number, path, above in closed:
-        script += [f"mount -t tmpfs -o mode=755 none '{above}'"] * (above not in covered)
+        if above not in covered:
+            script += [f"mount -t tmpfs -o mode=755 none '{above}'"]
         script += [f"mkdir -p {path}", f"mount -c --bind /proc/self/fd/{number} {path}"]
         script += [f"exec {number}<&-"]
         covered.add(above)
@@ -66,9 +67,8 @@ class IsolatedRoom(Room):
     def __init__(self, folder, seed, user):
         super().__init__(folder, seed)
         self.user = user
-        self.env["PATH"] = os.pathsep.join(
-            dict.fromkeys([os.path.dirname(shutil.which("bwrap")), "/usr/bin", "/bin"])
-        )
+        tools = [os.path.dirname(shutil.which(name)) for name in ("bwrap", "pasta")]
+        self.env["PATH"] = os.pathsep.join(dict.fromkeys([*tools, "/usr/bin", "/bin"]))
 
     def as_user(self, *command):
         """Also hands the room to that user."""
@@ -120,6 +120,10 @@ class IsolatedRoom(Room):
         policy = self.tree / "roomscan.toml"
         before = policy.read_text() if policy.exists() else ""
         self.policy(f'{before}[[grant]]\nservice = "{service}"\n{lines}\n')
+
+    def let_in(self, address):
+        """The port of a server of the test's own, given as `HOST:PORT` or as a URL."""
+        self.start(self.roomscan("grant", "--port", address.rpartition(":")[2]), check=True)
 
     def grant_key(self, **facts):
         """By its id, as `roomscan grant` does for a key with no name."""

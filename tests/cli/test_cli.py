@@ -17,7 +17,7 @@ def demo_room(room):
     return room
 
 
-def test_the_demo_fails_and_then_passes():
+def test_the_demo_fails_and_then_passes(no_outside):
     assert demo.main() == 0
 
 

@@ -2,10 +2,10 @@
 
 import json
 import re
-import shutil
 
 import full_home
 import pytest
+from isolation import needs
 
 from rooms import Room
 
@@ -17,7 +17,6 @@ SERVER = {
     "args": ["run", "-i", "--rm", "-e", "GITHUB_PERSONAL_ACCESS_TOKEN", IMAGE],
     "env": {"GITHUB_PERSONAL_ACCESS_TOKEN": "${GH_MCP_PAT}"},
 }
-needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is absent")
 
 
 @pytest.fixture
@@ -52,7 +51,8 @@ def usable(report):
     return {key for agent, _, key in report.reached if (agent, key) in report.granted}
 
 
-@needs_bubblewrap
+@needs("bwrap", "pasta")
+@pytest.mark.usefixtures("no_outside")
 def test_a_soot_whose_shell_uses_a_profile(laptop):
     laptop.soots({"job": ["toolbox"]})
     laptop.commit()
@@ -86,7 +86,8 @@ def set_up_claude_code(room, *denied):
     return {key_id(room, "stripe", "$STRIPE_KEY"), key_id(room, "ssh", "~/.ssh/work")}
 
 
-@needs_bubblewrap
+@needs("bwrap", "pasta")
+@pytest.mark.usefixtures("no_outside")
 def test_claude_code_with_servers_that_no_setting_confines(laptop):
     set_up_claude_code(laptop)
     first, granted = laptop.run("check"), laptop.run("grant", *PLACES)

@@ -1,16 +1,20 @@
+import contextlib
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
+from host import made_up
 from isolation import USERS, IsolatedRoom
 
 
 @pytest.fixture
-def new_room(request):
+def new_room(request, no_outside):
     """Makes rooms outside pytest's own folder, which no other user can enter."""
-    if not shutil.which("bwrap"):
-        pytest.skip("not on PATH: bwrap")
+    for program in ("bwrap", "pasta"):
+        if not shutil.which(program):
+            pytest.skip(f"not on PATH: {program}")
     with tempfile.TemporaryDirectory() as top:
         Path(top).chmod(0o755)
 
@@ -29,3 +33,12 @@ def room(new_room, request):
 def any_room(new_room):
     """For what does not depend on the user."""
     return new_room("unprivileged")
+
+
+@pytest.fixture
+def new_host(new_room):
+    """Makes a made-up machine, with no network yet, around a new room."""
+    if os.geteuid() != 0:
+        pytest.skip("a made-up machine with two users needs root")
+    with contextlib.ExitStack() as stack:
+        yield lambda user: stack.enter_context(made_up(new_room(user)))

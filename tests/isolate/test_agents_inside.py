@@ -127,6 +127,7 @@ def test_codex_keeps_a_login_that_it_refreshes(room):
     login = {"tokens": tokens(1000) | {"account_id": "a"}, "last_refresh": "2020-01-01T00:00:00Z"}
     file, new = room.write("~/.codex/auth.json", login), tokens(4_000_000_000)
     with refreshing(new) as address:
+        room.let_in(address)
         flags = ["-s", "danger-full-access", "-c", "model_providers.mock.requires_openai_auth=true"]
         probe(room, CODEX, flags, {"CODEX_REFRESH_TOKEN_URL_OVERRIDE": f"http://{address}/token"})
     assert json.loads(file.read_text())["tokens"]["refresh_token"] == new["refresh_token"]

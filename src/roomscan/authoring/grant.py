@@ -1,4 +1,4 @@
-"""Writes the [[grant]] for a key, and the trust in a server."""
+"""Writes the [[grant]] for a key, the trust in a server, and a port for the isolated room."""
 
 import os
 import re
@@ -30,7 +30,7 @@ class Granted(NamedTuple):
 def grant(
     ids: Sequence[str], agents: Sequence[str], local: bool, report: Report, policy: PolicyFiles
 ) -> list[Granted]:
-    """With no agent named, to all of them."""
+    """Writes a grant for each key that lacks one. With no agent named, it is for all of them."""
     keys = list(
         {key.id: key for key in (_key(each, report, policy.machine) for each in ids)}.values()
     )
@@ -43,10 +43,9 @@ def grant(
             raise InputError(f"no [[grant]] can name {key.id}; remove it, or accept its finding")
     files: dict[str, Path] = {}
     names: list[str | None] = [*agents] or [None]
+    personal_ids = {key.id for key in new if local or is_personal(key, fields[key.id], policy)}
     for personal in (False, True):
-        chosen = [
-            key.id for key in new if personal == (local or is_personal(key, fields[key.id], policy))
-        ]
+        chosen = [key.id for key in new if (key.id in personal_ids) == personal]
         tables = [{"agent": name, **fields[key]} for key in chosen for name in names]
         if tables:
             files |= dict.fromkeys(chosen, policy.add(personal, "grant", tables, _IDENTITY))
@@ -65,6 +64,12 @@ def servers_to_trust(names: Sequence[str], report: Report) -> list[Server]:
 def trust(server: Server, local: bool, policy: PolicyFiles) -> Path:
     edit = Edit("", "", TRUSTED_SERVERS, [server.name], "add")
     return policy.change(local or server.is_personal, lambda text: toml_text.edited(text, edit))
+
+
+def let_in_port(port: int, local: bool, policy: PolicyFiles) -> Path:
+    """Adds the port to `[isolate] ports`, and returns the file that has it."""
+    edit = Edit("", "", ("isolate", "ports"), [port], "add")
+    return policy.change(local, lambda text: toml_text.edited(text, edit))
 
 
 def _key(word: str, report: Report, machine: Machine) -> Key:

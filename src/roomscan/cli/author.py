@@ -1,17 +1,22 @@
 """init, grant and accept: the commands that write the policy."""
 
 import datetime
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from roomscan.audit.inputs import machine_for
+from roomscan.audit.room import describe_agents
 from roomscan.cli import look, options, terminal
 from roomscan.cli.output import emit
 from roomscan.model import InputError, Key, Report
 from roomscan.report import text
-from roomscan.report.page import count
+from roomscan.report.page import Page, count
+
+if TYPE_CHECKING:
+    from roomscan.authoring.grant import Granted
 
 _MOST_LISTED = 10
 
@@ -50,9 +55,13 @@ def init(
 def _check_command(tree: Path, who: options.Who, room: options.Room) -> str:
     import shlex
 
-    words = ["roomscan", "check", *([] if tree == Path() else [str(tree)])]
-    words += (word for agent in who.agents or () for word in ("--agent", agent))
-    words += ["--config", str(who.config)] if who.config else []
+    words = ["roomscan", "check"]
+    if tree != Path():
+        words.append(str(tree))
+    for agent in who.agents or ():
+        words += ["--agent", agent]
+    if who.config:
+        words += ["--config", str(who.config)]
     return shlex.join(words + room.words())
 
 
@@ -73,6 +82,16 @@ def grant(
             help="Say that no tool of this MCP server runs commands or reads files.",
         ),
     ] = None,
+    ports: Annotated[
+        list[int] | None,
+        typer.Option(
+            "--port",
+            metavar="N",
+            min=1,
+            max=65535,
+            help="Let this port of the host's loopback into the isolated room. Can be repeated.",
+        ),
+    ] = None,
     agents: Annotated[
         list[str] | None,
         typer.Option("--agent", metavar="ID", help="Only to this agent. Can be repeated."),
@@ -87,16 +106,33 @@ def grant(
     from roomscan.authoring import grant as granting
     from roomscan.authoring.policy_file import PolicyFiles
 
-    if not (ids or servers):
-        raise InputError("give a key's id or place, or --trust-server NAME")
+    if not (ids or servers or ports):
+        raise InputError("give a key's id or place, --port N, or --trust-server NAME")
+    if ports and agents:
+        raise InputError("a port is let in for every agent; give --port without --agent")
     _check_local(local, policy)
     zones = room.zones()
     who = options.Who(agents, config, policy)
-    report = look.audited(tree, who, options.Depth(), zones, plan=False, whole_home=True)
+    if ids or servers:
+        report = look.audited(tree, who, options.Depth(), zones, plan=False, whole_home=True)
+    else:
+        # A port needs no search for keys, but the policy must be sound.
+        report = describe_agents(tree, *zones, (), config, policy)
     files = PolicyFiles.find(machine_for(tree, *zones), policy)
     to_trust = granting.servers_to_trust(servers or (), report)
     granted = granting.grant(ids or (), agents or (), local, report, files)
-    page, to = terminal.page(text.paths(report)), ", ".join(agents or ["every agent"])
+    page = terminal.page(text.paths(report))
+    _describe_granted(page, granted, ", ".join(agents or ["every agent"]), report)
+    for server in to_trust:
+        file = granting.trust(server, local, files)
+        page.add(f"Trusted in {file}: the server {server.name} ({server.declared}).")
+    for port in dict.fromkeys(ports or ()):
+        file = granting.let_in_port(port, local, files)
+        page.add(f"Let into the isolated room in {file}: port {port} of the host's loopback.")
+    emit(str(page))
+
+
+def _describe_granted(page: Page, granted: "Sequence[Granted]", to: str, report: Report) -> None:
     held = {key for _, key in report.granted} | {each.key.id for each in granted}
     reached = {key for _, _, key in report.reached}
     for key, file in granted:
@@ -104,12 +140,10 @@ def grant(
         page.add(f"Granted to {to} {where}: the {key.label} in {key.locations[0]}.")
         if key.id not in reached and not (key.ambient or key.expired):
             page.add(f"No agent can read it yet: {_way_to_open(key, report, held)}.", "  ")
-        for source in (each for each in key.sources if each not in held):
-            page.add(f"It runs as {source}, which is a second key unless you grant it too.", "  ")
-    for server in to_trust:
-        file = granting.trust(server, local, files)
-        page.add(f"Trusted in {file}: the server {server.name} ({server.declared}).")
-    emit(str(page))
+        for source in key.sources:
+            if source not in held:
+                warning = f"It runs as {source}, which is a second key unless you grant it too."
+                page.add(warning, "  ")
 
 
 def _way_to_open(key: Key, report: Report, granted: set[str]) -> str:
@@ -178,7 +212,9 @@ def accept(
     page = terminal.page()
     end = f"until {terms.until}" if terms.until else "with no end date"
     page.add(f"Accepted in {accepted.file}, {end}:")
-    listed = [*accepted.subjects.items()][: _MOST_LISTED if under else None]
+    listed = list(accepted.subjects.items())
+    if under:
+        listed = listed[:_MOST_LISTED]
     for accepted_id, subject in listed:
         page.add(subject, f"  {accepted_id}  ")
     if more := len(accepted.subjects) - len(listed):

@@ -32,6 +32,7 @@ def hook(
     env_file: _IgnoredPath = None,
     no_home: Annotated[bool, typer.Option("--no-home", hidden=True)] = False,
     no_env: Annotated[bool, typer.Option("--no-env", hidden=True)] = False,
+    no_cache: Annotated[bool, typer.Option("--no-cache", hidden=True)] = False,
 ) -> None:
     """Stop a key from being committed. Never looks at home or the environment."""
     from roomscan.audit.commit import audit_commit
@@ -66,16 +67,18 @@ def run(
             start = functools.partial(exec_command, command, zones.env or {})
         # Standard output is the command's own.
         look.show(report, reporting, tree, sys.stderr)
+        if report.exit_code != 0:
+            raise typer.Exit(report.exit_code)
         try:
-            raise typer.Exit(report.exit_code or start())
+            raise typer.Exit(start())
         except OSError as error:
             complain(f"{command[0]}: {error.strerror}")
-            # As a shell would end.
+            # These are a shell's codes for a command that is absent, or cannot be run.
             raise typer.Exit(127 if isinstance(error, FileNotFoundError) else 126) from None
 
 
 def _soot_config(command: list[str]) -> Path | None:
-    """The deployment that `soot` is about to run is the one to audit."""
+    """The deployment that a `soot` command names, which is the one to audit."""
     if Path(command[0]).stem != "soot":
         return None
     for word, following in zip(command, [*command[1:], None], strict=True):

@@ -11,6 +11,7 @@ from roomscan.audit.inputs import absolute
 from roomscan.cli import options
 from roomscan.cli.output import complain, progress
 from roomscan.model import InputError
+from roomscan.report import isolation
 
 if TYPE_CHECKING:
     from roomscan.isolate.launch import Room
@@ -31,20 +32,22 @@ def room(
 
     request = RoomRequest(
         os.path.abspath(tree),
-        zones.home and os.path.abspath(zones.home),
+        os.path.abspath(zones.home) if zones.home else None,
         zones.env or {},
         zones.system,
         tuple(who.agents or ()),
         absolute(who.config),
         absolute(who.policy),
-        *depth,
+        depth.destructive,
+        depth.history,
+        depth.base,
         tuple(command),
     )
     with contextlib.ExitStack() as stack:
         with progress() as counter:
             built = stack.enter_context(launch.built(request, counter))
-        for line in built.summary:
-            complain(line)
+        for label, text in isolation.rows(built.isolation):
+            complain(f"{label}: {text}")
         yield built
 
 

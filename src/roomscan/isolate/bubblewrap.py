@@ -2,101 +2,132 @@
 
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from roomscan.isolate import seccomp
-from roomscan.isolate.mounts import Mounts
+from roomscan.isolate import programs, seccomp
+from roomscan.isolate.memory import MemoryFolder
+from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.model import InputError
 
+# bubblewrap takes 9,000 arguments, and most mounts need three.
+MOST_MOUNTS = 2_500
+
 _OPTIONS = ("--unshare-pid", "--unshare-ipc", "--as-pid-1", "--die-with-parent")
-# Root must work in a tree that another user owns. An agent's own sandbox needs the last.
+# Root must work in a tree that another user owns. An agent's own sandbox needs CAP_SETFCAP.
 _ROOT_KEEPS = ("CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER", "CAP_SETFCAP")
 _CAP_SYS_ADMIN = 21
-_FROM_MEMORY = {"fixed": "--ro-bind-data", "scratch": "--file", "sink": "--bind-data"}
-_REFUSED = (
-    "allow unprivileged user namespaces for bwrap (see docs/isolate.md), or run without --isolate"
-)
+_WORDS_OF_A_DENIAL = ("namespace", "uid map", "mount proc", "slave", "loopback")
 
 
-def trusted(folders: str, mounts: Mounts) -> str:
-    """A search path without the folders that an agent can write."""
-    return os.pathsep.join(
-        folder
-        for folder in folders.split(os.pathsep)
-        if os.path.isabs(folder) and not mounts.is_writable(folder)
-    )
+class FirstProcess(NamedTuple):
+    """What bubblewrap starts in the room."""
+
+    command: Sequence[str]
+    folder: str
+    env: Mapping[str, str]
+    descriptors: Sequence[int]  # those that it inherits
+    error_stream: int  # bubblewrap's too
 
 
 def start(
-    mounts: Mounts,
-    folder: str,
-    command: Sequence[str],
-    env: Mapping[str, str],
-    passed: Sequence[int],
-    errors: int,
+    mounts: Mounts, own_network: bool, first: FirstProcess, memory: MemoryFolder
 ) -> "subprocess.Popen[bytes]":
-    """With every signal blocked, so that the terminal's Ctrl-C does not end the room itself."""
-    program = shutil.which("bwrap", path=trusted(os.environ.get("PATH", os.defpath), mounts))
-    if program is None or mounts.is_writable(program):
+    """Returns bubblewrap's process. `memory` must last until the first process has started."""
+    program = programs.find("bwrap", mounts)
+    if program is None:
         raise InputError(
             "--isolate needs bubblewrap, and no `bwrap` is on PATH outside the tree; "
             "install the package `bubblewrap`"
         )
     with contextlib.ExitStack() as stack:
-        descriptors = list(passed)
+        descriptors = list(first.descriptors)
 
-        def in_memory(content: bytes) -> str:
-            descriptors.append(os.memfd_create("room"))
-            file = stack.enter_context(open(descriptors[-1], "r+b"))
-            file.write(content)
-            file.seek(0)
+        def as_descriptor(content: bytes) -> str:
+            descriptors.append(stack.enter_context(memory.open_file(content)).fileno())
             return str(descriptors[-1])
 
-        words = [*_OPTIONS, *_privileges(), "--seccomp", in_memory(seccomp.program())]
+        words = [*_OPTIONS, *_privileges(), "--seccomp", as_descriptor(seccomp.program())]
+        if own_network:
+            words.append("--unshare-net")
         words += ["--proc", "/proc", "--dev", "/dev"]
-        for path, (kind, source, content) in mounts.in_order():
-            match kind:
-                case "read" | "write":
-                    words += ["--bind" if kind == "write" else "--ro-bind", source, path]
-                case "private":
-                    words += ["--perms", "0700", "--tmpfs", path]
-                case "fixed" | "scratch" | "sink":
-                    words += ["--perms", "0600", _FROM_MEMORY[kind], in_memory(content), path]
-                case "link":
-                    words += ["--symlink", source, path]
-        words += ["--remount-ro", os.sep, "--chdir", folder]
-        arguments = in_memory(b"".join(os.fsencode(word) + b"\0" for word in words))
+        for path, mount in _within_limit(mounts.in_order()):
+            words += _mount_words(path, mount, memory, as_descriptor)
+        words += ["--remount-ro", os.sep, "--chdir", first.folder]
+        arguments = as_descriptor(b"".join(os.fsencode(word) + b"\0" for word in words))
+        # bubblewrap inherits the blocked signals, so the terminal's Ctrl-C does not end the room.
         with _signals_blocked():
             return subprocess.Popen(
-                [program, "--args", arguments, *command],
-                env=env,
+                [program, "--args", arguments, *first.command],
+                env=first.env,
                 pass_fds=descriptors,
-                stderr=errors,
+                stderr=first.error_stream,
                 cwd=os.sep,
             )
 
 
+def _within_limit(mounts: list[tuple[str, Mount]]) -> list[tuple[str, Mount]]:
+    if len(mounts) > MOST_MOUNTS:
+        replaced = sum(mount.kind in ("fixed", "sink") for _, mount in mounts)
+        raise InputError(
+            f"the isolated room needs {len(mounts):,} mounts, {replaced:,} of them for files with "
+            f"keys, and can have {MOST_MOUNTS:,}; move such files out of its folders"
+        )
+    return mounts
+
+
+def _mount_words(
+    path: str, mount: Mount, memory: MemoryFolder, as_descriptor: Callable[[bytes], str]
+) -> list[str]:
+    match mount.kind:
+        case "read":
+            return ["--ro-bind", mount.source, path]
+        case "write":
+            return ["--bind", mount.source, path]
+        case "private":
+            return ["--perms", "0700", "--tmpfs", path]
+        case "fixed":
+            return ["--ro-bind", memory.named_file(mount.content, mount.mode), path]
+        case "sink":
+            return ["--bind", memory.named_file(mount.content, mount.mode), path]
+        case "scratch":
+            return ["--perms", f"{mount.mode:04o}", "--file", as_descriptor(mount.content), path]
+        case "link":
+            return ["--symlink", mount.source, path]
+
+
 def refusal(errors: bytes) -> InputError | None:
-    """Only bubblewrap's own words are shown: a traceback may quote a secret."""
-    said = [line for line in errors.decode(errors="replace").splitlines() if line[:6] == "bwrap:"]
-    if not said:
+    """The error for what bubblewrap said, if anything. A traceback may quote a secret."""
+    lines = errors.decode(errors="replace").splitlines()
+    said = next((line for line in lines if line.startswith("bwrap:")), None)
+    if said is None:
         return None
-    about_rights = any(word in said[0] for word in ("namespace", "uid map", "mount proc", "slave"))
-    advice = _REFUSED if about_rights else "check that path, or run without --isolate"
-    return InputError(f"the isolated room could not be built ({said[0]}); {advice}")
+    if any(word in said for word in _WORDS_OF_A_DENIAL):
+        advice = "allow unprivileged user namespaces for bwrap (see docs/isolate.md)"
+    else:
+        advice = "check that path"
+    return InputError(
+        f"the isolated room could not be built ({said}); {advice}, or run without --isolate"
+    )
 
 
 def _privileges() -> list[str]:
-    """Never one that could undo a mount."""
-    kept = _ROOT_KEEPS if os.geteuid() == 0 else ()
-    words = ["--cap-drop", "ALL", *(word for name in kept for word in ("--cap-add", name))]
+    """The options that leave no capability that could undo a mount or a route."""
+    words = ["--cap-drop", "ALL"]
+    if os.geteuid() != 0:
+        return ["--unshare-user", *words]
+    for name in _ROOT_KEEPS:
+        words += ["--cap-add", name]
+    # In a user namespace, root would have no power over other users' files.
+    return words if _has_capability(_CAP_SYS_ADMIN) else ["--unshare-user", *words]
+
+
+def _has_capability(number: int) -> bool:
     with open("/proc/self/status", "rb") as status:
         effective = next(int(line.split()[1], 16) for line in status if line.startswith(b"CapEff"))
-    # In a user namespace, root would have no power over other users' files.
-    return words if kept and effective >> _CAP_SYS_ADMIN & 1 else ["--unshare-user", *words]
+    return bool(effective & (1 << number))
 
 
 @contextlib.contextmanager

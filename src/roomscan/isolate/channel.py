@@ -1,5 +1,6 @@
 """What roomscan outside and roomscan inside tell each other, over a socket."""
 
+import os
 import pickle
 import socket
 import struct
@@ -12,13 +13,15 @@ _NUMBER = struct.Struct("=i")
 
 
 class Job(NamedTuple):
+    """What the room's first process is to audit, and how it is to start the command."""
+
     request: RoomRequest
-    audited: tuple[str, ...]
+    audited: tuple[str, ...]  # the mounts to sweep, beside the tree
     review: Review
     login_folders: tuple[str, ...]  # each goes outside as a descriptor, just before the start
     error_stream: int  # the command's; until it starts, bubblewrap's own is in its place
-    closed: tuple[int, ...]  # standard streams that the command gets closed
-    blocked: frozenset[int]  # the command's signal mask
+    closed_streams: tuple[int, ...]  # standard streams that the command gets closed
+    blocked_signals: frozenset[int]  # the command's signal mask
 
 
 class Channel:
@@ -49,6 +52,7 @@ class Channel:
         _, descriptors, _, _ = socket.recv_fds(self._end, 1, 1)
         if not descriptors:
             raise EOFError
+        os.set_inheritable(descriptors[0], False)
         return descriptors[0]
 
     def _read(self, size: int) -> bytes:

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from roomscan.isolate.channel import Channel, Job
 from roomscan.isolate.exec import exec_command
+from roomscan.isolate.network import servers
 from roomscan.isolate.review import without_false_plan
 from roomscan.model import InputError
 from roomscan.rulebook import cache
@@ -21,26 +22,41 @@ def main(descriptor: int) -> None:
     os.set_inheritable(descriptor, False)
     channel = Channel(socket.socket(fileno=descriptor))
     with contextlib.suppress(EOFError, ConnectionError):
+        # This also tells roomscan outside that every mount has been made.
+        _send_opened(channel, "/proc/self/ns/net")
         job: Job = channel.receive()
         try:
             channel.send(without_false_plan(job.request.audit(job.audited, job.review.amend)))
         except InputError as error:
             channel.send(error)
-        channel.receive_number()
+        channel.receive_number()  # the word to start
         for folder in job.login_folders:
-            channel.send_descriptor(os.open(folder, os.O_RDONLY | os.O_DIRECTORY))
+            _send_opened(channel, folder)
         _run(job, channel)
     os._exit(0)
+
+
+def _send_opened(channel: Channel, path: str) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    channel.send_descriptor(descriptor)
+    os.close(descriptor)
 
 
 def _run(job: Job, channel: Channel) -> None:
     """Sends each wait status of the command, or minus the error that kept it from starting."""
     while signal.sigtimedwait(signal.valid_signals(), 0):
-        pass  # these came during the audit
-    child = os.fork() or _start(job, channel)
+        pass  # these signals came during the audit
+    near, far = socket.socketpair()
+    with far:
+        channel.send_descriptor(far.fileno())
+    child = os.fork()
+    if child == 0:
+        _start(job, channel)
+    gc.enable()  # this process now lasts as long as the command
     threading.Thread(target=_pass_on_signals, args=(channel, child), daemon=True).start()
+    threading.Thread(target=servers.answer, args=(Channel(near),), daemon=True).start()
     while True:
-        # As the first process, it also inherits every orphan.
+        # As the room's first process, this one also inherits every orphan.
         process, status = os.waitpid(-1, os.WUNTRACED)
         if process == child:
             channel.send_number(status)
@@ -51,9 +67,9 @@ def _run(job: Job, channel: Channel) -> None:
 def _start(job: Job, channel: Channel) -> NoReturn:
     try:
         os.dup2(job.error_stream, 2)
-        for descriptor in (job.error_stream, *job.closed):
+        for descriptor in (job.error_stream, *job.closed_streams):
             os.close(descriptor)
-        signal.pthread_sigmask(signal.SIG_SETMASK, job.blocked)
+        signal.pthread_sigmask(signal.SIG_SETMASK, job.blocked_signals)
         exec_command(job.request.command, job.request.env)
     except OSError as error:
         channel.send_number(-(error.errno or 1))

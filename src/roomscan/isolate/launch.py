@@ -10,11 +10,15 @@ import subprocess
 import sys
 import threading
 from collections.abc import Collection, Iterator
+from typing import BinaryIO
 
 from roomscan.audit.inputs import Progress
-from roomscan.isolate import bubblewrap, logins, seccomp
+from roomscan.checks import wording
+from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp
 from roomscan.isolate.channel import Channel, Job
 from roomscan.isolate.layout import Layout, LayoutBuilder
+from roomscan.isolate.mounts import Mounts
+from roomscan.isolate.network import pasta, servers
 from roomscan.isolate.request import RoomRequest
 from roomscan.model import InputError, Report
 
@@ -35,9 +39,18 @@ class Room:
     """An audited room, in which nothing has started yet."""
 
     def __init__(
-        self, layout: Layout, report: Report, channel: Channel, process: "subprocess.Popen[bytes]"
+        self,
+        layout: Layout,
+        report: Report,
+        channel: Channel,
+        process: "subprocess.Popen[bytes]",
+        uplink: pasta.Uplink | None,
     ) -> None:
-        self.report, self.summary = report, layout.summary
+        """`uplink` is None for a room that shares the host's network."""
+        self.isolation = layout.isolation
+        self.report = report._replace(isolation=layout.isolation)
+        self._uplink = uplink
+        self._publisher: servers.Publisher | None = None
         self._layout, self._channel, self._process = layout, channel, process
         self.overlooked = layout.overlooked(report)
         self._carriers: list[logins.Carrier] = []
@@ -51,6 +64,7 @@ class Room:
         try:
             for login in self._layout.logins:
                 self._carriers.append(logins.Carrier(login, self._channel.receive_descriptor()))
+            self._keep_up_network(socket.socket(fileno=self._channel.receive_descriptor()))
             with logins.kept_in_step(self._carriers):
                 while (status := self._channel.receive_number()) >= 0 and os.WIFSTOPPED(status):
                     take_signal(os.WSTOPSIG(status))
@@ -68,7 +82,24 @@ class Room:
                 yield f"The command created {each.shown}, which decides what later runs may do."
         for carrier in self._carriers:
             if carrier.unsaved:
-                yield f"A refreshed login could not be saved to {carrier.unsaved}."
+                yield f"A login that changed in the room could not be saved to {carrier.unsaved}."
+        if self._uplink and self._uplink.is_lost:
+            yield "The room lost its network during the run, since pasta ended."
+        if self._publisher and self._publisher.unpublished:
+            ports = wording.listing(map(str, sorted(self._publisher.unpublished)))
+            yield (
+                f"A server in the room could not be reached from outside at port {ports}: "
+                f"it was taken, or the room had {servers.MOST_PORTS} others."
+            )
+
+    def _keep_up_network(self, to_servers: socket.socket) -> None:
+        """Call it with the signals blocked: its threads must not take one of the command's."""
+        if self._uplink is None:
+            to_servers.close()
+            return
+        self._publisher = servers.Publisher(Channel(to_servers), self._layout.network.port_numbers)
+        for task in (self._publisher.run, self._uplink.close_new_addresses):
+            threading.Thread(target=task, daemon=True).start()
 
     def _pass_on(self, signals: set[int | signal.Signals]) -> None:
         with contextlib.suppress(OSError):
@@ -89,6 +120,7 @@ def take_signal(number: int) -> None:
 
 @contextlib.contextmanager
 def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[Room]:
+    """The audited room. It is built anew if the first audit finds keys that can be hidden."""
     if os.uname().machine not in seccomp.MACHINES:
         raise InputError(f"--isolate works on {' and '.join(seccomp.MACHINES)} only")
     with _audited(request, (), progress) as room:
@@ -103,56 +135,86 @@ def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[Ro
 def _audited(
     request: RoomRequest, overlooked: Collection[str], progress: Progress | None
 ) -> Iterator[Room]:
-    near, far = socket.socketpair()
-    with near, far, open(os.memfd_create("errors"), "r+b") as errors:
+    """One room, which ends when the context does."""
+    with contextlib.ExitStack() as stack:
         try:
             layout = LayoutBuilder(request, _own_homes()).layout(overlooked, progress)
-            error_stream = os.dup(2)
-            process = _start(layout, far.fileno(), error_stream, errors.fileno())
+            room = _build(layout, stack)
         except OSError as error:
             raise InputError(f"the isolated room could not be built: {error.strerror}") from None
-        far.close()
-        os.close(error_stream)
-        channel = Channel(near)
-        closed = tuple(number for number in _STREAMS if not os.get_inheritable(number))
-        blocked = frozenset(signal.pthread_sigmask(signal.SIG_BLOCK, ()))
-        folders = tuple(os.path.dirname(login.place) for login in layout.logins)
-        job = Job(
-            layout.request, layout.audited, layout.review, folders, error_stream, closed, blocked
+        yield room
+
+
+def _build(layout: Layout, stack: contextlib.ExitStack) -> Room:
+    """Starts the room and its network, and waits for the verdict. `stack` ends them."""
+    network, uplink = layout.network, None
+    with memory.folder() as in_memory:
+        errors = stack.enter_context(in_memory.open_file())
+        pasta_errors = stack.enter_context(in_memory.open_file())
+        process, channel, job = _start(layout, in_memory, errors, stack)
+        with _explaining_loss(process, errors):
+            namespace = channel.receive_descriptor()
+    with _explaining_loss(process, errors):
+        channel.send(job)
+        # The network comes up while the audit inside runs.
+        if network.is_own:
+            uplink = stack.enter_context(pasta.uplink(layout.mounts, namespace))
+            uplink.start(network.port_numbers, network.closed_ranges, pasta_errors)
+        answer = channel.receive()
+    if isinstance(answer, InputError):
+        raise answer
+    return Room(layout, answer, channel, process, uplink)
+
+
+@contextlib.contextmanager
+def _explaining_loss(process: "subprocess.Popen[bytes]", errors: BinaryIO) -> Iterator[None]:
+    """Turns the end of the channel into bubblewrap's reason for it."""
+    try:
+        yield
+    except (EOFError, ConnectionError):
+        process.wait()
+        errors.seek(0)
+        raise bubblewrap.refusal(errors.read()) or RoomLostError() from None
+
+
+def _start(
+    layout: Layout, in_memory: memory.MemoryFolder, errors: BinaryIO, stack: contextlib.ExitStack
+) -> "tuple[subprocess.Popen[bytes], Channel, Job]":
+    """bubblewrap's process, the channel to the room's first process, and the job for that."""
+    mounts = layout.mounts
+    near, far = socket.socketpair()
+    stack.enter_context(near)
+    with far, open(os.dup(2), "wb") as error_stream:
+        python = [sys.executable, "-I", "-S", "-B", "-X", "utf8", "-c", _INSIDE]
+        first = bubblewrap.FirstProcess(
+            command=[*python, str(far.fileno()), *layout.import_path],
+            folder=os.getcwd() if mounts.shows(os.getcwd()) else layout.request.tree,
+            env=_search_paths(mounts),
+            descriptors=(far.fileno(), error_stream.fileno()),
+            error_stream=errors.fileno(),
         )
-        try:
-            channel.send(job)
-            answer = channel.receive()
-        except (EOFError, ConnectionError):
-            process.wait()
-            errors.seek(0)
-            raise bubblewrap.refusal(errors.read()) or RoomLostError() from None
-        try:
-            if isinstance(answer, InputError):
-                raise answer
-            yield Room(layout, answer, channel, process)
-        finally:
-            process.kill()
-            process.wait()
+        process = bubblewrap.start(mounts, layout.network.is_own, first, in_memory)
+        stack.callback(process.wait)
+        stack.callback(process.kill)
+        job = Job(
+            layout.request,
+            layout.audited,
+            layout.review,
+            login_folders=tuple(os.path.dirname(login.place) for login in layout.logins),
+            error_stream=error_stream.fileno(),
+            closed_streams=tuple(each for each in _STREAMS if not os.get_inheritable(each)),
+            blocked_signals=frozenset(signal.pthread_sigmask(signal.SIG_BLOCK, ())),
+        )
+    return process, Channel(near), job
 
 
-def _start(layout: Layout, channel: int, stream: int, errors: int) -> "subprocess.Popen[bytes]":
-    mounts, folder = layout.mounts, os.getcwd()
-    # The command can read this environment in /proc.
-    env = {
-        name: bubblewrap.trusted(os.environ[name], mounts)
+def _search_paths(mounts: Mounts) -> dict[str, str]:
+    """The first process's whole environment, which the command can read in /proc."""
+    paths = {
+        name: programs.trusted_path(os.environ.get(name, ""), mounts)
         for name in ("PATH", "LD_LIBRARY_PATH")
-        if name in os.environ
     }
-    python = [sys.executable, "-I", "-S", "-B", "-X", "utf8", "-c", _INSIDE]
-    return bubblewrap.start(
-        mounts,
-        folder if mounts.shows(folder) else layout.request.tree,
-        [*python, str(channel), *layout.import_path],
-        {name: value for name, value in env.items() if value},
-        (channel, stream),
-        errors,
-    )
+    return {name: value for name, value in paths.items() if value}
 
 
 def _own_homes() -> list[str]:

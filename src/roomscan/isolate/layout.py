@@ -5,22 +5,27 @@ import glob
 import os
 import shutil
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from roomscan import rulebook
 from roomscan.agents.policy import Folder
 from roomscan.audit.inputs import Progress, machine_for
+from roomscan.checks.instance_role import is_instance_role
 from roomscan.isolate import obstacles, repository, runtimes, summary
 from roomscan.isolate.admission import Admission
 from roomscan.isolate.declaring import Declaring, Watched
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
+from roomscan.isolate.network import plan
+from roomscan.isolate.network.plan import Network
 from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.review import Review, belongs_outside
 from roomscan.isolate.tools import Tools
 from roomscan.model import InputError, Report
+from roomscan.model.isolation import Isolation
+from roomscan.room.listeners import Listener, find_listeners
 from roomscan.rulebook import cache
 from roomscan.system.files import is_under
 
@@ -36,7 +41,8 @@ class Layout(NamedTuple):
     import_path: tuple[str, ...]
     watched: tuple[Watched, ...]
     logins: tuple[Login, ...]
-    summary: tuple[str, ...]
+    network: Network
+    isolation: Isolation
     known: frozenset[str | None]  # the files with keys, as far as the survey found them
 
     def overlooked(self, inside: Report) -> set[str]:
@@ -65,8 +71,8 @@ class LayoutBuilder:
         self._declaring = Declaring(request, self._machine)
 
     def layout(self, overlooked: Collection[str], progress: Progress | None) -> Layout:
-        machine, mounts, request = self._machine, self._mounts, self._request
-        declaring = self._declaring
+        machine, mounts, declaring = self._machine, self._mounts, self._declaring
+        request = self._request._replace(listeners=tuple(find_listeners(machine)))
         self._system()
         self._work()
         surveyed = self._runtimes()
@@ -85,25 +91,46 @@ class LayoutBuilder:
             mounts.protect(path)
         admission.hide_the_rest({*map(os.path.realpath, declaring.present)})
 
-        # The sweep enters no file system that it is not told of.
-        at_home = (
-            path
-            for path, (kind, _, _) in mounts.in_order()
-            if kind != "link" and is_under(path, self._home)
-        )
-        places = map(mounts.place_of, surveyed)
-        audited = (*self._read, *self._write, *places, *admission.files, *at_home)
+        network = self._network(admission, env, request.listeners)
+        in_reach = tuple(filter(network.reaches, request.listeners))
         return Layout(
             mounts,
-            request._replace(home=self._home, env=env),
-            tuple(dict.fromkeys(filter(None, audited))),
-            self._review(admission),
+            request._replace(home=self._home, env=env, listeners=in_reach),
+            self._audited(surveyed, admission),
+            self._review(admission, network),
             tuple(tools.import_path()),
             tuple(declaring.watched(mounts, git)),
             tuple(admission.logins),
-            summary.lines(machine, admission, self._read, self._write),
+            network,
+            summary.describe(machine, admission, self._read, self._write, network),
             frozenset(at.file for key in survey.keys for at in key.locations),
         )
+
+    def _audited(self, surveyed: Iterable[str], admission: Admission) -> tuple[str, ...]:
+        """The places for the audit inside to sweep. It enters no mount that it is not told of."""
+        at_home = (
+            path
+            for path, mount in self._mounts.in_order()
+            if mount.kind != "link" and is_under(path, self._home)
+        )
+        places = map(self._mounts.place_of, surveyed)
+        audited = (*self._read, *self._write, *places, *admission.files, *at_home)
+        return tuple(dict.fromkeys(filter(None, audited)))
+
+    def _network(
+        self, admission: Admission, env: Mapping[str, str], listeners: Iterable[Listener]
+    ) -> Network:
+        contents = plan.Contents(
+            self._mounts,
+            env,
+            self._request.command,
+            admission.granted.values(),
+            list(filter(self._declaring.is_own, self._declaring.settings)),
+            admission.files,
+        )
+        network = plan.choose(self._declaring.policy, contents, listeners)
+        plan.redirect_resolver(network, self._mounts)
+        return network
 
     def _system(self) -> None:
         mounts, system, env = self._mounts, self._rules["system"], self._machine.env
@@ -196,7 +223,7 @@ class LayoutBuilder:
         for file in filter(os.path.isfile, declaring.own.read):
             admission.let_in(file)
         # An empty file keeps the agent from putting its own there.
-        known = runtimes.expanded(self._machine, self._rules["empty-settings"])
+        known = runtimes.stubs(self._machine)
         for path in {*known}.intersection(declaring.absent):
             if self._mounts.kind_at(os.path.realpath(path)) == "private":
                 self._mounts.pin(self._mounts.put(path, Mount("fixed")))
@@ -220,11 +247,13 @@ class LayoutBuilder:
             if mounts.share(path):
                 self._read.append(os.path.realpath(path))
 
-    def _review(self, admission: Admission) -> Review:
+    def _review(self, admission: Admission, network: Network) -> Review:
         declaring = self._declaring
+        roles = filter(is_instance_role, admission.scene.keys.values())
         return Review(
             tuple(obstacles.check(admission.scene, admission.mixed)),
             tuple(obstacles.if_lost(admission.scene)),
             frozenset(admission.files),
             {each.id: dict(declaring.changeable(each, self._mounts)) for each in declaring.agents},
+            frozenset(role.id for role in roles if network.closes_metadata),
         )

@@ -18,6 +18,7 @@ class Mount(NamedTuple):
     kind: Kind
     source: str = ""  # a path outside, or a link's text
     content: bytes = b""
+    mode: int = 0o600  # of a file in memory
 
     def __repr__(self) -> str:
         return f"Mount({self.kind!r}, {self.source!r})"
@@ -65,11 +66,16 @@ class Mounts:
     def place_of(self, path: str) -> str | None:
         """Where it can be seen, since a folder may be mounted under another name."""
         moved = (
-            place + path[len(source) :]
-            for place, (_, source, _) in self._at.items()
-            if source and source != place and is_under(path, source)
+            place + path[len(mount.source) :]
+            for place, mount in self._at.items()
+            if mount.source and mount.source != place and is_under(path, mount.source)
         )
         return path if self.shows(path) else next(moved, None)
+
+    def content_at(self, path: str) -> bytes | None:
+        """The content of the file in memory at a resolved path, or None if there is none."""
+        mount = self._at.get(path)
+        return mount.content if mount and mount.kind in ("fixed", "scratch", "sink") else None
 
     def keep_links(self, path: str) -> None:
         """Have a path lead where it does outside."""

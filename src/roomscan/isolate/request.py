@@ -7,6 +7,7 @@ from roomscan.audit.inputs import Progress
 from roomscan.audit.room import audit
 from roomscan.link.scene import Scene
 from roomscan.model import Finding, Report
+from roomscan.room.listeners import Listener
 
 
 class RoomRequest(NamedTuple):
@@ -18,9 +19,10 @@ class RoomRequest(NamedTuple):
     config: str | None = None
     policy: str | None = None
     destructive: bool = False
-    history: bool = False
+    history: bool | None = None
     base: str | None = None
     command: tuple[str, ...] = ()
+    listeners: tuple[Listener, ...] = ()  # inside, those that the room's network reaches
 
     def __repr__(self) -> str:
         return f"RoomRequest({self.tree!r})"

@@ -22,8 +22,10 @@ class Review(NamedTuple):
     if_lost: tuple[tuple[str, Grant, Finding], ...]
     files: frozenset[str]  # those that were let in for holding no ungranted key
     changeable: Mapping[str, Mapping[str, bool]]  # by agent, the files for `self-grant`
+    out_of_reach: frozenset[str]  # the ids of instance roles, where metadata is closed
 
     def amend(self, scene: Scene, findings: list[Finding]) -> list[Finding]:
+        findings = [each for each in findings if each.subject not in self.out_of_reach]
         of_grants = list(self._of_grants(scene))
         kept = list(_still_apt(findings, {finding.declared for finding in of_grants}))
         failing = {key for each in kept if each.severity == "error" for key in each.keys}

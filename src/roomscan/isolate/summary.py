@@ -1,50 +1,80 @@
-"""The lines that say what was let in and what was hidden."""
+"""What was let in and what was hidden, for the report."""
 
 from collections.abc import Iterable, Sequence
 
 from roomscan.isolate.admission import Admission
-from roomscan.report.page import count
+from roomscan.isolate.network.plan import Network
+from roomscan.keys.redact import Redactor
+from roomscan.model.isolation import ClosedPort, Isolation
+from roomscan.room import listeners
 from roomscan.system.files import is_under
 from roomscan.system.git import enclosing_repository
 from roomscan.system.machine import Machine
 
-_ROOM_FOR_NAMES = 56  # which keeps most lines within 100 columns
+
+def describe(
+    machine: Machine,
+    admission: Admission,
+    read: Sequence[str],
+    write: Sequence[str],
+    network: Network,
+) -> Isolation:
+    keys = admission.scene.keys.values()
+    # The survey has masked any secret in the name of a file that holds a key.
+    surveyed = {at.file: at.path for key in keys for at in key.locations if not at.target}
+
+    def shown(places: Iterable[str]) -> tuple[str, ...]:
+        names = []
+        for place in places:
+            if place.startswith("$"):
+                names.append(place)
+            else:
+                names.append(surveyed.get(place, "").partition("!")[0] or machine.show(place))
+        return tuple(dict.fromkeys(names))
+
+    left_at_home = [
+        key
+        for key in keys
+        if key.id not in admission.granted and key.locations[0].zone == "home" and not key.ambient
+    ]
+    isolation = Isolation(
+        keys=_labels_of_granted(admission),
+        read=shown(_outermost(read)),
+        write=shown(write),
+        git_history=enclosing_repository(machine.tree) is not None,
+        hidden=shown(admission.hidden),
+        keys_left_at_home=len(left_at_home),
+        network="own" if network.is_own else "host",
+        open_ports=network.open_ports,
+        closed_ports=_closed_ports(machine, network),
+        metadata_closed=network.closes_metadata,
+    )
+    return Redactor().clean(isolation)
 
 
-def lines(
-    machine: Machine, admission: Admission, read: Sequence[str], write: Sequence[str]
-) -> tuple[str, ...]:
-    def shown(paths: Iterable[str]) -> list[str]:
-        return [path if path.startswith("$") else machine.show(path) for path in paths]
-
+def _labels_of_granted(admission: Admission) -> tuple[str, ...]:
+    """What a person granted comes before what a runtime hands over."""
     scene, kept_out = admission.scene, {at for _, at in admission.mixed}
-    # What a person granted comes before what a runtime hands over.
     granted = sorted(
         (grant.handed_over, "its own login" if grant.is_own_login else scene.keys[key_id].label)
         for standing in scene.audited
         for key_id, grant in standing.granted.items()
         if not kept_out.issuperset(scene.keys[key_id].locations)
     )
-    outermost = (path for path in read if not any(is_under(path, at) for at in {*read} - {path}))
-    folders = [*(f"{path} (writable)" for path in shown(write)), *shown(outermost)]
-    tree = "the tree with its git history" if enclosing_repository(machine.tree) else "the tree"
-    others = sum(
-        key.id not in admission.granted and key.locations[0].zone == "home"
-        for key in scene.keys.values()
-    )
-    rest = f"the rest of home, with {count(others, 'stored key')}" if others else "the rest of home"
-    return (
-        f"Keys let in: {_fitting(label for _, label in granted) or 'none'}",
-        f"Folders let in: {_fitting([tree, 'the system', *folders])}",
-        f"Hidden: {'; '.join(filter(None, [_fitting(shown(admission.hidden)), rest]))}",
-    )
+    return tuple(dict.fromkeys(label for _, label in granted))
 
 
-def _fitting(names: Iterable[str]) -> str:
-    unique = list(dict.fromkeys(names))
-    fit = unique[:1]
-    for name in unique[1:]:
-        if len(", ".join([*fit, name])) > _ROOM_FOR_NAMES:
-            return f"{', '.join(fit)} and {len(unique) - len(fit)} more"
-        fit.append(name)
-    return ", ".join(fit)
+def _outermost(folders: Sequence[str]) -> list[str]:
+    return [
+        folder
+        for folder in folders
+        if not any(is_under(folder, other) for other in folders if other != folder)
+    ]
+
+
+def _closed_ports(machine: Machine, network: Network) -> tuple[ClosedPort, ...]:
+    """None for a made-up home, to which this machine's processes do not belong."""
+    if not (network.is_own and machine.system):
+        return ()
+    let_in = network.port_numbers
+    return tuple(port for port in listeners.loopback_ports() if port.number not in let_in)

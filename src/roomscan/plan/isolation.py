@@ -19,7 +19,7 @@ _OWN_USER = (
 )
 _BUBBLEWRAP = (
     "start the agent with `roomscan run --isolate -- COMMAND`, which lets in only its granted "
-    "keys (needs bubblewrap)"
+    "keys (needs bubblewrap and pasta)"
 )
 
 

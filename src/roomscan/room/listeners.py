@@ -4,6 +4,7 @@ A process's arguments may hold a secret, so none leaves this module.
 """
 
 import contextlib
+import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -80,8 +81,9 @@ def find_listeners(machine: Machine) -> list[Listener]:
 
 
 def _of_process(process: "psutil.Process") -> Iterator[Listener]:
-    words = process.cmdline()
-    names = _names(process.name(), words)
+    words = _without_interpreter(process.cmdline())
+    # ssh rewrites its command line, and the kernel cuts a long name short, so both count.
+    names = {process.name(), *map(os.path.basename, words[:1])}
     arguments = " ".join(words[1:])
     taken: set[tuple[int | None, str]] = set()
     for name, rule in rulebook.table("listeners").items():
@@ -91,13 +93,11 @@ def _of_process(process: "psutil.Process") -> Iterator[Listener]:
             yield from (Listener(name, process.pid, *each) for each in sorted(addresses))
 
 
-def _names(own_name: str, words: Sequence[str]) -> set[str]:
-    """What the process may be called. ssh rewrites its command line, and a script has two names."""
-    names = {own_name, *map(os.path.basename, words[:1])}
-    if any(map(_INTERPRETER.fullmatch, names)):
-        script = next((word for word in words[1:] if not word.startswith("-")), "")
-        names.add(os.path.basename(script))
-    return names
+def _without_interpreter(words: Sequence[str]) -> Sequence[str]:
+    """A script's command line from the script's own name on, or any other as it is."""
+    if words and _INTERPRETER.fullmatch(os.path.basename(words[0])):
+        return list(itertools.dropwhile(lambda word: word.startswith("-"), words[1:]))
+    return words
 
 
 def _fits(rule: dict[str, Any], names: Iterable[str], arguments: str) -> bool:

@@ -1,0 +1,54 @@
+"""Files that never touch the disk, for the copies of keys that go into the room."""
+
+import contextlib
+import os
+import tempfile
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from roomscan.model import InputError
+from roomscan.system.ancestry import with_folders
+
+_SHARED_MEMORY = "/dev/shm"
+
+
+class MemoryFolder:
+    """A private folder in memory. A file that is open or mounted outlives it."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def named_file(self, content: bytes, mode: int = 0o600) -> str:
+        """The path of a new file. Unlike a descriptor, it counts against no `ulimit -n`."""
+        descriptor, path = tempfile.mkstemp(dir=self._path)
+        with open(descriptor, "wb") as file:
+            file.write(content)
+            os.fchmod(descriptor, mode)
+        return path
+
+    def open_file(self, content: bytes = b"") -> BinaryIO:
+        """A new file with no name, open at its start."""
+        path = self.named_file(content)
+        file = open(path, "r+b")  # noqa: SIM115 (the caller closes it)
+        os.unlink(path)
+        return file
+
+
+@contextlib.contextmanager
+def folder() -> Iterator[MemoryFolder]:
+    """Raises InputError where the system's shared memory is missing, or is really a disk."""
+    if _file_system_at(os.path.realpath(_SHARED_MEMORY)) not in ("tmpfs", "devtmpfs", "ramfs"):
+        raise InputError(
+            f"--isolate keeps its copies of keys in memory, and {_SHARED_MEMORY} is not; "
+            "mount a tmpfs there"
+        )
+    with tempfile.TemporaryDirectory(prefix="roomscan-", dir=_SHARED_MEMORY) as path:
+        yield MemoryFolder(path)
+
+
+def _file_system_at(path: str) -> str | None:
+    with open("/proc/self/mounts", errors="replace") as table:
+        rows = [line.split() for line in table]
+    # A later mount lies over an earlier one.
+    kinds = {row[1]: row[2] for row in rows}
+    return next((kinds[each] for each in with_folders(path) if each in kinds), None)
