@@ -122,6 +122,7 @@ def test_docker(room):
     room.write("~/.docker/config.json", {"auths": auths, "psFormat": "{{.ID}}", **helpers})
     room.grant("docker", profile="job.acme.test")
     with listening() as (address, logins):
+        room.let_in(address)
         pull = f"{on_path(room, 'docker')} -H tcp://{address} pull -q"
         script = f"{pull} job.acme.test/app; {pull} prod.acme.test/app; cat ~/.docker/config.json"
         copy = room.shell(script).stdout
@@ -222,6 +223,7 @@ def test_curl_with_netrc(room, gap):
     room.write("~/.netrc", " ".join(entries).replace(" ", gap))
     room.grant_key(principal="job")
     with listening() as (address, logins):
+        room.let_in(address)
         room.inside(on_path(room, "curl"), "-fsn", f"http://{address}/")
     assert logins == [f"Basic {encoded(f'job:{granted}')}"]
     room.assert_only(granted)
@@ -242,6 +244,7 @@ def test_psql(room):
 
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=ask_for_password, daemon=True).start()
+        room.env["PGPORT"] = str(server.getsockname()[1])  # which lets that port in
         target = f"host=127.0.0.1 port={server.getsockname()[1]} user=job"
         room.inside(
             on_path(room, "psql"), "-w", f"{target} sslmode=disable gssencmode=disable", code=2

@@ -40,7 +40,7 @@ def test_the_full_home_fails_outside_and_passes_inside_with_nothing_edited(room)
     assert room.check().returncode == 1
     isolated = room.check("--isolate")
     assert isolated.returncode == 0, isolated.stdout
-    let_in, _, hidden = isolated.stderr.splitlines()
+    let_in, _, hidden, _ = isolated.stderr.splitlines()
     assert "'job'" in let_in and ".env" in hidden and "$GH_TOKEN" in hidden
     room.assert_only(*granted)
     assert snapshot(room.folder) == before
@@ -229,12 +229,15 @@ def test_the_systems_own_stores_are_filtered_too(any_room):
     programs = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64", CHECKOUT)
     shared = (*programs, sys.prefix, sys.base_prefix, *linked_packages(), shutil.which("bwrap"))
     machine = [word for path in shared for word in ("--ro-bind-try", path, path)]
-    machine += ["--bind", room.folder, room.folder, "--bind", "/proc", "/proc", "--dev", "/dev"]
+    machine += ["--bind", room.folder, room.folder, "--proc", "/proc", "--dev", "/dev"]
+    room.write("roomscan.local.toml", '[isolate]\nnetwork = "host"\n')  # it has no /dev/net/tun
     machine += ["--ro-bind", room.folder / "etc", "/etc", "--bind", room.folder / "run", "/run"]
     script = "cat /etc/npmrc /etc/ssh/*_key /etc/resolv.conf; grep -c . ~/.aws/credentials"
     # ssh refuses an included file that is neither root's nor the user's, so it gets a copy.
     script += "; stat -c %a /etc/ssh/ssh_config.d/a.conf"
     inside = [sys.executable, "-Pm", "roomscan", "run", "--isolate", "--", "sh", "-c", script]
+    # A process list of its own, since a run with no --home reads that too.
+    machine += ["--unshare-pid"]
     result = room.start(room.as_user("bwrap", *machine, "--dir", "/tmp", *inside))
     assert result.stdout == f"fund=false\nnameserver 127.0.0.53\n{1 + len(granted)}\n600\n", (
         result.stderr
