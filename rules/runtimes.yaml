@@ -1,7 +1,8 @@
 # Each runtime: how it is started, every path that it uses, and how it starts an MCP server.
 # fields/runtimes.yaml says what each field means.
 #
-# `paths` names each path once, and the other fields and the importer use those names.
+# `paths` names each path once, and the other fields and the importer use those names. A store in
+# stores/ does too, as `{runtime.name}`.
 #   a/b            a relative path lies in the project; `*` is a wildcard
 #   {name}/b       starts with another path of this entry
 #   $NAME/a|~/b    the first choice whose variable is set counts
@@ -28,7 +29,8 @@ claude-code:
     snapshots: '{folder}/shell-snapshots'
     sessions: '{folder}/projects/{project}'
     system: [/etc/claude-code, /Library/Application Support/ClaudeCode, 'C:\Program Files\ClaudeCode']
-    managed_settings: ['{system}/managed-settings.d/*.json', '{system}/managed-settings.json']
+    managed_settings: '{system}/managed-settings.json'
+    managed_drop_ins: '{system}/managed-settings.d/*.json'
     managed_servers: '{system}/managed-mcp.json'
   declared_by: [project_settings, local_settings]
   model_files: [login, user_state, user_settings]

@@ -1,8 +1,8 @@
 # An `alias` is the name by which agents/mcp/ and agents/runtimes.py grant one entry of a file.
 claude-code:
   service: anthropic
-  paths: [~/.claude/.credentials.json]
-  moved: [$CLAUDE_SECURESTORAGE_CONFIG_DIR/.credentials.json, $CLAUDE_CONFIG_DIR/.credentials.json]
+  paths: ['{claude-code.login}']
+  moved: ['{claude-code.login}']
   files: [.claude/.credentials.json]
   content: ['"claudeAiOauth":']
   format: json
@@ -12,9 +12,9 @@ claude-code:
     MCP login: at=mcpOAuth/* profile=serverName service=serverUrl|serverName|"mcp" host=serverUrl secret=accessToken refresh=refreshToken parts=clientSecret expires=expiresAt owner=clientId alias="login {profile}"
 
 claude-code-settings:
-  paths: [~/.claude/settings.json, ~/.claude/settings.local.json, /etc/claude-code/managed-settings.json, /Library/Application Support/ClaudeCode/managed-settings.json]
-  moved: [$CLAUDE_CONFIG_DIR/settings.json]
-  files: [.claude/settings.json, .claude/settings.local.json]
+  paths: ['{claude-code.user_settings}', ~/.claude/settings.local.json, '{claude-code.managed_settings}']
+  moved: ['{claude-code.user_settings}']
+  files: ['{claude-code.project_settings}', '{claude-code.local_settings}']
   format: json
   keys: |
     secret: settings=env/*
@@ -24,8 +24,8 @@ claude-code-settings:
 
 codex:
   service: openai
-  paths: [~/.codex/auth.json, ~/.codex/.credentials.json]
-  moved: [$CODEX_HOME/auth.json, $CODEX_HOME/.credentials.json]
+  paths: ['{codex.login}', '{codex.credentials}']
+  moved: ['{codex.login}', '{codex.credentials}']
   files: [.codex/auth.json, .codex/.credentials.json]
   format: json
   keys: |
@@ -37,8 +37,8 @@ codex:
 
 gemini-cli:
   service: gemini
-  paths: [~/.gemini/oauth_creds.json, ~/.gemini/*-oauth-tokens.json, ~/.cache/.gemini/*-oauth-tokens.json]
-  moved: [$GEMINI_CLI_HOME/.gemini/oauth_creds.json, $GEMINI_CLI_HOME/.gemini/*-oauth-tokens.json]
+  paths: ['{gemini.login}', '{gemini.folder}/*-oauth-tokens.json', ~/.cache/.gemini/*-oauth-tokens.json]
+  moved: ['{gemini.login}', '{gemini.folder}/*-oauth-tokens.json']
   files: [.gemini/oauth_creds.json, mcp-oauth-tokens.json]
   format: json
   keys: |
@@ -47,24 +47,24 @@ gemini-cli:
 
 gemini-cli-env:
   service: gemini
-  paths: [~/.gemini/.env]
-  moved: [$GEMINI_CLI_HOME/.gemini/.env]
+  paths: ['{gemini.dotenv}']
+  moved: ['{gemini.dotenv}']
   format: dotenv
   keys: |
     API key: secret=GEMINI_API_KEY alias="model" late=true
 
 gemini-cli-encrypted:
   service: gemini
-  paths: [~/.gemini/gemini-credentials.json]
-  moved: [$GEMINI_CLI_HOME/.gemini/gemini-credentials.json]
+  paths: ['{gemini.encrypted_login}']
+  moved: ['{gemini.encrypted_login}']
   format: lines
   keys: |
     encrypted login: when=. harmless=. alias="model"
 
 # The token is GitHub's, but gh neither uses it nor knows it by this name: so no `service`.
 copilot:
-  paths: [~/.copilot/config.json, ~/.copilot/mcp-oauth-config/*.tokens.json]
-  moved: [$COPILOT_HOME/config.json, $COPILOT_HOME/mcp-oauth-config/*.tokens.json]
+  paths: ['{copilot.login}', '{copilot.credentials}/*.tokens.json']
+  moved: ['{copilot.login}', '{copilot.credentials}/*.tokens.json']
   files: [.copilot/config.json]
   format: json
   keys: |
@@ -81,7 +81,7 @@ copilot-editors:
 
 cursor:
   service: cursor
-  paths: ['{config}/cursor/auth.json', ~/.cursor/auth.json, '{appdata}/Cursor/auth.json', ~/.cursor/cli-config.json, '{config}/cursor/cli-config.json', $CURSOR_CONFIG_DIR/cli-config.json]
+  paths: ['{cursor.login}', '{cursor.keyring_login}']
   files: [cursor/auth.json, .cursor/auth.json]
   format: json
   keys: |
@@ -95,14 +95,14 @@ cursor-editor:
   code: cursor
 
 cursor-mcp:
-  paths: [~/.cursor/projects/*/mcp-auth.json]
+  paths: ['{cursor.credentials}']
   format: json
   keys: |
     MCP login: at={profile} service="{profile}"|"mcp" secret=tokens/access_token refresh=tokens/refresh_token parts=clientInfo/client_secret owner=clientInfo/client_id alias="login {profile}"
 
 opencode:
   service: opencode
-  paths: ['{data}/opencode/auth.json', '{data}/opencode/mcp-auth.json']
+  paths: ['{opencode.login}', '{opencode.credentials}']
   files: [opencode/auth.json, opencode/mcp-auth.json]
   format: json
   keys: |
@@ -124,8 +124,8 @@ aider:
     secret: arguments=set-env
 
 mcp:
-  paths: [~/.claude.json, $CLAUDE_CONFIG_DIR/.claude.json, ~/.mcp.json, ~/.cursor/mcp.json, ~/.gemini/settings.json, $GEMINI_CLI_HOME/.gemini/settings.json, ~/.kiro/settings/mcp.json, ~/.copilot/mcp-config.json, $COPILOT_HOME/mcp-config.json, /etc/claude-code/managed-mcp.json, /Library/Application Support/ClaudeCode/managed-mcp.json, ~/.codeium/windsurf/mcp_config.json, '{config}/devin/mcp_config.json', '{appdata}/devin/mcp_config.json', ~/.cline/data/settings/cline_mcp_settings.json, $CLINE_MCP_SETTINGS_PATH, '{config}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json', '{support}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json', '{appdata}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json', ~/.gemini/extensions/*/gemini-extension.json, ~/.opencode/opencode.json*, '{support}/Claude/claude_desktop_config.json', '{appdata}/Claude/claude_desktop_config.json', '{localappdata}/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json', '{config}/Claude/claude_desktop_config.json', '{config}/Code/User/mcp.json', '{support}/Code/User/mcp.json', '{appdata}/Code/User/mcp.json', '{config}/opencode/opencode.json', '{config}/opencode/opencode.jsonc', '{config}/opencode/config.json', $OPENCODE_CONFIG, $OPENCODE_CONFIG_DIR/opencode.json*]
-  files: [.mcp.json, .github/mcp.json, .cursor/mcp.json, .vscode/mcp.json, opencode.json, opencode.jsonc]
+  paths: ['{claude-code.user_state}', '{claude-code.managed_servers}', ~/.cursor/mcp.json, '{gemini.user_settings}', '{gemini.extensions}', '{copilot.user_servers}', '{opencode.user_settings}', '{opencode.older_settings}', '{opencode.added_folder}/opencode.json*', ~/.opencode/opencode.json*, ~/.mcp.json, ~/.kiro/settings/mcp.json, ~/.codeium/windsurf/mcp_config.json, '{config}/devin/mcp_config.json', '{appdata}/devin/mcp_config.json', ~/.cline/data/settings/cline_mcp_settings.json, $CLINE_MCP_SETTINGS_PATH, '{config}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json', '{support}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json', '{appdata}/Code/User/globalStorage/saoudrizwan.claude-dev/settings/cline_mcp_settings.json', '{support}/Claude/claude_desktop_config.json', '{appdata}/Claude/claude_desktop_config.json', '{localappdata}/Packages/Claude_pzs8sxrjxfjjc/LocalCache/Roaming/Claude/claude_desktop_config.json', '{config}/Claude/claude_desktop_config.json', '{config}/Code/User/mcp.json', '{support}/Code/User/mcp.json', '{appdata}/Code/User/mcp.json', $OPENCODE_CONFIG]
+  files: ['{claude-code.project_servers}', '{copilot.project_servers}', '{cursor.servers}', .vscode/mcp.json, '{opencode.project_settings}']
   content: ['"mcpServers":']
   format: json
   keys: |
@@ -165,9 +165,9 @@ sentry-mcp:
     MCP login: at={host}:* secret=access_token refresh=refresh_token expires=expires_at
 
 codex-settings:
-  paths: [~/.codex/config.toml]
-  moved: [$CODEX_HOME/config.toml]
-  files: [.codex/config.toml]
+  paths: ['{codex.user_settings}']
+  moved: ['{codex.user_settings}']
+  files: ['{codex.project_settings}']
   format: toml
   keys: |
     MCP server's secret: at=mcp_servers/{profile} service=url|"{profile}" settings=env/*|http_headers/* arguments=args url=url secret=bearer_token alias="server {profile}"

@@ -8,13 +8,13 @@ shell-history:
   paths: [~/.*history, $HISTFILE, $ZDOTDIR/.zsh_history, '{data}/fish/fish_history', '{data}/powershell/PSReadLine/ConsoleHost_history.txt', '{appdata}/Microsoft/Windows/PowerShell/PSReadLine/ConsoleHost_history.txt']
 
 agent-transcripts:
-  paths: [~/.claude/projects/**, ~/.claude/paste-cache/**, ~/.claude/session-env/**, ~/.claude/shell-snapshots/**, ~/.claude/file-history/**, ~/.claude/history.jsonl, $CLAUDE_CONFIG_DIR/projects/**, $CLAUDE_CONFIG_DIR/paste-cache/**, $CLAUDE_CONFIG_DIR/session-env/**, $CLAUDE_CONFIG_DIR/shell-snapshots/**, $CLAUDE_CONFIG_DIR/file-history/**, $CLAUDE_CONFIG_DIR/history.jsonl, ~/.codex/sessions/**, ~/.codex/archived_sessions/**, ~/.codex/shell_snapshots/**, ~/.codex/history.jsonl, $CODEX_HOME/sessions/**, $CODEX_HOME/archived_sessions/**, $CODEX_HOME/shell_snapshots/**, $CODEX_HOME/history.jsonl, ~/.gemini/tmp/*/chats/**, $GEMINI_CLI_HOME/.gemini/tmp/*/chats/**, ~/.copilot/session-state/**, $COPILOT_HOME/session-state/**, '{data}/opencode/storage/**', '{data}/opencode/opencode*.db']
+  paths: ['{claude-code.folder}/projects/**', '{claude-code.folder}/paste-cache/**', '{claude-code.folder}/session-env/**', '{claude-code.snapshots}/**', '{claude-code.folder}/file-history/**', '{claude-code.folder}/history.jsonl', '{codex.sessions}/**', '{codex.folder}/archived_sessions/**', '{codex.folder}/shell_snapshots/**', '{codex.folder}/history.jsonl', '{gemini.folder}/tmp/*/chats/**', '{copilot.folder}/session-state/**', '{opencode.data}/storage/**', '{opencode.data}/opencode*.db']
 
 agent-context:
-  paths: [~/CLAUDE.md, ~/AGENTS.md, ~/.claude/CLAUDE.md, ~/.claude/commands/**, ~/.claude/agents/**, ~/.claude/skills/**, ~/.agents/skills/**, ~/.codex/AGENTS.md, ~/.codex/instructions.md, ~/.codex/memories/**, ~/.codex/skills/**, ~/.gemini/GEMINI.md]
+  paths: [~/CLAUDE.md, ~/AGENTS.md, '{claude-code.folder}/CLAUDE.md', '{claude-code.folder}/commands/**', '{claude-code.folder}/agents/**', '{claude-code.folder}/skills/**', ~/.agents/skills/**, '{codex.folder}/AGENTS.md', '{codex.folder}/instructions.md', '{codex.folder}/memories/**', '{codex.folder}/skills/**', '{gemini.folder}/GEMINI.md']
 
 agent-keys:
-  paths: [~/.aider/oauth-keys.env, ~/.claude.json.*, ~/.claude/backups/*, ~/.gemini/.env, $GEMINI_CLI_HOME/.gemini/.env, ~/.codex/.env, $CODEX_HOME/.env]
+  paths: [~/.aider/oauth-keys.env, '{claude-code.user_state}.*', '{claude-code.folder}/backups/*', '{gemini.dotenv}', '{codex.folder}/.env']
 
 tool-folders:
   paths: [~/.oci/sessions/**, ~/.ansible/*, ~/.scwrc, ~/.cloudflared/*, $SOPS_AGE_SSH_PRIVATE_KEY_FILE]

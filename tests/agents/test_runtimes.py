@@ -34,3 +34,10 @@ def test_a_launch_that_is_made_by_hand_is_described_and_built(room, runtime):
     (agent,) = builder.build(request, description).agents
     assert (agent.id, "host-shell" in agent.powers) == (runtime, True)
     assert "`--brand-new` is not understood" in agent.openings[0].step
+
+
+def test_a_store_follows_the_variable_that_moves_a_runtime_s_folder(room):
+    room.env["CLAUDE_CONFIG_DIR"] = str(room.folder / "moved")
+    room.write("../moved/CLAUDE.md", f"Use {room.mint.github()} to push.\n")
+    (key,) = room.audit(plan=False).keys
+    assert key.locations[0].path.endswith("moved/CLAUDE.md")

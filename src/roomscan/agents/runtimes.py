@@ -8,10 +8,10 @@ from typing import Any
 
 from roomscan import rulebook, services
 from roomscan.model import UNKNOWN, Agent, Grant, Place
+from roomscan.rulebook import runtime_paths
 from roomscan.system.machine import Machine
 
 _MODEL_ENTRY = "model"
-_FROM_ANOTHER_PATH = re.compile(r"\{(\w+)\}(.*)")
 _OUTSIDE_THE_PROJECT = re.compile(r"[$~/]|[A-Z]:")
 
 
@@ -24,12 +24,7 @@ class Runtime:
 
     def paths(self, *names: str) -> list[str]:
         """The paths of these names, with each `{name}` written out."""
-        return [
-            path
-            for name in names
-            for written in self._as_written(name)
-            for path in self._written_out(written)
-        ]
+        return [path for name in names for path in runtime_paths.written_out(self.fields, name)]
 
     def path(self, name: str) -> str:
         (path,) = self.paths(name)
@@ -42,7 +37,8 @@ class Runtime:
 
     def relative(self, *names: str) -> list[str]:
         """The paths without their leading `{folder}/`, for files that count in several folders."""
-        return [path.partition("/")[2] for name in names for path in self._as_written(name)]
+        written = (path for name in names for path in runtime_paths.as_written(self.fields, name))
+        return [path.partition("/")[2] for path in written]
 
     def project_paths(self) -> list[str]:
         """Every file and pattern that it reads in a project."""
@@ -55,22 +51,6 @@ class Runtime:
 
     def locate_all(self, machine: Machine, *names: str) -> list[str]:
         return [path for each in self.paths(*names) if (path := path_of(machine, each))]
-
-    def _as_written(self, name: str) -> list[str]:
-        written: str | list[str] = self.fields["paths"][name]
-        return [written] if isinstance(written, str) else written
-
-    def _written_out(self, written: str) -> list[str]:
-        """Several paths if it starts with the name of a list. Only its last choice may so start."""
-        *earlier, last = written.split("|")
-        reference = _FROM_ANOTHER_PATH.fullmatch(last)
-        if not reference:
-            return [written]
-        name, rest = reference.groups()
-        return [
-            "|".join([*earlier, *(choice + rest for choice in start.split("|"))])
-            for start in self.paths(name)
-        ]
 
 
 def every_runtime() -> list[Runtime]:

@@ -5,7 +5,7 @@ import json
 import os
 from typing import Any
 
-from roomscan.rulebook import cache
+from roomscan.rulebook import cache, runtime_paths
 from roomscan.rulebook.errors import RuleError as RuleError
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -25,7 +25,10 @@ def table(name: str) -> dict[str, Any]:
 def tables(folder: str) -> dict[str, Any]:
     """Every file of a folder, such as `tokens`, as one mapping."""
     names = sorted(os.listdir(os.path.join(FOLDER, folder)))
-    return _load(folder, [f"{folder}/{name[:-5]}" for name in names if name.endswith(".yaml")])
+    entries = _load(folder, [f"{folder}/{name[:-5]}" for name in names if name.endswith(".yaml")])
+    if folder != "stores":
+        return entries
+    return {name: runtime_paths.in_store(each, table("runtimes")) for name, each in entries.items()}
 
 
 def _load(title: str, names: list[str]) -> dict[str, Any]:

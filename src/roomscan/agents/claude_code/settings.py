@@ -168,7 +168,7 @@ class ClaudeSettings(Layers):
         return list(filter(os.path.isabs, MANAGED_FOLDERS)) if self.machine.system else []
 
     def _managed_paths(self) -> Iterator[str]:
-        drop_ins, main_file = RUNTIME.relative("managed_settings")
+        drop_ins, main_file = RUNTIME.relative("managed_drop_ins", "managed_settings")
         for folder in self._managed_folders():
             yield from sorted(glob.glob(os.path.join(glob.escape(folder), drop_ins)), reverse=True)
             yield os.path.join(folder, main_file)
