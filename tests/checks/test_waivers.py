@@ -242,3 +242,21 @@ def test_faulty_fields_are_refused(room, fields, message):
     room.policy(f'[[accept]]\nid = "f-0123456789ab"\nreason = "known"\n{fields}\n')
     with pytest.raises(InputError, match=message):
         room.audit()
+
+
+def test_a_waiver_covers_no_other_key_with_the_same_weak_value(room):
+    for folder in "ab":
+        room.write(f"{folder}/.env", "ADMIN_PASSWORD=shop\n")
+    findings = [each for each in room.audit().findings if each.key]
+    assert len(findings) == 2
+    for accepted, other in (findings, findings[::-1]):
+        room.policy("")
+        assert room.run("accept", accepted.id, "--reason", "known").returncode == 0
+        assert [each.id for each in room.audit().findings if each.key] == [other.id]
+
+
+@pytest.mark.parametrize("selector", ['profile = "a"', f'file = "a"\nkey = "k-{"0" * 12}"'])
+def test_only_needs_a_file_and_no_pin(room, selector):
+    room.policy(f'[[grant]]\nservice = "github"\n{selector}\nonly = "k-{"0" * 12}"\n')
+    with pytest.raises(InputError, match="`only` goes with `file`"):
+        room.audit()

@@ -108,7 +108,7 @@ def folder_for(files: Files) -> str:
 
 
 def _has(files: Files, folder: str, name: str) -> bool:
-    """A file that was meant as a policy, and would not be read, is an error."""
+    """Whether the folder has this policy file. One that would not be read is an error."""
     path, show = os.path.join(folder, name), files.machine.show
     with contextlib.suppress(OSError):
         for spelt in os.listdir(folder):
@@ -170,7 +170,7 @@ def _local(files: Files, path: str) -> Settings | None:
     local = files.toml(path)
     if local is None:
         return None
-    # Once committed, it would grant keys to everyone without a change to the shared policy.
+    # Once committed, the file would grant keys to everyone without a change to the shared policy.
     try:
         if files.is_tracked(path):
             local.fail(f"is personal, but git tracks it; run `git rm --cached {LOCAL_NAME}`")
@@ -252,7 +252,7 @@ def grant_in(table: Settings, machine: Machine, folder: str) -> Grant:
 
 
 def _denies(table: Settings) -> list[Deny]:
-    """With no service, it is on every key for the host, and on a vendor whose host that is."""
+    """A deny with no service is on every key for its host, and on a vendor whose host that is."""
     table.check("[[deny]]", _DENY)
     targets = [_target(table)]
     if table.data.get("service", UNKNOWN).strip().lower() == UNKNOWN:

@@ -53,7 +53,7 @@ class Acceptance(NamedTuple):
 
 
 def terms(reason: str, until: str | None, today: datetime.date) -> Terms:
-    """No message quotes what was typed: it may be a key, pasted by mistake."""
+    """The checked options. No message quotes what was typed: it may be a key."""
     if not reason.strip():
         raise InputError("--reason is empty; say why the risk is acceptable")
     if reason != reason.encode(errors="replace").decode():
@@ -72,7 +72,7 @@ def terms(reason: str, until: str | None, today: datetime.date) -> Terms:
 def by_id(ids: Sequence[str], wanted: Terms, scope: Scope, audit_room: Auditor) -> Acceptance:
     if not all(re.fullmatch("[fb]-[0-9a-f]{12}", each) for each in ids):
         raise InputError("an ID is a finding's (f-…) or a blind spot's (b-…), as a report shows it")
-    # By the folder whose policy the audit reads, what it showed.
+    # For each policy's folder, the summary of each id that an audit with that policy showed.
     shown: dict[str, dict[str, str]] = defaultdict(dict)
     findings: dict[str, Finding] = {}
     for policy, report in _audits(scope, audit_room):
@@ -116,7 +116,7 @@ def tree_for_waivers(machine: Machine, named: Path | None) -> Path:
 
 
 def under(path: Path, wanted: Terms, scope: Scope, audit_room: Auditor) -> Acceptance:
-    """Each key that now lies there, at each of its paths."""
+    """Accepts each key that now lies under `path`, at each of its places there."""
     machine = scope.machine
     folder = machine.resolve(str(path), os.getcwd())
     if folder is None or not os.path.exists(folder):
@@ -192,7 +192,10 @@ def _subjects(report: Report) -> dict[str, str]:
 
 
 def _try_out(wanted: Terms, scope: Scope, audit_room: Auditor) -> None:
-    """A key in the reason may show only in a settings file, or only beside the room's own."""
+    """Raises InputError if an audit would find a key in the reason.
+
+    Such a key may show only in a settings file, or only because the room holds the same value.
+    """
 
     def with_trial(text: str) -> str:
         return with_tables(text, "accept", [{"id": _TRIAL_ID, **wanted._asdict()}], _IDENTITY)

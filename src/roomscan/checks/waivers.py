@@ -116,6 +116,8 @@ class Waivers:
 
     def _by_fields(self, finding: Finding) -> Iterator[_Match]:
         for key, key_id in _namings(finding):
+            if key and key_id in key.shared_ids:
+                continue  # the waiver is for another key that happens to have the same value
             for waiver in self._by_key.get(key_id, ()):
                 if _covers(waiver, finding, key, key_id):
                     yield _match(waiver, key, key_id)

@@ -35,23 +35,32 @@ def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
         for claim in rivals:
             if claim.candidate.origin is Origin.PLACE:
                 by_place[claim.holder].add(key_id)
-        if key_id in own_ids:
-            continue  # today's id always means the key that the report shows it for
-        best = min(claim.rank for claim in rivals)
-        holders = {claim.holder for claim in rivals if claim.rank == best}
-        values = {groups[holder][0].digest or holder for holder in holders}
-        for holder in holders:
-            (former if len(values) == 1 else contested)[holder].add(key_id)
+        # Today's id always means the key that the report shows it for.
+        if key_id not in own_ids:
+            holders = _best_holders(rivals)
+            is_one_value = len({groups[holder][0].digest or holder for holder in holders}) == 1
+            ids_by_key = former if is_one_value else contested
+            for holder in holders:
+                ids_by_key[holder].add(key_id)
+    shared: dict[int, set[str]] = defaultdict(set)
     for holder, key_id in _ids_of_equal_values(groups, own_ids):
-        former[holder].add(key_id)
+        if key_id not in former[holder] and key_id != unique[holder].id:
+            former[holder].add(key_id)
+            shared[holder].add(key_id)
     return [
         key._replace(
-            former_ids=tuple(sorted(former[index] - {key.id})),
+            former_ids=tuple(sorted(former[index])),
             contested_ids=tuple(sorted(contested[index] - former[index])),
+            shared_ids=tuple(sorted(shared[index])),
             place_ids=tuple(sorted(by_place[index])),
         )
         for index, key in enumerate(unique)
     ]
+
+
+def _best_holders(rivals: list[_Claim]) -> set[int]:
+    best = min(claim.rank for claim in rivals)
+    return {claim.holder for claim in rivals if claim.rank == best}
 
 
 def _numbered(keys: Sequence[Key], groups: Groups) -> list[Key]:
@@ -150,7 +159,7 @@ def _ids_of_equal_values(groups: Groups, own_ids: set[str]) -> Iterator[tuple[in
         sightings = [sighting for _, sighting in equals]
         shared = set()
         if not _uses_conflict(sightings):
-            shared.add(min(each.own_id[:2] for each in sightings)[1])
+            shared.add(min((each.own_id.origin, each.own_id.id) for each in sightings)[1])
         by_name = (_place_id(each) for each in sightings if each.evidence >= Evidence.NAME)
         merged_id = min(filter(None, by_name), default=None)
         if merged_id and merged_id not in own_ids:

@@ -43,6 +43,7 @@ def _with_sources(keys: list[Key], groups: list[list[Sighting]]) -> list[Key]:
 
 
 def _credibility(sighting: Sighting) -> tuple[object, ...]:
+    """Sorts first the sighting that says most about its key."""
     key, location = sighting.key, sighting.key.locations[0]
     facts = (key.id, key.kind, key.service, key.host or "", key.profile or "")
     doubts = (
@@ -60,28 +61,32 @@ def _position(location: Location) -> tuple[object, ...]:
 
 
 def _prominence(key: Key) -> tuple[object, ...]:
+    """The order of keys in a report."""
     return (key.service == UNKNOWN, key.service, not key.privilege, key.label, key.id)
 
 
 def _with_servers(sightings: list[Sighting]) -> list[Sighting]:
-    """The password of a server that the checkout defines is local for its clients too.
+    """Marks as local each client's copy of the password of a server that the checkout defines.
 
-    So is one that the same file gives to that service on loopback.
+    The same holds for a password that its file also gives to that service on loopback.
     """
-    servers, in_file = defaultdict(set), defaultdict(set)
-    local_lines = {_line(each) for each in sightings if each.locality is Locality.LOCAL}
+    in_project, in_file = defaultdict(set), defaultdict(set)  # the local services of each value
+    local_lines = {_value_and_line(each) for each in sightings if each.locality is Locality.LOCAL}
     for sighting in sightings:
         if sighting.locality is Locality.SERVER:
-            servers[sighting.digest, _project(sighting)].add(sighting.key.service)
+            in_project[sighting.digest, _project(sighting)].add(sighting.key.service)
         elif sighting.locality is Locality.LOCAL and sighting.key.host:
-            in_file[_line(sighting)[:-1]].add(sighting.key.service)
+            in_file[_value_and_file(sighting)].add(sighting.key.service)
 
     def is_client(sighting: Sighting) -> bool:
         if sighting.locality is not Locality.UNTIED:
             return False
-        served = servers[sighting.digest, _project(sighting)] | in_file[_line(sighting)[:-1]]
-        if not served or _line(sighting) in local_lines:  # `password=${PASS:shop}` has two names
-            return _line(sighting) in local_lines
+        if _value_and_line(sighting) in local_lines:
+            return True  # one value under two names, as in `password=${PASS:shop}`
+        served = in_project[sighting.digest, _project(sighting)]
+        served = served | in_file[_value_and_file(sighting)]
+        if not served:
+            return False
         if sighting.key.service != UNKNOWN:
             return sighting.key.service in served
         words = services.words(sighting.key.locations[0].variable or "")
@@ -90,9 +95,13 @@ def _with_servers(sightings: list[Sighting]) -> list[Sighting]:
     return [_as_local(each) if is_client(each) else each for each in sightings]
 
 
-def _line(sighting: Sighting) -> tuple[object, ...]:
+def _value_and_file(sighting: Sighting) -> tuple[object, ...]:
     at = sighting.key.locations[0]
-    return sighting.digest, at.path, at.commit, at.line
+    return sighting.digest, at.path, at.commit
+
+
+def _value_and_line(sighting: Sighting) -> tuple[object, ...]:
+    return *_value_and_file(sighting), sighting.key.locations[0].line
 
 
 def _project(sighting: Sighting) -> str:
@@ -211,6 +220,7 @@ def _location_of(sighting: Sighting) -> Location:
 
 
 def _locations(locations: Iterable[Location]) -> tuple[Location, ...]:
+    """One location for each line of a file on disk, and one for each path in history."""
     merged: dict[object, Location] = {}
     first_in_file: dict[object, object] = {}
     for location in sorted(locations, key=_position):

@@ -109,6 +109,7 @@ class Key(NamedTuple):
     in_effect: bool = False
     former_ids: tuple[str, ...] = ()  # those that a stored waiver or grant may know it by
     contested_ids: tuple[str, ...] = ()  # those that could mean another key too, so mean neither
+    shared_ids: tuple[str, ...] = ()  # those former ids that keys with an equal value have too
     place_ids: tuple[str, ...] = ()  # those of all its ids that are made from its file and name
     value_mark: str | None = None  # what a waiver records of its value; gives nothing away
     in_settings: bool = False  # it lies in the environment, or in a file that configures a program

@@ -52,6 +52,7 @@ class Waiver(NamedTuple):
     could_mean: tuple[str, ...] = ()  # the ids of several keys, if it is unused for that reason
 
 
+# Findings share their agents, and spelling those out is most of the cost of an id.
 _spelled = functools.lru_cache(maxsize=4096)(str)
 
 
@@ -91,7 +92,7 @@ class Finding(NamedTuple):
 
     @property
     def topics(self) -> set[tuple[Check, str]]:
-        """What it is about. Unlike its id, this outlives a change of agents, powers or gravity."""
+        """What the finding is about, which outlives a change of agents, powers or severity."""
         check = Check.SECOND_KEY if self.check == Check.STRAY_KEY else self.check
         return {(check, subject) for subject in self.keys or [self.subject]}
 
