@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from roomscan import rulebook
+from roomscan.keys.stores import parsers
 from roomscan.room.home import BASE_FOLDERS
 
 PAGE = Path(__file__).with_name("stores.md")
@@ -25,6 +26,9 @@ A file that a shell start-up file sources, or exports as in `export $(cat FILE)`
 it lies. Every branch counts, and variables, braces, wildcards and `for` loops are expanded, as is \
 the first argument of a function that sources it. A path that needs a program's output, such as \
 `$(brew --prefix)`, is not followed.
+
+A store that can be split comes into the [isolated room](isolate.md#shared-files) as a copy with \
+its granted keys alone. Any other file comes whole or not at all. Most of those hold a single key.
 """
 
 
@@ -40,6 +44,7 @@ def _row(name: str, entry: dict[str, Any]) -> str:
         name,
         entry.get("service", "any"),
         "parsed" if entry.keys() & {"code", "format", "variable_keys"} else "bytes",
+        "yes" if parsers.of_copies(entry) else "no",
         _codes(places),
         "<br>".join(filter(None, copies)),
     )
@@ -54,8 +59,8 @@ def page() -> str:
             for folder, bases in BASE_FOLDERS.items()
         ),
         "",
-        "| Store | Service | Read as | Places | Copies |",
-        "|---|---|---|---|---|",
+        "| Store | Service | Read as | Can be split | Places | Copies |",
+        "|---|---|---|---|---|---|",
         *(_row(name, entry) for name, entry in sorted(rulebook.tables("stores").items())),
     ]
     return "\n".join(lines) + "\n"

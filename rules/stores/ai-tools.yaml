@@ -134,9 +134,9 @@ mcp:
     MCP server's secret address: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile}|servers/{profile}|mcp/{profile} service=url|httpUrl|serverUrl|"{profile}" secret=args|command|url|httpUrl|serverUrl~^https?://[^/]+/(?:[^?]*/)?(?:(?<=/[su]/)|(?=[a-z\d_=]{40}))((?=[^/]*\d)[\w=-]{24,})(?:[/?]|$) alias="server {profile} {project}"
     MCP login: at=mcpServers/{profile} service=url|transport/url|"{profile}"|"mcp" host=url|transport/url secret=oauth/tokens/access_token refresh=oauth/tokens/refresh_token parts=oauth/clientInformation/client_secret late=true
     MCP headers helper: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile} service=url|"{profile}"|"mcp" host=url helper=headersHelper alias="server {profile} {project}"
-    API key: at=provider/{profile} service="{profile}" secret=options/apiKey alias="model"
+    API key: at=provider/{profile} service="{profile}" secret=options/apiKey alias="model" keep_entry=true
     API key: service="anthropic" secret=primaryApiKey alias="model"
-    Claude Code keyring login: at=oauthAccount service="anthropic" account=organizationUuid principal=emailAddress when=emailAddress unless=@.claude/.credentials.json:claudeAiOauth/accessToken|@.credentials.json:claudeAiOauth/accessToken logout="claude auth logout" alias="model"
+    Claude Code keyring login: at=oauthAccount service="anthropic" account=organizationUuid principal=emailAddress when=emailAddress unless=@.claude/.credentials.json:claudeAiOauth/accessToken|@.credentials.json:claudeAiOauth/accessToken logout="claude auth logout" alias="model" keep_entry=true
 
 # The name of a file does not show its server.
 mcp-remote:
@@ -174,6 +174,6 @@ codex-settings:
     MCP server's secret: at=mcp_servers/{profile} settings=args|url~(^[\w.-]{20,}$|(?<=/)[\w-]{20,}(?=/|$)) alias="server {profile}"
     MCP server's secret address: at=mcp_servers/{profile} service=url|"{profile}" secret=args|url~^https?://[^/]+/(?:[^?]*/)?(?:(?<=/[su]/)|(?=[a-z\d_=]{40}))((?=[^/]*\d)[\w=-]{24,})(?:[/?]|$) alias="server {profile}"
     MCP headers helper: at=mcp_servers/{profile} service=url|"{profile}"|"mcp" host=url helper=http_headers_helper alias="server {profile}"
-    API key: at=model_providers/{profile} service=base_url|"{profile}" settings=http_headers/* secret=experimental_bearer_token alias="model"
+    API key: at=model_providers/{profile} service=base_url|"{profile}" settings=http_headers/* secret=experimental_bearer_token alias="model" keep_entry=true
     Codex keyring login: service="openai" when=cli_auth_credentials_store~keyring logout="codex logout" alias="model"
     Codex keyring login: service="openai" when=cli_auth_credentials_store~auto unless=@auth.json:OPENAI_API_KEY|@auth.json:tokens/access_token logout="codex logout" alias="model"

@@ -200,8 +200,8 @@ doppler:
   code: doppler
   format: yaml
   keys: |
-    token: at=scoped/{profile} secret=token~^(?!secret2?-) logout="doppler logout --scope {profile}"
-    keyring login: at=scoped/{profile} when=token~^secret2?- harmless=token logout="doppler logout --scope {profile}"
+    token: at=scoped/{profile} secret=token~^(?!secret2?-) logout="doppler logout --scope {profile}" keep_entry=true
+    keyring login: at=scoped/{profile} when=token~^secret2?- harmless=token logout="doppler logout --scope {profile}" keep_entry=true
 
 salesforce:
   service: salesforce

@@ -61,9 +61,9 @@ pg-service:
   format: ini
   needs: '*/sslrootcert|*/sslcert'
   keys: |
-    password: at={profile} host=host|hostaddr principal=user secret=password active=$PGSERVICE
-    password file: at={profile} host=host|hostaddr principal=user file=passfile unless=password active=$PGSERVICE
-    client certificate: at={profile} host=host|hostaddr principal=user file=sslkey parts=sslpassword active=$PGSERVICE
+    password: at={profile} host=host|hostaddr principal=user secret=password active=$PGSERVICE keep_entry=true
+    password file: at={profile} host=host|hostaddr principal=user file=passfile unless=password active=$PGSERVICE keep_entry=true
+    client certificate: at={profile} host=host|hostaddr principal=user file=sslkey parts=sslpassword active=$PGSERVICE keep_entry=true
 
 # Key files that a tool uses with no entry to name them.
 client-keys:
@@ -188,7 +188,7 @@ rails-database:
   content: ['adapter: postg', 'adapter: mysql']
   format: yaml
   keys: |
-    password: at={profile}|{profile}/* when=adapter service=adapter~(postg.*|mysql) host=host principal=username secret=password
+    password: at={profile}|{profile}/* when=adapter service=adapter~(postg.*|mysql) host=host principal=username secret=password keep_entry=true
 
 wordpress:
   files: [wp-config.php]

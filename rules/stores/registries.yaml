@@ -7,10 +7,10 @@ npm:
   format: npmrc
   needs: '*/cafile|*/certfile|*/keyfile'
   keys: &npmrc |
-    registry token: at={host} secret=_authToken pair=_auth
-    registry password: at={host} when=_password user=username base64=_password
-    token helper: at={host} helper=tokenHelper
-    client certificate: at={host} file=keyfile
+    registry token: at={host} secret=_authToken pair=_auth keep_entry=true
+    registry password: at={host} when=_password user=username base64=_password keep_entry=true
+    token helper: at={host} helper=tokenHelper keep_entry=true
+    client certificate: at={host} file=keyfile keep_entry=true
 
 pnpm:
   service: npm
@@ -46,8 +46,8 @@ yarn:
   format: yaml
   needs: httpsCaFilePath|caFilePath
   keys: |
-    registry token: at=.|npmScopes/{profile} host=npmRegistryServer|npmPublishRegistry secret=npmAuthToken pair=npmAuthIdent
-    registry token: at=npmRegistries/{host} secret=npmAuthToken pair=npmAuthIdent
+    registry token: at=.|npmScopes/{profile} host=npmRegistryServer|npmPublishRegistry secret=npmAuthToken pair=npmAuthIdent keep_entry=true
+    registry token: at=npmRegistries/{host} secret=npmAuthToken pair=npmAuthIdent keep_entry=true
   variables: [YARN_NPM_AUTH_IDENT]
   variable_keys: |
     registry password: at=YARN_NPM_AUTH_IDENT host=$YARN_NPM_REGISTRY_SERVER pair=.
@@ -58,7 +58,7 @@ bun:
   files: [bunfig.toml, .bunfig.toml]
   format: toml
   keys: |
-    registry token: at=install/registry|install/scopes/{profile} host=url user=username secret=token|password url=.|url
+    registry token: at=install/registry|install/scopes/{profile} host=url user=username secret=token|password url=.|url keep_entry=true
 
 twine:
   service: pypi
@@ -77,7 +77,7 @@ pip:
   format: configparser
   needs: '*/cert|*/client-cert'
   keys: |
-    index credential: at=* url=index-url|extra-index-url|find-links
+    index credential: at=* url=index-url|extra-index-url|find-links keep_entry=true
   variables: [PIP_, UV_, POETRY_]
   variable_keys: |
     index credential: at=*INDEX* url=.
@@ -97,7 +97,7 @@ uv-settings:
   paths: ['{config}/uv/uv.toml', '{appdata}/uv/uv.toml', $UV_CONFIG_FILE]
   format: toml
   keys: |
-    index credential: at=.|pip url=index/url|index-url|extra-index-url|publish-url
+    index credential: at=.|pip url=index/url|index-url|extra-index-url|publish-url keep_entry=true
 
 poetry:
   service: pypi
@@ -119,9 +119,9 @@ cargo:
   files: [.cargo/credentials.toml, .cargo/credentials, .cargo/config.toml, .cargo/config]
   format: toml
   keys: |
-    registry token: at=registry secret=token logout="cargo logout"
-    registry token: at=registries/{profile} secret=token|secret-key~^(?:Bearer\s|Basic\s)?(.+) active="{profile}" logout="cargo logout --registry {profile}"
-    credential provider: at=registry|registries/{profile} helper=credential-provider|global-credential-providers~^(?!cargo:token$)
+    registry token: at=registry secret=token logout="cargo logout" keep_entry=true
+    registry token: at=registries/{profile} secret=token|secret-key~^(?:Bearer\s|Basic\s)?(.+) active="{profile}" logout="cargo logout --registry {profile}" keep_entry=true
+    credential provider: at=registry|registries/{profile} helper=credential-provider|global-credential-providers~^(?!cargo:token$) keep_entry=true
 
 rubygems:
   service: rubygems
@@ -213,8 +213,8 @@ helm:
   format: yaml
   needs: repositories/caFile|repositories/certFile
   keys: |
-    repository password: at=repositories profile=name host=url user=username secret=password url=url active="{profile}" logout="helm repo remove {profile}"
-    client certificate: at=repositories profile=name host=url file=keyFile active="{profile}"
+    repository password: at=repositories profile=name host=url user=username secret=password url=url active="{profile}" logout="helm repo remove {profile}" keep_entry=true
+    client certificate: at=repositories profile=name host=url file=keyFile active="{profile}" keep_entry=true
 
 ansible-galaxy:
   service: ansible

@@ -40,6 +40,9 @@ class Admission:
             for key_id in each.granted
         }
         self._entries = _entries_by_place(survey, machine)
+        self._agent_files = {
+            os.path.realpath(path) for agent in survey.agents for path, _ in agent.files
+        }
         self._decided: set[str] = set()
         self.files: list[str] = []  # let in one by one, as they are or as copies
         self.logins: list[Login] = []
@@ -52,6 +55,7 @@ class Admission:
             [entry for entry in entries if entry[0].id in self.granted],
             [entry for entry in entries if entry[0].id not in self.granted],
             list(self.granted.values()),
+            declares_agent=place in self._agent_files,
         )
 
     def holds_granted(self, file: str) -> bool:
@@ -160,7 +164,8 @@ class Admission:
     def let_in(self, path: str, store: str | None = None, at_any_rate: bool = False) -> None:
         """One file from outside the folders that are let in: as it is, as a copy, or not at all.
 
-        With `at_any_rate`, one that cannot be split comes whole, for the audit to fail on.
+        `at_any_rate` is for an agent's own settings: if they cannot be split they come whole, and
+        the audit inside fails on their keys.
         """
         real = os.path.realpath(path)
         if not os.path.exists(real) or os.path.isdir(real):

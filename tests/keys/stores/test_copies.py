@@ -77,16 +77,15 @@ def values_in(document):
 
 
 def settings_in(document, secrets):
-    """The values of a simple store that are no part of a key, nor of a login that holds one."""
+    """The values of a simple store that are no part of a key, nor of an entry that goes with it."""
     entries = [entry for entry in table.entries(document) if any(entry.found())]
-    logins = {entry.address for entry in entries if entry.is_login}
+    logins = {entry.address for entry in entries if not entry.holds_settings}
     words = ("user", "when", "helper", "file", "harmless")
     of_keys = {text.address for entry in entries for text in entry.texts(*words)}
-    # An entry that is still a key without its secret, as a user name alone may be, goes whole.
-    leftovers = ("when", "user", "helper", "file", "arguments")
-    whole = {entry.address for entry in entries if entry.texts(*leftovers)}
+    # Without its token, an account that is listed as signed in would read as a keyring login.
+    logins |= {entry.address for entry in table.entries(document) if entry.texts("when")}
     of_other_projects = {("mcpOAuth",), ("projects",)}  # in Claude Code's files
-    gone = logins | whole | of_keys | of_other_projects
+    gone = logins | of_keys | of_other_projects
     return [
         value
         for address, value in values_in(document)
@@ -185,6 +184,17 @@ def test_a_key_in_a_field_that_the_store_does_not_know_is_removed(room, path, co
     token = room.mint.github()
     text = copied(room, path, content % token)
     assert "kept" in text and token not in text
+
+
+def test_a_file_in_which_a_key_would_remain_is_not_copied(room):
+    file = room.write("~/.yarnrc.yml", f"{room.mint.github()}: note\n")
+    assert copy_keeping(room, file, lambda key: False) is None
+
+
+def test_an_mcp_server_goes_with_its_key_since_half_of_one_would_not_load(room):
+    address = room.mint("https://a.acme.test/s/1{{alnum:40}}/mcp")
+    servers = f'[mcp_servers.a]\nurl = "{address}"\n[mcp_servers.b]\ncommand = "b"\n'
+    assert copied(room, "~/.codex/config.toml", servers) == '[mcp_servers.b]\ncommand = "b"\n'
 
 
 def test_an_index_keeps_its_address_when_it_loses_its_login(room):

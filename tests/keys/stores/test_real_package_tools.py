@@ -1,5 +1,6 @@
 """Stores as the tools themselves write them. Each test is skipped if its tool is not on PATH."""
 
+import json
 import os
 import re
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import subprocess
 
 import pytest
+from test_copies import copy_keeping
 from test_simple_stores import identities
 
 QUIET = {
@@ -144,3 +146,85 @@ def test_mysql_login_file(room):
     run(room, command, typed='{{alnum:16}}#"\\x\n')
     assert_named(room, "mysql @db.corp.test #backup ~dump")
     assert_logout_removes_every_key(room)
+
+
+def split(room, path, **facts):
+    """Puts in a file's place the copy that keeps the key with these facts."""
+    file = room.home / path
+    copy = copy_keeping(room, file, lambda key: facts.items() <= key._asdict().items())
+    file.write_bytes(copy.content)
+
+
+def test_pnpm_reads_its_copy(room):
+    needs(room, "pnpm --version")
+    tokens = "//a.corp.test/:_authToken={{alnum:32}}\n//b.corp.test/:_authToken={{alnum:32}}\n"
+    room.write("~/.npmrc", room.mint(tokens) + '@corp:registry="https://b.corp.test/" ; old\n')
+    split(room, ".npmrc", host="a.corp.test")
+    assert run(room, "pnpm config get @corp:registry") == "https://b.corp.test/"
+
+
+def test_bundler_and_rubygems_read_their_copies(room):
+    needs(room, "bundle config list")
+    ours, theirs = room.mint("ada:{{alnum:120}}"), room.mint("bob:{{alnum:16}}")
+    run(room, f"bundle config set --global a.corp.test {ours}")
+    run(room, f"bundle config set --global b.corp.test {theirs}")
+    run(room, "bundle config set --global jobs 3")
+    split(room, ".bundle/config", host="a.corp.test")
+    script = "require %(bundler); p %w(a.corp.test b.corp.test jobs).map { Bundler.settings[_1] }"
+    assert run(room, f"ruby -e '{script}'") == f'["{ours}", nil, 3]'
+
+    key = room.mint("{{hex:32}}")
+    keys = f"---\n:rubygems_api_key: {key}\n:corp: {room.mint('{{hex:32}}')}\n"
+    room.write("~/.gem/credentials", keys).chmod(0o600)
+    split(room, ".gem/credentials", profile="rubygems_api_key")
+    assert run(room, "ruby -e 'puts Gem.configuration.api_keys.values.uniq'") == key
+
+
+def test_poetry_reads_its_copy(room):
+    needs(room, "poetry --version")
+    password = room.mint("{{alnum:24}}")
+    run(room, f"poetry config http-basic.a ada {password}")
+    run(room, "poetry config http-basic.b bob {{alnum:24}}")
+    split(room, ".config/pypoetry/auth.toml", profile="a")
+    assert_named(room, "pypi #a ~ada")
+    run(room, "poetry config --unset http-basic.a")
+    assert_named(room)
+
+
+def test_uv_reads_its_copy(room):
+    needs(room, "uv auth dir")
+    token = room.mint("{{alnum:32}}")
+    run(room, "uv auth login a.corp.test --username ada --password {{alnum:16}}")
+    run(room, f"uv auth login b.corp.test --token {token}")
+    split(room, ".local/share/uv/credentials/credentials.toml", host="b.corp.test")
+    assert run(room, "uv auth token b.corp.test") == token
+    assert_named(room, "pypi @b.corp.test")
+
+
+def test_nuget_reads_its_copy(room):
+    needs(room, "dotnet nuget --version")
+    for name in ("a", "b"):
+        login = "-u ada -p {{alnum:20}} --store-password-in-clear-text"
+        run(room, f"dotnet nuget add source https://{name}.corp.test/i.json -n '{name} 1' {login}")
+    sources = run(room, "dotnet nuget list source")
+    split(room, ".nuget/NuGet/NuGet.Config", profile="a 1")
+    assert run(room, "dotnet nuget list source") == sources
+    assert_named(room, "nuget @a.corp.test #a 1 ~ada")
+
+
+def test_rclone_reads_its_copy(room):
+    for name in ("a", "b"):
+        login = "user=ada pass={{hex:16}}"
+        run(room, f"rclone config create {name} webdav url=https://{name}.corp.test {login}")
+    before = json.loads(run(room, "rclone config dump"))
+    split(room, ".config/rclone/rclone.conf", profile="a")
+    after = json.loads(run(room, "rclone config dump"))
+    assert after == {"a": before["a"]}
+
+
+def test_ssh_reads_the_same_settings_from_its_copy(room):
+    config = 'Host a b # old\n\tUser=ada\n\tSetEnv "A=b #c" # old\nMatch host a\n Port 2\n'
+    command = f"ssh -G -F {room.write('~/.ssh/config', config)} a"
+    before = run(room, command)
+    split(room, ".ssh/config")
+    assert run(room, command) == before and "old" not in (room.home / ".ssh/config").read_text()

@@ -11,7 +11,19 @@ from rooms import findings
 
 OTHER_WORDS = {
     *("kind", "at", "when", "unless", "key_id", "parts", "refresh", "expires", "helper", "file"),
-    *("user", "alias", "dot", "service", "opens", "active", "logout", "harmless", "late", "owner"),
+    *(
+        "user",
+        "alias",
+        "dot",
+        "service",
+        "opens",
+        "active",
+        "logout",
+        "harmless",
+        "late",
+        "owner",
+        "keep_entry",
+    ),
 }
 
 

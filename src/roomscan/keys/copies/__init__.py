@@ -81,12 +81,16 @@ class Copier:
             return None  # only its content suggested this store, and the granted key is not of it
         wanted = Wanted(
             set(map(fingerprint, granted)),
-            StrayKeys(document.text, strays),
+            StrayKeys(document.text, () if portion.declares_agent else strays),
             portion.everywhere,
             self._stores_with_secrets(portion),
         )
         copy = write(document, wanted)
-        return copy if _holds_exactly(document.with_content(copy.content), granted) else None
+        written = document.with_content(copy.content)
+        # With no granted key at stake, a file that may still hold a key is better left out.
+        if not granted and wanted.strays.may_remain_in(written.text):
+            return None
+        return copy if _holds_exactly(written, granted) else None
 
     def _stores_with_secrets(self, portion: Portion) -> set[str]:
         files = (at.file for key in portion.everywhere if not key.pointer for at in key.locations)

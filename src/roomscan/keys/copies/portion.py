@@ -13,6 +13,9 @@ class Portion(NamedTuple):
     granted: Sequence[Entry]
     others: Sequence[Entry]
     everywhere: Sequence[Key]  # every granted key, since a store may span several files
+    # In an agent's own settings, only the store's entries are removed. Any other value with a key
+    # in it may be a rule or a hook, and without it the agent could do more.
+    declares_agent: bool = False
 
 
 def places_of(found: Found, on_its_line: Sequence[Location]) -> Sequence[Location]:

@@ -41,7 +41,7 @@ def known_files(
     `stores_only` leaves out the files that have no parser.
     """
     backups = Backups(machine)
-    copies: list[Source] = []
+    backup_files: list[Source] = []
     files: set[str | None] = set()
     # Folders that are only searched come last, so that a parser has first claim on a file.
     for store in sorted(_stores(), key=_has_parser, reverse=True):
@@ -52,28 +52,28 @@ def known_files(
         moved = [path for path in entry.get("moved", ()) if any(home.expand(machine, path))]
         sources = []
         for template in itertools.filterfalse(backups.rule_out, (*moved, *entry.get("paths", ()))):
-            variable = home.variable_of(template)
-            sources += [
-                source._replace(
-                    store=store,
-                    live=not moved or template in moved,
-                    selected_by=(variable,) if variable else (),
-                )
-                if parser
-                else source
-                for source in home.sources(machine, template, blind_spots)
-            ]
-            copies += [_further(copy, parser) for copy in backups.of(template, blind_spots)]
+            is_live = not moved or template in moved
+            sources += _sources_at(machine, template, parser, is_live, blind_spots)
+            for backup in backups.of(template, blind_spots):
+                backup_files.append(backup._replace(store=parser))
         if store == SHELL_START_UP:
             sourced = StartUp(machine, blind_spots).sourced_by(sources)
-            sources = [*sources, *(_further(source, store) for source in sourced)]
+            sources = [*sources, *(source._replace(store=store) for source in sourced)]
         files.update(source.file for source in sources)
         yield from sources
-    yield from (copy for copy in copies if copy.file not in files and not copy.special)
+    yield from (each for each in backup_files if each.file not in files and not each.special)
 
 
-def _further(source: Source, store: str | None) -> Source:
-    return source._replace(store=store, late=source.zone == "home")
+def _sources_at(
+    machine: Machine, template: str, store: str | None, is_live: bool, blind_spots: list[BlindSpot]
+) -> list[Source]:
+    """The files at one of a store's places. With no `store`, they are only searched as bytes."""
+    sources = list(home.sources(machine, template, blind_spots))
+    if store is None:
+        return sources
+    variable = home.variable_of(template)
+    selected_by = (variable,) if variable else ()
+    return [each._replace(store=store, live=is_live, selected_by=selected_by) for each in sources]
 
 
 def is_late(source: Source) -> bool:
@@ -113,7 +113,7 @@ def expected(source: Source) -> Sequence[str]:
 
 
 def _called(folder: str, name: str, installed: bool, file: str | None = None) -> Sequence[str]:
-    """With `file`, the tree's own name counts too, as for `config.toml` in a tree `.cargo`."""
+    """The stores with such a name. With `file`, the tree's own name counts, as `.cargo` does."""
     exact, globs = _by_name()
     path = f"{folder}/{name}"
     if named := exact.get(name.lower()):

@@ -11,6 +11,7 @@ from roomscan.keys.stores.formats.edits import Edits
 from roomscan.model import Key, Location
 
 _WORD = re.compile(r"\w+")
+_UNLIKELY_NAME = 16  # characters; a shorter word at a key's place may be a user or a scheme
 
 
 class NamedFile(NamedTuple):
@@ -45,11 +46,19 @@ class StrayKeys:
         lines = text.split("\n")
         # Each place, by the first word at or after its column. This keeps the search linear.
         self._by_word: dict[str, list[tuple[str, int]]] = defaultdict(list)
+        self._are_all_placed = True
         for at in places:
             if at.line and at.column and at.line <= len(lines):
                 line, start = lines[at.line - 1], at.column - 1
                 if word := next((w for w in _WORD.finditer(line) if w.end() > start), None):
                     self._by_word[word[0]].append((line, start))
+            else:
+                self._are_all_placed = False
+
+    def may_remain_in(self, copy: str) -> bool:
+        """Whether one may have lain where no edit reaches, as in a field's name."""
+        words = {word for word in _WORD.findall(copy) if len(word) >= _UNLIKELY_NAME}
+        return not (self._are_all_placed and words.isdisjoint(self._by_word))
 
     def are_in(self, value: str) -> bool:
         if not self._by_word:

@@ -149,14 +149,14 @@ def _logins(config: dict[str, Any]) -> Iterator[_RegistryLogin]:
 
 
 def _web_login(token: Found) -> Found:
-    """A browser sign-in leaves an access and a refresh token beside the registry's own."""
+    """The login behind the access or refresh token that a browser sign-in leaves."""
     return token._replace(kind="web login", identity=f"docker web login {token.principal}").lasting(
         renewable=token.selection.names[0].endswith("refresh-token")
     )
 
 
 def _vendor(host: str | None) -> tuple[Target, ...]:
-    """A login to a vendor's own registry is a token of that vendor."""
+    """The vendor whose own registry this is, if any: a login there is that vendor's token."""
     target = services.of_host(host, "docker") if host else Target("docker")
     return () if target.service == "docker" else (target,)
 
@@ -228,7 +228,7 @@ def _socket(document: Document) -> Iterator[Found]:
         yield Found(
             "docker",
             "daemon socket",
-            host="localhost",  # with no host, it would pass for a login to every registry
+            host="localhost",  # a key with no host would pass for a login to every registry
             identity=f"docker daemon {document.room.id_path(file)}",
             signs=_ROOT if status.st_uid == 0 else (),
         ).selected(precedence=STORE_DEFAULT)

@@ -39,8 +39,6 @@ def _key(document: Document) -> Found:
     form = _FORM.match(expression)
     if form is None:
         raise UnreadableError("broken-private-key")
-    is_on_card = form[1] == "shadowed-"
-    is_locked = form[1] and not _IMPORTED_PLAIN.search(expression)
     grip = _keygrip(source.path)
     found = Found(
         "gnupg",
@@ -48,15 +46,22 @@ def _key(document: Document) -> Found:
         "".join(expression.split()),
         principal=grip,
         identity=grip and f"gnupg {grip}",
-        signs=(
-            Sign("hardware-key" if is_on_card else "passphrase" if is_locked else "no-passphrase"),
-        ),
+        signs=(_protection(form[1], expression),),
         bare=not source.store,
     ).selected(precedence=STORE_DEFAULT)
     if _is_for_ssh(document.text, grip, document.resolve("../sshcontrol"), document.room):
         return found._replace(service="ssh", kind="key in GnuPG").linked(remotes="ssh")
     # One person's key is a file for each of its subkeys.
     return found.linked(family=f"gnupg {source.path.rpartition('/')[0]}" if grip else None)
+
+
+def _protection(prefix: str, expression: str) -> Sign:
+    """`prefix` is what stands before `private-key`."""
+    if prefix == "shadowed-":
+        return Sign("hardware-key")
+    if prefix and not _IMPORTED_PLAIN.search(expression):
+        return Sign("passphrase")
+    return Sign("no-passphrase")
 
 
 def _keygrip(path: str) -> str | None:

@@ -23,7 +23,7 @@ class Url(NamedTuple):
 
 
 def split_url(url: str) -> Url:
-    """Where it is in doubt which part is the password, there is no host and no user."""
+    """A URL's parts. If it is in doubt which is the password, there is no host and no user."""
     scheme = _SCHEME.match(url)
     name, rest = (scheme[1].lower(), url[scheme.end() :]) if scheme else ("", url)
     authority = _AUTHORITY.findall(rest)[0]
@@ -38,7 +38,7 @@ def split_url(url: str) -> Url:
 
 
 def login(service: str, host: str | None, user: str, password: str) -> Found | None:
-    """Either half may be the secret."""
+    """The key in a user and password, of which either may be the secret."""
     # A generated account's name is no label, and so no part of the key's id.
     name = None if _NUMBERED_NAME.fullmatch(user) else user or None
     found = Found(service, "password", password, host=host, profile=name, principal=name)

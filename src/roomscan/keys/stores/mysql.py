@@ -81,7 +81,7 @@ def _passwords(document: Document, raw: ini.RawSections) -> Iterator[tuple[Found
 
 
 def _precedence(document: Document, group: str, is_login_file: bool) -> int | None:
-    """The client reads its groups in the order of the file, and the login file last."""
+    """None for a group that the client does not read. It reads the login file last."""
     suffixes = ("", document.room.env.get("MYSQL_GROUP_SUFFIX", "").lower())
     if group.lower() not in (name + suffix for name in ("client", "mysql") for suffix in suffixes):
         return None

@@ -17,5 +17,5 @@ def other_file(document: Document, template: str) -> str | None:
 
 
 def passed_over(found: Found) -> Found:
-    """The tool does not read this file, so its logout would remove another file's entry."""
+    """A key in a file that its tool does not read. A logout would remove some other key."""
     return found.selected(live=False, logout=None)

@@ -89,6 +89,7 @@ class TableEntry:
         self._field = field._replace(captures=self._labels)
         self.address = field.address
         self.is_login = "refresh" in rule  # its tokens are replaced as they expire
+        self.holds_settings = "keep_entry" in rule  # so a copy keeps it even without its key
         for word in LABELS:
             if word in rule and (label := self._first(word)):
                 self._labels[word] = label
@@ -98,6 +99,7 @@ class TableEntry:
             self._take_user(user)
 
     def _take_user(self, user: str) -> None:
+        """Records a user name as the principal or, if it is the token itself, as the key."""
         self._masked = user_names.masked(user)
         # A pattern picks the passwords that this rule is for; any other is a password too.
         fields = self._rule.get("secret", '""').partition("~")[0]

@@ -20,7 +20,7 @@ _URL = re.compile(r"(\w://)(?:[^/\s]*@)?([^?\s]*)\S*")
 
 
 def copy(document: Document, wanted: Wanted) -> StoreCopy:
-    """The file without each unwanted key's own fields, so that a registry keeps its address."""
+    """The file without the entries of unwanted keys, or without just their fields."""
     edits = wanted.edits()
     _remove_keys(document, wanted, edits, whole_entries=False)
     edited = _edited(document, edits)
@@ -48,8 +48,8 @@ def _remove_keys(document: Document, wanted: Wanted, edits: Edits, whole_entries
             continue
         is_shared = not entry.address or entry.address in in_use
         own_fields = _fields_of_key(entry, found)
-        # A login's other fields, such as its expiry and scopes, mean nothing without it.
-        if not is_shared and (whole_entries or entry.is_login or not own_fields):
+        # Half an entry, such as a user with no password, makes some tools refuse the whole file.
+        if not is_shared and (whole_entries or not entry.holds_settings):
             edits.removed.add(entry.address)
             continue
         urls = {text.address for text in entry.texts("url")}

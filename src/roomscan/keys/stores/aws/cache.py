@@ -22,22 +22,30 @@ def parse(document: Document) -> Iterator[Found]:
     served = _served(document)
     token = cache.get("accessToken")
     if isinstance(token, dict):
-        keys = key_pair(token["accessKeyId"], token["secretAccessKey"], token.get("sessionToken"))
-        renewal = _texts(cache, "refreshToken", "dpopKey", "idToken")
-        document.harmless.add("".join(str(cache.get("dpopKey", "")).split("\n")[1:-2]))
-        keys = keys._replace(parts=keys.parts + renewal).lasting(renewable="refreshToken" in cache)
-        yield _of_profile(keys.lasting(expires=to_seconds(token.get("expiresAt"))), served)
+        yield _of_profile(_console_login_keys(token, cache, document), served)
     elif isinstance(fields := cache.get("Credentials"), dict):
-        keys = key_pair(
-            fields["AccessKeyId"], fields["SecretAccessKey"], fields.get("SessionToken")
-        )
         if arn := cache.get("AssumedRoleUser", {}).get("Arn"):
             served = [aws_profiles.role(arn)]
-        yield _of_profile(keys.lasting(expires=to_seconds(fields.get("Expiration"))), served)
+        yield _of_profile(_role_keys(fields), served)
     elif token and ("startUrl" in cache or document.source.store):
         yield from _sso_token(cache, served, document.room)
     elif document.source.store and isinstance(cache.get("clientSecret"), str):
         document.harmless.add(cache["clientSecret"])  # a registration alone signs nobody in
+
+
+def _console_login_keys(token: dict[str, Any], cache: dict[str, Any], document: Document) -> Found:
+    keys = key_pair(token["accessKeyId"], token["secretAccessKey"], token.get("sessionToken"))
+    renewal = _texts(cache, "refreshToken", "dpopKey", "idToken")
+    # The body of the PEM key would otherwise count as a private key of its own.
+    document.harmless.add("".join(str(cache.get("dpopKey", "")).split("\n")[1:-2]))
+    return keys._replace(parts=keys.parts + renewal).lasting(
+        renewable="refreshToken" in cache, expires=to_seconds(token.get("expiresAt"))
+    )
+
+
+def _role_keys(fields: dict[str, Any]) -> Found:
+    keys = key_pair(fields["AccessKeyId"], fields["SecretAccessKey"], fields.get("SessionToken"))
+    return keys.lasting(expires=to_seconds(fields.get("Expiration")))
 
 
 def _texts(cache: dict[str, Any], *names: str) -> tuple[str, ...]:
@@ -48,6 +56,7 @@ def _texts(cache: dict[str, Any], *names: str) -> tuple[str, ...]:
 
 
 def _served(document: Document) -> list[Found]:
+    """The roles and logins of the profiles that this cache file is for."""
     name, room = os.path.basename(document.source.path), document.room
     served = room.once(_live_profiles_by_cache).get(name, [])
     if served or document.source.store:
@@ -78,13 +87,13 @@ def _sso_token(cache: dict[str, Any], served: list[Found], room: Surroundings) -
     login = Found("aws", "SSO session", identity=session).linked(family=session)
     # The login opens every role of its person, listed or not, so it is a key of its own.
     for found in (login.linked(handles=(session, *_logins(served))), *served):
-        # As parts, not as the secret: one shared value would make forty roles one key.
+        # The tokens are parts and not the secret: one shared secret would make forty roles one key.
         found = found._replace(parts=values).selected(logout="aws sso logout")
         yield _with_expiry(found, cache, room)
 
 
 def _logins(roles: list[Found]) -> Iterator[str]:
-    """A cache need not spell its portal as the profiles that it serves do."""
+    """The roles' handles for their login, since a cache may spell the portal another way."""
     return (handle for role in roles for handle in role.links.via)
 
 

@@ -38,7 +38,7 @@ _OPTIONS = {
 }
 
 
-class _Credential(NamedTuple):
+class _ProfileCredential(NamedTuple):
     section: str
     kind: str  # a name in _OPTIONS
     found: Found
@@ -101,7 +101,7 @@ def _sections_named_by(profiles: ini.Sections, sections: ini.Sections) -> ini.Se
     return named
 
 
-def _credentials(document: Document, sections: ini.Sections) -> Iterator[_Credential]:
+def _credentials(document: Document, sections: ini.Sections) -> Iterator[_ProfileCredential]:
     source = document.source
     file = "config" if document.store == "aws-config" else "credentials"
     if source.live:
@@ -123,7 +123,7 @@ def _credentials(document: Document, sections: ini.Sections) -> Iterator[_Creden
                 found = found.selected(live=False)
             else:
                 found = _in_profile(found, kind, name, profiles, scope, document.room)
-            yield _Credential(section, kind, found)
+            yield _ProfileCredential(section, kind, found)
 
 
 def _folder(path: str) -> str:

@@ -43,7 +43,7 @@ class Profiles(NamedTuple):
         return next((kind for kind, present in in_order.items() if present), None)
 
     def as_source(self, name: str) -> str | None:
-        """The same, for a role's `source_profile`: the profile's own keys end the chain."""
+        """The kind that a role's `source_profile` gives: the profile's own keys come first."""
         if "aws_access_key_id" in self.credentials.get(name, {}):
             return "credentials"
         return "config" if "aws_access_key_id" in self.merged(name) else self.winner(name)

@@ -89,16 +89,8 @@ def _with_tokens(found: Found, refresh: list[str], access: list[tuple[str, objec
 
 
 def cached_logins(document: Document) -> Iterator[Found]:
-    cache = loose.mapping(load_json(document.text))
-    by_owner: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
-    for kind in ("Account", "RefreshToken", "AccessToken", "IdToken"):
-        for entry in map(loose.mapping, loose.mapping(cache.get(kind)).values()):
-            owner = loose.text(entry.get("home_account_id") or entry.get("client_id"))
-            by_owner[owner][kind].append(entry)
-    principals: dict[str | None, Found] = {}
-    with contextlib.suppress(UnreadableError):
-        for entry in loose.mappings(document.beside("service_principal_entries.json", load_json)):
-            principals |= {found.profile: found for found in _principal(entry, document)}
+    principals = _principals_beside(document)
+    by_owner = _by_owner(loose.mapping(load_json(document.text)))
     for owner, entries in by_owner.items():
         refresh = [loose.text(each.get("secret")) for each in entries["RefreshToken"]]
         access = [
@@ -117,6 +109,25 @@ def cached_logins(document: Document) -> Iterator[Found]:
             yield _with_tokens(found, refresh, access)
 
 
+def _by_owner(cache: dict[str, Any]) -> dict[str, dict[str, list[dict[str, Any]]]]:
+    """The entries of a token cache, by their account or client, and then by their kind."""
+    by_owner: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
+    for kind in ("Account", "RefreshToken", "AccessToken", "IdToken"):
+        for entry in map(loose.mapping, loose.mapping(cache.get(kind)).values()):
+            owner = loose.text(entry.get("home_account_id") or entry.get("client_id"))
+            by_owner[owner][kind].append(entry)
+    return by_owner
+
+
+def _principals_beside(document: Document) -> dict[str | None, Found]:
+    """The service principals that are saved beside a token cache, by client id."""
+    principals: dict[str | None, Found] = {}
+    with contextlib.suppress(UnreadableError):
+        for entry in loose.mappings(document.beside("service_principal_entries.json", load_json)):
+            principals |= {found.profile: found for found in _principal(entry, document)}
+    return principals
+
+
 def _entries(document: Document) -> Iterator[Found]:
     """Service principals, in the CLI's list or one to a file, and the logins of an older CLI."""
     content = load_json(document.text)
@@ -125,7 +136,7 @@ def _entries(document: Document) -> Iterator[Found]:
             yield from _principal(entry, document)
             continue
         refresh = list(loose.secrets(entry, "refreshToken"))
-        # Its expiry is in local time with no zone, so the token's own claim is left to tell.
+        # The entry's expiry is in local time with no zone, so the token's own claim is used.
         access = loose.secrets(entry, "accessToken")
         found = login(entry["userId"], loose.text(entry.get("_authority")).rpartition("/")[2])
         if refresh:
@@ -167,15 +178,26 @@ def _encrypted(document: Document) -> Iterator[Found]:
 
     On macOS and Linux the file is empty, and the keyring holds its content.
     """
-    of_users = "msal_token_cache" in document.source.path
+    is_held = _is_of_person if "msal_token_cache" in document.source.path else _is_of_application
+    subscriptions = [
+        each for each in _subscriptions(document) if _user_of(each) not in ("", *_MANAGED)
+    ]
     logins = [
         login(_user_of(each), each.get("tenantId"), "encrypted login")
-        for each in _subscriptions(document)
-        if _user_of(each) not in ("", *_MANAGED)
-        and (each["user"].get("type") == "user") == of_users
+        for each in filter(is_held, subscriptions)
     ]
-    unnamed = Found("azure", "encrypted login", identity=f"azure {document.id_path}")
-    yield from logins or ([unnamed] if document.data else [])
+    if logins:
+        yield from logins
+    elif document.data:
+        yield Found("azure", "encrypted login", identity=f"azure {document.id_path}")
+
+
+def _is_of_person(subscription: dict[str, Any]) -> bool:
+    return bool(subscription["user"].get("type") == "user")
+
+
+def _is_of_application(subscription: dict[str, Any]) -> bool:
+    return not _is_of_person(subscription)
 
 
 def _managed_identities(document: Document) -> Iterator[Found]:
@@ -197,8 +219,14 @@ def from_variables(room: Surroundings, entry: dict[str, Any], /) -> Iterator[Fou
             yield from (found._replace(secret=each) for each in loose.secrets(env, variable))
         elif path := env.get(variable):
             yield _in_file(found, room.machine.resolve(path), room)
-    asks_for_it = env.get("ARM_USE_MSI", "").lower() in ("1", "t", "true")
-    for variable, header in (_ENDPOINTS | ({"ARM_USE_MSI": ""} if asks_for_it else {})).items():
+    yield from _managed_identity_in(env)
+
+
+def _managed_identity_in(env: dict[str, str]) -> Iterator[Found]:
+    endpoints = dict(_ENDPOINTS)
+    if env.get("ARM_USE_MSI", "").lower() in ("1", "t", "true"):
+        endpoints["ARM_USE_MSI"] = ""
+    for variable, header in endpoints.items():
         if env.get(variable):
             yield Found(
                 "azure",

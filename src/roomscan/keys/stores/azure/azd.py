@@ -43,7 +43,7 @@ def _held_by_the_system(document: Document, _user: dict[str, Any]) -> Iterator[t
 
 
 def _of_account(user: dict[str, Any], kind: str) -> Found:
-    """azd records a person by two ids, their own and their tenant's, and by no name."""
+    """A person's login. azd records their id and their tenant's, and no name."""
     person, _, tenant = loose.text(user.get("homeAccountId")).partition(".")
     return az.named_key(kind, person, tenant)._replace(identity=f"azd login {person}")
 

@@ -26,7 +26,8 @@ def keys_in(fields: dict[str, Any], document: Document, account: str = "") -> li
     if kind == "impersonated_service_account":
         sources = keys_in(loose.mapping(fields.get("source_credentials")), document)
         handle = f"gcp behind {target} {account} {document.source.path} {len(sources)}"
-        sources[:1] = [each.linked(handles=(handle, EMBEDDED)) for each in sources[:1]]
+        if sources:
+            sources[0] = sources[0].linked(handles=(handle, EMBEDDED))
         return [impersonation(target, handle).placed(near="_impersonation_url"), *sources]
     if kind == "external_account":
         return _external(fields, target, document)
@@ -58,7 +59,7 @@ def _named(kind: str, email: str) -> Found:
 
 
 def impersonation(chain: str, source: str) -> Found:
-    """gcloud takes a list of delegates, which ends with the target."""
+    """The impersonated account. `chain` is gcloud's list of delegates, which ends with it."""
     email = chain.rpartition(",")[2].strip()
     found = _named("impersonated service account", email)
     return found._replace(identity=f"gcp impersonation {email}").linked(via=(source,))

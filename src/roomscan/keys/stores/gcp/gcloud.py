@@ -47,6 +47,7 @@ def _key_file(document: Document) -> Iterator[Found]:
 
 
 def _as_chosen_file(found: Found, document: Document) -> Found:
+    """The key of a file, marked with each variable and tool that chooses that file."""
     room = document.room
 
     def is_this(path: str | None) -> bool:
@@ -70,6 +71,7 @@ def _as_chosen_file(found: Found, document: Document) -> Found:
 
 
 def _known_to_gcloud(found: Found, handle: str, room: Surroundings) -> Found:
+    """The key, named after the configurations that sign in with it."""
     gcloud = room.once(gcloud_settings.live)
     names = tuple(
         name
@@ -109,7 +111,7 @@ def _cell_text(cell: object) -> object:
 
 
 def _account(row: dict[str, Any]) -> str:
-    """Outside Google's public cloud, `#` and the cloud's domain follow the account."""
+    """A row's account, without the `#` and domain that follow it outside the public cloud."""
     return loose.text(row["account_id"]).partition("#")[0]
 
 
@@ -198,7 +200,7 @@ def from_variables(room: Surroundings, entry: dict[str, Any], /) -> Iterator[Fou
             found = Found("gcp", "access token", token, variable=variable).lasting(rotates=True)
             if variable.startswith("CLOUDSDK"):
                 yield _known_to_gcloud(
-                    found, gcloud_settings.Settings(access_token=token).source, room
+                    found, gcloud_settings.GcloudSettings(access_token=token).source, room
                 )
             else:
                 yield gcp_terraform.from_source(found, [variable], room)

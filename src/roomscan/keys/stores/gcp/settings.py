@@ -13,8 +13,8 @@ ADC_FILE = "application_default_credentials.json"
 _FOLDERS = ("$CLOUDSDK_CONFIG", "~/.config/gcloud", "{appdata}/gcloud")
 
 
-class Settings(NamedTuple):
-    """Named as in a configuration's [core] and [auth] sections."""
+class GcloudSettings(NamedTuple):
+    """The settings that choose a credential, named as in the [core] and [auth] sections."""
 
     account: str = ""
     impersonate_service_account: str = ""
@@ -34,18 +34,18 @@ class Settings(NamedTuple):
 class Gcloud(NamedTuple):
     folder: str
     active: str
-    configurations: dict[str, Settings]
-    settings: Settings  # the active configuration, with what variables override
+    configurations: dict[str, GcloudSettings]
+    settings: GcloudSettings  # the active configuration, with what variables override
 
 
 def account_handle(account: str) -> str:
     return f"gcloud account {account}"
 
 
-def settings_in(text: str) -> Settings:
+def settings_in(text: str) -> GcloudSettings:
     sections = {name.lower(): options for name, options in ini.sections(text).items()}
     options = sections.get("core", {}) | sections.get("auth", {})
-    return Settings(*(options.get(name, "") for name in Settings._fields))
+    return GcloudSettings(*(options.get(name, "") for name in GcloudSettings._fields))
 
 
 def variable_for(name: str) -> str:
@@ -59,12 +59,12 @@ def live(room: Surroundings) -> Gcloud:
     stored = room.read(os.path.join(folder, "active_config")) if folder else None
     active = room.env.get("CLOUDSDK_ACTIVE_CONFIG_NAME") or (stored or "").strip() or "default"
     configurations = _configurations(room, os.path.join(folder, "configurations")) if folder else {}
-    chosen = configurations.get(active, Settings())._asdict()
-    settings = Settings(*(room.env.get(variable_for(name), chosen[name]) for name in chosen))
+    chosen = configurations.get(active, GcloudSettings())._asdict()
+    settings = GcloudSettings(*(room.env.get(variable_for(name), chosen[name]) for name in chosen))
     return Gcloud(folder, active, configurations, settings)
 
 
-def _configurations(room: Surroundings, folder: str) -> dict[str, Settings]:
+def _configurations(room: Surroundings, folder: str) -> dict[str, GcloudSettings]:
     configurations = {}
     can_list = (
         source_at(room.machine, folder) and os.path.isdir(folder) and os.access(folder, os.R_OK)

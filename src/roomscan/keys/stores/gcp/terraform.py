@@ -47,12 +47,13 @@ def from_source(found: Found, variables: Collection[str], room: Surroundings) ->
     for source, target in _choices(room):
         if source and source in variables:
             found = found.linked(handles=(*found.links.handles, _handle(source)))
-            found = found if target else found.selected(precedence=STORE_DEFAULT)
+            if not target:
+                found = found.selected(precedence=STORE_DEFAULT)
     return found
 
 
 def inline_keys(room: Surroundings) -> Iterator[Found]:
-    """A variable may hold the key file itself. If it is broken, it is searched like any other."""
+    """A variable may hold the key file itself. A broken one is left to the detectors."""
     for variable in dict.fromkeys(source for source, _ in _choices(room) if source):
         with contextlib.suppress(UnreadableError):
             fields = loose.mapping(load_json(room.env[variable]))
@@ -68,7 +69,7 @@ def replaces_default(room: Surroundings) -> bool:
 
 
 def impersonations(room: Surroundings, default: str) -> Iterator[Found]:
-    """`default` is the handle of ADC."""
+    """The accounts that Terraform impersonates. `default` is the handle of ADC."""
     provider, backend = _choices(room)
     # The backend counts only if it has variables of its own: it may not be in use at all.
     has_own = any("BACKEND" in (variable or "") for variable in backend)

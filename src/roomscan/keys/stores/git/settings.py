@@ -41,7 +41,7 @@ class Setting(NamedTuple):
 
 
 def settings_in(text: str) -> Iterator[Setting]:
-    """Reads on past a bad line, since a key may follow it, and raises at the end."""
+    """A file's settings. A bad line raises only at the end, since a key may follow it."""
     section = subsection = ""
     position = counted = 0
     line = header_line = 1
@@ -111,12 +111,12 @@ def _from_key(key: str, value: str, variable: str) -> Setting:
 
 
 def is_include(setting: Setting) -> bool:
-    """A condition is not weighed: the file can be read whether or not it holds."""
+    """True whatever an `includeIf` asks, since an agent can read the file in any case."""
     return setting.key in ("include.path", "includeif.path") and bool(setting.value)
 
 
 def with_includes(room: Surroundings, settings: list[Setting], folder: str) -> list[Setting]:
-    """Adds what the included files say, however deep."""
+    """These settings, and those of the files that they include, however deep."""
     located = [(setting, folder) for setting in settings]
     read: set[str] = set()
     for setting, base in located:

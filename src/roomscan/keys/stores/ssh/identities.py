@@ -127,7 +127,7 @@ def _private_keys(document: Document) -> Iterator[Found]:
 
 
 def _pem_fingerprint(document: Document) -> str | None:
-    """The older forms do not carry their public key in the clear."""
+    """The fingerprint of a key in an older form, which lacks its public key in the clear."""
     public = document.room.read(f"{document.source.file}.pub") or _public_key(document.text)
     try:
         return fingerprint(base64.b64decode(public.split()[1]))

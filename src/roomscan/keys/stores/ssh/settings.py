@@ -56,7 +56,7 @@ def options_in(text: str, hosts: list[str] | None = None) -> Iterator[SshOption]
 
 
 def files_at(room: Surroundings, path: str, base: str | None = None) -> list[str]:
-    """A token that depends on the connection, such as %h, stands for any name."""
+    """The files that a path may mean. A token such as %h stands for any name."""
     path = _VARIABLE.sub(lambda match: room.env.get(match[1], "*"), path.replace("${HOME}", "~"))
     path = re.sub(r"%\w", "*", path.replace("%d", "~"))
     resolved = room.machine.resolve(path, base)
