@@ -149,12 +149,21 @@ def _deny_variables(
 
 
 def _gate(changes: Changes, session: CodexSession, preferred: Settings) -> None:
-    """Make the sandbox read-only, so that every change has to ask."""
-    config, sandbox = session.config, session.sandbox
+    """Make every change ask a person."""
+    config = session.config
     if session.approval == "never":
         changes.ensure(config, preferred, [APPROVAL], "on-request")
     if config.get(str, REVIEWER) not in (None, "user"):
         changes.ensure(config, preferred, [REVIEWER], "user")
+    _make_read_only(changes, session, preferred)
+    for server in session.servers:
+        for setting, mode in session.approvals(server.name).items():
+            if mode == "approve":
+                changes.remove(config.having(*setting)[0], setting)
+
+
+def _make_read_only(changes: Changes, session: CodexSession, preferred: Settings) -> None:
+    config, sandbox = session.config, session.sandbox
     if sandbox.base not in (None, READ_ONLY):
         if sandbox.profiles:
             at = ("permissions", sandbox.profiles[-1], "extends")
@@ -171,7 +180,3 @@ def _gate(changes: Changes, session: CodexSession, preferred: Settings) -> None:
     if sandbox.closes_root and sandbox.base == WORKSPACE:
         tree = ("permissions", sandbox.selected, "filesystem", ":workspace_roots", ".")
         changes.ensure(config, preferred, tree, "read")
-    for server in session.servers:
-        for setting, mode in session.approvals(server.name).items():
-            if mode == "approve":
-                changes.remove(config.having(*setting)[0], setting)
