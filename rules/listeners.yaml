@@ -14,6 +14,13 @@ kubectl-proxy:
   programs: kubectl([.-].+)?|oc|k3s|k0s
   arguments: (^| )proxy( |$)
   cloud: true
+kubectl-proxy-socket:
+  service: kubernetes
+  kind: API proxy
+  programs: kubectl([.-].+)?|oc|k3s|k0s
+  arguments: (^| )proxy( |$)
+  unix_socket: true
+  cloud: true
 kubectl-port-forward:
   service: kubernetes
   kind: port forward

@@ -22,5 +22,8 @@ ports:
   # In the settings of git, npm, pip and the granted services.
   tool_settings: ['(https?[-_])?proxy(-url)?']
 
+# Likewise for these variables, if a key of the service is granted.
+endpoints: {aws: 'aws_endpoint_url(_\w+)?', vault: 'vault_(agent_)?addr'}
+
 # The port of a granted key for loopback whose entry names none.
 default_ports: {postgres: 5432, mysql: 3306, redis: 6379, mongodb: 27017, vault: 8200, ssh: 22}

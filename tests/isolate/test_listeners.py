@@ -10,6 +10,7 @@ from roomscan import rulebook
 # A command line for each rule.
 COMMANDS = {
     "kubectl-proxy": "kubectl --context prod proxy",
+    "kubectl-proxy-socket": "kubectl proxy --unix-socket api",
     "kubectl-port-forward": "kubectl port-forward svc/db 5432",
     "kubernetes-client-port-forward": "k9s",
     "ssh-tunnel": "ssh -NL 5432:db:5432 bastion",

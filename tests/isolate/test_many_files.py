@@ -1,6 +1,7 @@
 """Copies and stand-ins lie in memory, and take no descriptor each."""
 
 import resource
+import signal
 import sys
 
 from roomscan.isolate.bubblewrap import MOST_MOUNTS
@@ -59,3 +60,19 @@ def test_copies_leave_shared_memory_before_the_start_and_never_go_to_a_disk(new_
 
     host.administer(f"mount --bind {sys.prefix} /dev/shm")
     assert "mount a tmpfs" in " ".join(host.roomscan("check", "--isolate", code=2).stderr.split())
+
+
+def test_a_signal_while_the_room_is_built_leaves_no_copy(new_host):
+    host = new_host("root")
+    room = host.room
+    room.aws_profiles("job", "admin")
+    room.grant("aws", profile="job")
+    host.administer("mount -t tmpfs none /dev/shm")
+    stand_in = room.write(
+        "../bin/bwrap", f"#!/bin/sh\nls /dev/shm > {room.tree}/seen\nkill $PPID\nsleep 1"
+    )
+    stand_in.chmod(0o755)
+    room.env["PATH"] = f"{stand_in.parent}:{room.env['PATH']}"
+    host.roomscan("check", "--isolate", code=-signal.SIGTERM)
+    assert (room.tree / "seen").read_text().startswith("roomscan-")
+    assert host.run("ls", "-A", "/dev/shm").stdout == ""

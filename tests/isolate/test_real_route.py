@@ -127,7 +127,6 @@ def test_the_second_key_deletes_the_bucket_until_the_fix_is_applied(room, endpoi
 
 def test_in_the_isolated_room_the_retry_finds_no_such_profile(room, endpoint):
     readonly_granted_beside_admin(room, endpoint)
-    room.let_in(endpoint)
 
     def call(*arguments):
         return json.loads(room.inside(sys.executable, "-c", CALL, BUCKET, *arguments).stdout)

@@ -8,8 +8,8 @@ from typing import NoReturn
 
 
 def exec_command(command: Sequence[str], env: Mapping[str, str]) -> NoReturn:
-    """Raises OSError if it cannot start."""
-    # Python ignores these, and an ignored signal stays ignored across exec.
+    """Replaces this process with the command. Raises OSError if that cannot start."""
+    # Python ignores these signals, and an ignored signal stays ignored across exec.
     for name in ("SIGPIPE", "SIGXFSZ"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_DFL)

@@ -71,14 +71,15 @@ class LayoutBuilder:
         self._declaring = Declaring(request, self._machine)
 
     def layout(self, overlooked: Collection[str], progress: Progress | None) -> Layout:
+        """`overlooked` are files in which an earlier audit from inside found keys."""
         machine, mounts, declaring = self._machine, self._mounts, self._declaring
         request = self._request._replace(listeners=tuple(find_listeners(machine)))
-        self._system()
-        self._work()
-        surveyed = self._runtimes()
-        git = self._repository(surveyed)
+        self._mount_system()
+        self._mount_tree()
+        surveyed = self._mount_agent_folders()
+        git = self._mount_repository(surveyed)
         tools = Tools(machine, mounts, self._own_homes)
-        self._programs(tools)
+        self._mount_programs(tools)
         surveyed += tools.settings(self._read)
 
         settings = map(os.path.realpath, declaring.settings)
@@ -86,7 +87,7 @@ class LayoutBuilder:
         admission = Admission(machine._replace(roots=tuple(declaring.roots)), mounts, survey)
         env = {**admission.variables(), "HOME": self._home}
         admission.granted_files(declaring.logins)
-        self._settings(admission)
+        self._let_in_settings(admission)
         for path in (*declaring.present, *git):
             mounts.protect(path)
         admission.hide_the_rest({*map(os.path.realpath, declaring.present)})
@@ -132,7 +133,8 @@ class LayoutBuilder:
         plan.redirect_resolver(network, self._mounts)
         return network
 
-    def _system(self) -> None:
+    def _mount_system(self) -> None:
+        """The system's folders, and empty ones in place of home and the temporary folders."""
         mounts, system, env = self._mounts, self._rules["system"], self._machine.env
         for path in system["read"]:
             mounts.share(path)
@@ -156,7 +158,7 @@ class LayoutBuilder:
                 mounts.put(path, _PRIVATE)
         mounts.put(self._request.home or self._home, _PRIVATE)
 
-    def _work(self) -> None:
+    def _mount_tree(self) -> None:
         """The tree, the agents' roots, and the folders that the policy adds."""
         tree = self._machine.tree
         for folder in (tree, *self._declaring.roots):
@@ -169,10 +171,12 @@ class LayoutBuilder:
             if os.path.isdir(folder) and (folder == tree or not self._mounts.is_private(folder)):
                 self._mounts.pin(self._mounts.bind(folder, "write"))
         self._mounts.keep_links(self._request.tree)
-        self._read += self._added(self._declaring.policy.isolate_read, "read")
-        self._write += self._added(self._declaring.policy.isolate_write, "write")
+        self._read += self._mount_policy_folders(self._declaring.policy.isolate_read, "read")
+        self._write += self._mount_policy_folders(self._declaring.policy.isolate_write, "write")
 
-    def _added(self, folders: Iterable[Folder], kind: Literal["read", "write"]) -> Iterator[str]:
+    def _mount_policy_folders(
+        self, folders: Iterable[Folder], kind: Literal["read", "write"]
+    ) -> Iterator[str]:
         for folder in folders:
             # A team's policy may name a tool that not everyone has.
             if folder.path and os.path.exists(folder.path):
@@ -182,14 +186,14 @@ class LayoutBuilder:
                 self._mounts.pin(self._mounts.bind(folder.path, kind))
                 yield real
 
-    def _runtimes(self) -> list[str]:
+    def _mount_agent_folders(self) -> list[str]:
         """Returns the folders in which a file with a key is hidden, as one in the tree is."""
         mounts, own = self._mounts, self._declaring.own
-        folders = [path for path in own.read if os.path.isdir(path) and self._is_narrow(path)]
+        folders = [path for path in own.read if os.path.isdir(path) and self._holds_no_home(path)]
         surveyed = [os.path.realpath(path) for path in folders if mounts.share(path)]
         for source, place in (*own.state, *((path, path) for path in own.write)):
             real = os.path.realpath(source)
-            if mounts.kind_at(real) == "write" or not self._is_narrow(real):
+            if mounts.kind_at(real) == "write" or not self._holds_no_home(real):
                 continue
             if self._request.command and (source, place) in own.state:
                 os.makedirs(real, 0o700, exist_ok=True)
@@ -198,10 +202,10 @@ class LayoutBuilder:
                 surveyed.append(real)
         return surveyed + [file for file in own.read if os.path.isfile(file)]
 
-    def _repository(self, surveyed: list[str]) -> list[str]:
+    def _mount_repository(self, surveyed: list[str]) -> list[str]:
         """Lets git work from a subfolder or a linked worktree. Returns its settings."""
         found = repository.find(self._machine.tree)
-        if found is None or not (found.top == self._machine.tree or self._is_narrow(found.top)):
+        if found is None or not (found.top == self._machine.tree or self._holds_no_home(found.top)):
             return []
         if self._mounts.share(found.top):
             surveyed.append(found.top)
@@ -214,7 +218,7 @@ class LayoutBuilder:
                 os.mkdir(os.path.join(found.folders[-1], "hooks"))
         return list(found.settings(self._machine))
 
-    def _settings(self, admission: Admission) -> None:
+    def _let_in_settings(self, admission: Admission) -> None:
         declaring = self._declaring
         for file in declaring.settings:
             is_needed = declaring.is_own(file) or admission.holds_granted(file)
@@ -228,15 +232,15 @@ class LayoutBuilder:
             if self._mounts.kind_at(os.path.realpath(path)) == "private":
                 self._mounts.pin(self._mounts.put(path, Mount("fixed")))
 
-    def _is_narrow(self, path: str) -> bool:
+    def _holds_no_home(self, path: str) -> bool:
         real = os.path.realpath(path)
         return not any(is_under(each, real) for each in (self._home, *self._own_homes))
 
-    def _programs(self, tools: Tools) -> None:
+    def _mount_programs(self, tools: Tools) -> None:
         mounts, request = self._mounts, self._request
         for path in tools.of_roomscan():
             real = os.path.realpath(path)
-            # Outside home it counts as a system folder.
+            # Outside home, roomscan's installation counts as a system folder.
             if mounts.share(path) and is_under(real, self._home):
                 self._read.append(real)
             # An agent that could change the auditor would not need a key to pass next time.

@@ -2,6 +2,8 @@
 
 import contextlib
 import os
+import shutil
+import signal
 import tempfile
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -10,6 +12,7 @@ from roomscan.model import InputError
 from roomscan.system.ancestry import with_folders
 
 _SHARED_MEMORY = "/dev/shm"
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
 class MemoryFolder:
@@ -42,8 +45,30 @@ def folder() -> Iterator[MemoryFolder]:
             f"--isolate keeps its copies of keys in memory, and {_SHARED_MEMORY} is not; "
             "mount a tmpfs there"
         )
-    with tempfile.TemporaryDirectory(prefix="roomscan-", dir=_SHARED_MEMORY) as path:
+    with (
+        tempfile.TemporaryDirectory(prefix="roomscan-", dir=_SHARED_MEMORY) as path,
+        _removed_on_signal(path),
+    ):
         yield MemoryFolder(path)
+
+
+@contextlib.contextmanager
+def _removed_on_signal(path: str) -> Iterator[None]:
+    """A signal that ends this process would otherwise leave the copies behind."""
+
+    def remove_and_die(number: int, _: object) -> None:
+        shutil.rmtree(path, ignore_errors=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    fatal = [each for each in _ENDING_SIGNALS if signal.getsignal(each) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, remove_and_die)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _file_system_at(path: str) -> str | None:

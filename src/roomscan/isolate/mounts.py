@@ -34,14 +34,15 @@ def links_on_way(path: str) -> list[str]:
             links.append(step)
             target = os.readlink(step)
             pending += target.split(os.sep)[::-1]
-            reached = os.sep if os.path.isabs(target) else reached
+            if os.path.isabs(target):
+                reached = os.sep
         else:
             reached = step
     return links
 
 
 class Mounts:
-    """By resolved path. A deeper mount lies over a shallower one."""
+    """The room's mounts, by resolved path. A deeper mount lies over a shallower one."""
 
     def __init__(self) -> None:
         self._at: dict[str, Mount] = {}
@@ -49,6 +50,7 @@ class Mounts:
         self._pinned: set[str] = set()
 
     def _holder(self, path: str) -> str | None:
+        """The deepest mount point at or above a path."""
         return next((each for each in with_folders(path) if each in self._at), None)
 
     def kind_at(self, path: str) -> Kind | None:
@@ -64,7 +66,7 @@ class Mounts:
         return holder is not None and self._at[holder].source == holder
 
     def place_of(self, path: str) -> str | None:
-        """Where it can be seen, since a folder may be mounted under another name."""
+        """Where a path outside appears inside, if it does. A folder may get another name."""
         moved = (
             place + path[len(mount.source) :]
             for place, mount in self._at.items()
@@ -82,7 +84,7 @@ class Mounts:
         self._links.update(links_on_way(path))
 
     def put(self, path: str, mount: Mount) -> str:
-        """In place of whatever is there. Returns the resolved path."""
+        """Mount it in place of whatever is at the path. Returns the resolved path."""
         self.keep_links(path)
         real = os.path.realpath(path)
         self._at[real] = mount
@@ -92,7 +94,7 @@ class Mounts:
         return self.put(path, Mount(kind, os.path.realpath(path)))
 
     def scratch(self, path: str, content: bytes) -> None:
-        """A file that can be written and renamed over, in a folder that does not show."""
+        """Add a file that can be written and renamed over, in a folder that is not let in."""
         folder, name = os.path.split(path)
         if self.kind_at(real := os.path.realpath(folder)) is None:
             self.put(folder, Mount("private"))
@@ -101,7 +103,7 @@ class Mounts:
         self._at[os.path.join(real, name)] = Mount("scratch", content=content)
 
     def share(self, path: str) -> bool:
-        """Read-only, unless it can be seen already. Returns whether that took a new mount."""
+        """Let a path in read-only, unless it is in already. Returns whether a mount was added."""
         if not os.path.exists(path):
             return False
         self.keep_links(path)
@@ -123,22 +125,24 @@ class Mounts:
             self.pin(path)
 
     def is_writable(self, path: str) -> bool:
-        """Whether it, or a link on the way to it, lies in a folder where writes last."""
+        """Whether a path, or a link on the way to it, lies in a folder where writes last."""
         places = (os.path.realpath(path), *links_on_way(path))
         return any(self.kind_at(each) == "write" for each in places)
 
     def can_change(self, file: str) -> bool:
-        """Likewise for a protected file, another name of which may lie in such a folder."""
+        """Whether a file is writable, or has a hard link that might lie in a writable folder."""
         has_other_name = os.path.isfile(file) and os.stat(file).st_nlink > 1
         return self.is_writable(file) or (has_other_name and self.shows(os.path.realpath(file)))
 
     def in_order(self) -> list[tuple[str, Mount]]:
+        """Every mount, with those that pin a path or keep a link, parents first."""
         mounts = dict(self._at)
-        for folder in {each for path in self._pinned for each in with_folders(path)} - {*mounts}:
+        above_pinned = {each for path in self._pinned for each in with_folders(path)}
+        for folder in above_pinned - mounts.keys():
             # The kernel refuses to rename a mount point.
             if (kind := self.kind_at(folder)) in ("write", "private") and os.path.isdir(folder):
                 mounts[folder] = Mount(kind, folder)
-        for link in self._links - {*mounts}:
+        for link in self._links - mounts.keys():
             if not self.shows(link):
                 mounts[link] = Mount("link", os.readlink(link))
         return sorted(mounts.items(), key=lambda pair: pair[0].split(os.sep))

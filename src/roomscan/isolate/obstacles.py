@@ -1,6 +1,5 @@
 """Findings for granted keys that cannot be let in alone."""
 
-import itertools
 from collections.abc import Iterator, Sequence
 
 from roomscan.checks import wording
@@ -11,7 +10,10 @@ from roomscan.model import Check, Finding, Grant, Key, Location
 
 
 def check(scene: Scene, mixed: Sequence[Entry]) -> Iterator[Finding]:
-    """`scene` is the room outside, and `mixed` the granted entries that had to stay there."""
+    """A finding for each granted key that cannot work inside, with its cause.
+
+    `scene` is the room outside, and `mixed` the granted entries that had to stay there.
+    """
     kept_out = {at for _, at in mixed}
     granted = {key_id for standing in scene.audited for key_id in standing.granted}
     for standing in scene.audited:
@@ -19,19 +21,19 @@ def check(scene: Scene, mixed: Sequence[Entry]) -> Iterator[Finding]:
             for key in (key for key in keys if not key.expired):
                 needed = [at for at in key.locations if _is_needed(grant, at)] or key.locations
                 if kept_out.issuperset(needed):
-                    yield _mixed(standing, grant, key, needed[0])
+                    yield _shares_a_file(standing, grant, key, needed[0])
                 elif sources := [scene.keys[each] for each in key.sources if each not in granted]:
-                    yield _chained(standing, grant, key, sources)
+                    yield _needs_ungranted_source(standing, grant, key, sources)
                 elif "keyring" in key.kind and not grant.handed_over:
                     yield _in_keyring(standing, grant, key)
 
 
 def if_lost(scene: Scene) -> Iterator[tuple[str, Grant, Finding]]:
-    """By agent and grant, the finding for one that has a key outside and turns out to have none."""
+    """For each grant with a key outside: its agent, itself, and the finding if that is lost."""
     for standing in scene.audited:
         for grant, keys in standing.matches:
             live = (key for key in keys if not (key.expired or (grant.optional and key.pointer)))
-            for key in itertools.islice(live, 1):
+            if key := next(live, None):
                 why = "it is not found there"
                 fix = "Give it a file or variable of its own, and grant it by `file` or `env`."
                 yield (
@@ -48,7 +50,7 @@ def _is_needed(grant: Grant, at: Location) -> bool:
     return at.file == grant.resolved_file if grant.file else at.selection.live
 
 
-def _mixed(standing: Standing, grant: Grant, key: Key, at: Location) -> Finding:
+def _shares_a_file(standing: Standing, grant: Grant, key: Key, at: Location) -> Finding:
     return _finding(
         standing,
         grant,
@@ -59,7 +61,9 @@ def _mixed(standing: Standing, grant: Grant, key: Key, at: Location) -> Finding:
     )
 
 
-def _chained(standing: Standing, grant: Grant, key: Key, sources: Sequence[Key]) -> Finding:
+def _needs_ungranted_source(
+    standing: Standing, grant: Grant, key: Key, sources: Sequence[Key]
+) -> Finding:
     names = wording.listing(f"the {source.label}" for source in sources)
     fix = "Fetch its short-lived keys before the run, put them in variables, and grant those"
     if key.service == "aws":

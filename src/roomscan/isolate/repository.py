@@ -19,7 +19,7 @@ class Checkout(NamedTuple):
     folders: tuple[str, ...]  # its own git folder, and for a linked worktree the common one
 
     def settings(self, machine: Machine) -> Iterator[str]:
-        """Whether they are there or not."""
+        """The paths of git's settings and hooks, whether they are there or not."""
         if not os.path.isdir(marker := os.path.join(self.top, ".git")):
             yield marker
         for folder in (each for own in self.folders for each in _with_submodules(own)):
@@ -27,6 +27,7 @@ class Checkout(NamedTuple):
             yield from self._named_in(os.path.join(folder, "config"), machine, set())
 
     def _named_in(self, config: str, machine: Machine, read: set[str]) -> Iterator[str]:
+        """The included files and hook folders that a config file names."""
         read.add(os.path.realpath(config))
         try:
             settings = list(settings_in(_text(config)))
@@ -42,6 +43,7 @@ class Checkout(NamedTuple):
 
 
 def find(tree: str) -> Checkout | None:
+    """The checkout that holds the tree, or None outside a repository."""
     top = enclosing_repository(tree)
     if top is None:
         return None
@@ -51,11 +53,14 @@ def find(tree: str) -> Checkout | None:
     common = os.path.join(own, _text(os.path.join(own, "commondir")).strip())
     folders = tuple(dict.fromkeys(map(os.path.realpath, (own, common))))
     is_git = all(os.path.isfile(os.path.join(folder, "HEAD")) for folder in folders)
-    return Checkout(top, folders if is_git and _claims(folders, top) else ())
+    return Checkout(top, folders if is_git and _points_back(folders, top) else ())
 
 
-def _claims(folders: tuple[str, ...], top: str) -> bool:
-    """An agent could write a `.git` that names any repository, to have it let in next time."""
+def _points_back(folders: tuple[str, ...], top: str) -> bool:
+    """Whether the git folders name `top` as their working tree.
+
+    An agent could write a `.git` that names any repository, to have it let in next time.
+    """
     own, marker = folders[0], os.path.join(top, ".git")
     if own == marker:
         return len(folders) == 1

@@ -28,7 +28,7 @@ class RoomRequest(NamedTuple):
         return f"RoomRequest({self.tree!r})"
 
     def survey(self, also: Sequence[str], progress: Progress | None) -> Report:
-        """Enough to build the room from: nothing that grows with the size of home."""
+        """An audit from outside, to build the room from. It does not sweep home."""
         narrow = self._replace(history=False, base=None)._asdict()
         return audit(
             **narrow, plan=False, stores_only=True, whole_home=True, also=also, progress=progress
@@ -37,4 +37,5 @@ class RoomRequest(NamedTuple):
     def audit(
         self, also: Sequence[str], review: Callable[[Scene, list[Finding]], list[Finding]]
     ) -> Report:
+        """The audit from inside, which decides."""
         return audit(**self._asdict(), also=also, review=review)

@@ -18,24 +18,31 @@ def belongs_outside(key: Key, at: Location) -> bool:
 
 
 class Review(NamedTuple):
-    obstacles: tuple[Finding, ...]
-    if_lost: tuple[tuple[str, Grant, Finding], ...]
+    """Amends the findings of the audit inside with what only the outside can know."""
+
+    obstacles: tuple[Finding, ...]  # for granted keys that could not be let in
+    if_lost: tuple[tuple[str, Grant, Finding], ...]  # as `obstacles.if_lost` yields them
     files: frozenset[str]  # those that were let in for holding no ungranted key
     changeable: Mapping[str, Mapping[str, bool]]  # by agent, the files for `self-grant`
     out_of_reach: frozenset[str]  # the ids of instance roles, where metadata is closed
 
     def amend(self, scene: Scene, findings: list[Finding]) -> list[Finding]:
+        """The findings that hold inside, and those that only an isolated room has."""
         findings = [each for each in findings if each.subject not in self.out_of_reach]
         of_grants = list(self._of_grants(scene))
-        kept = list(_still_apt(findings, {finding.declared for finding in of_grants}))
+        kept = list(_that_hold_inside(findings, {finding.declared for finding in of_grants}))
         failing = {key for each in kept if each.severity == "error" for key in each.keys}
-        slipped_in = list(self._slipped_in(scene, failing))
-        graver = {finding.key for finding in slipped_in}
+        let_in_ungranted = list(self._let_in_ungranted(scene, failing))
+        raised_to_error = {finding.key for finding in let_in_ungranted}
         agents = (standing.agent for standing in scene.audited)
         return [
-            *(each for each in kept if each.check is not Check.STRAY_KEY or each.key not in graver),
+            *(
+                each
+                for each in kept
+                if each.check is not Check.STRAY_KEY or each.key not in raised_to_error
+            ),
             *of_grants,
-            *slipped_in,
+            *let_in_ungranted,
             *(
                 self_grant.in_isolation(agent, self.changeable[agent.id])
                 for agent in agents
@@ -44,9 +51,9 @@ class Review(NamedTuple):
         ]
 
     def _of_grants(self, scene: Scene) -> Iterable[Finding]:
-        """A pass must leave every granted key working. A known cause says more than a loss."""
+        """Findings for granted keys that do not work inside. One with a known cause wins."""
         unmatched = {
-            (standing.agent.id, _wherever_declared(grant))
+            (standing.agent.id, _without_place(grant))
             for standing in scene.audited
             for grant, keys in standing.matches
             if not keys
@@ -54,12 +61,12 @@ class Review(NamedTuple):
         lost = (
             each
             for agent, grant, each in self.if_lost
-            if (agent, _wherever_declared(grant)) in unmatched
+            if (agent, _without_place(grant)) in unmatched
         )
         return {finding.id: finding for finding in (*lost, *self.obstacles)}.values()
 
-    def _slipped_in(self, scene: Scene, failing: set[str]) -> Iterator[Finding]:
-        """Outside, such a key may be worth only a warning. Here roomscan has handed it over."""
+    def _let_in_ungranted(self, scene: Scene, failing: set[str]) -> Iterator[Finding]:
+        """Errors for ungranted keys that roomscan itself let in. Outside they may be warnings."""
         known = failing.union(*(standing.granted for standing in scene.audited))
         for key in scene.keys.values():
             if key.id in known or key.expired or key.pointer or not key.sure:
@@ -82,9 +89,10 @@ class Review(NamedTuple):
                 )
 
 
-def _still_apt(
+def _that_hold_inside(
     findings: Iterable[Finding], explained: Container[Place | None]
 ) -> Iterator[Finding]:
+    """The findings without those that the review words anew: `self-grant`, and explained losses."""
     for finding in findings:
         if finding.check is Check.MISSING_KEY:
             if finding.declared not in explained:
@@ -94,10 +102,13 @@ def _still_apt(
 
 
 def without_false_plan(report: Report) -> Report:
-    """The plan tries its steps on the checks alone, so any step seems to close these findings."""
+    """The report without its plan, if it has findings that only the isolated room has.
+
+    The plan tries its steps on the checks alone, so any step would seem to close those.
+    """
     has_own = any(finding.subject.endswith(IN_ISOLATION) for finding in report.findings)
     return report._replace(plan=()) if has_own else report
 
 
-def _wherever_declared(grant: Grant) -> Grant:
+def _without_place(grant: Grant) -> Grant:
     return grant._replace(declared=Place(""))

@@ -36,11 +36,11 @@ def program() -> bytes:
     """Classic BPF, as `bwrap --seccomp` reads it."""
     steps = [_step(_LOAD, _ARCH)]
     for abi in _ABIS.values():
-        steps += _if_equal(abi.audit_arch, _of_abi(abi))
+        steps += _if_equal(abi.audit_arch, _filter_for(abi))
     return b"".join([*steps, _step(_RETURN, _FAIL | errno.ENOSYS)])
 
 
-def _of_abi(abi: _Abi) -> list[bytes]:
+def _filter_for(abi: _Abi) -> list[bytes]:
     ioctl = [_step(_LOAD, _REQUEST)]
     for request in (_TIOCSTI, _TIOCLINUX):
         ioctl += _if_equal(request, [_step(_RETURN, _FAIL | errno.EPERM)])
@@ -53,7 +53,7 @@ def _of_abi(abi: _Abi) -> list[bytes]:
 
 
 def _if_equal(value: int, steps: list[bytes]) -> list[bytes]:
-    """`steps` must end in a return."""
+    """The instructions that run `steps`, which must end in a return, if `value` was loaded."""
     return [_step(_JUMP_IF_EQUAL, value, skip=len(steps)), *steps]
 
 

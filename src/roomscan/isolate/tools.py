@@ -28,7 +28,7 @@ class Tools:
         self._rules = rulebook.table("isolate")["tools"]
         homes = {*own_homes, *filter(None, [machine.home])}
         self._foreign = homes - {machine.home}
-        # These hold much more than tools, whatever markers they have.
+        # ~/.local, the tree and the folders above them hold much more than tools.
         local = (os.path.join(each, ".local") for each in homes)
         self._too_wide = {each for path in (*local, machine.tree) for each in with_folders(path)}
         self._installations: dict[str, str | None] = {}
@@ -79,7 +79,7 @@ class Tools:
             yield path
 
     def settings(self, folders: Iterable[str]) -> Iterator[str]:
-        """Their files that may hold a login. The sweep leaves out a toolchain as a whole."""
+        """The files of these installations that may hold a login, which the sweep would skip."""
         for folder in filter(self._is_installation, dict.fromkeys(folders)):
             for pattern in self._rules["settings"]:
                 found = glob.glob(os.path.join(glob.escape(folder), pattern))
@@ -89,9 +89,9 @@ class Tools:
         real = os.path.realpath(path)
         if real in self._too_wide or not os.path.exists(real):
             return False
-        is_ours = self._machine.home and is_under(real, self._machine.home)
-        is_foreign = any(is_under(real, each) for each in self._foreign)
-        return bool(is_ours) or self._mounts.shows(real) or not is_foreign
+        if self._mounts.shows(real) or (self._machine.home and is_under(real, self._machine.home)):
+            return True
+        return not any(is_under(real, each) for each in self._foreign)
 
     def _is_installation(self, folder: str) -> bool:
         return folder not in self._too_wide and any(
@@ -112,19 +112,20 @@ class Tools:
         """Where the audit inside finds its code: nowhere that the room's PYTHONPATH alone names."""
         given = {*map(os.path.abspath, os.environ.get("PYTHONPATH", "").split(os.pathsep))}
         entries = sys.path if sys.flags.safe_path else sys.path[1:]
-        own = [
-            entry
-            for entry in entries
-            if os.path.isabs(entry)
-            and os.path.exists(entry)
-            and os.path.realpath(entry) not in self._too_wide
-            if is_under(entry, sys.prefix)
-            or not (entry in given or self._mounts.kind_at(os.path.realpath(entry)) == "write")
-        ]
+
+        def is_trusted(entry: str) -> bool:
+            real = os.path.realpath(entry)
+            if not (os.path.isabs(entry) and os.path.exists(entry)) or real in self._too_wide:
+                return False
+            if is_under(entry, sys.prefix):
+                return True
+            return entry not in given and self._mounts.kind_at(real) != "write"
+
+        own = filter(is_trusted, entries)
         return list(dict.fromkeys([*own, _LIBRARIES, os.path.dirname(_PACKAGE)]))
 
     def of_roomscan(self) -> Iterator[str]:
-        """Its interpreter, code, rules and libraries."""
+        """The paths of roomscan's interpreter, code, rules and libraries."""
         for prefix in dict.fromkeys((sys.base_prefix, sys.prefix)):
             if self._is_installation(os.path.realpath(prefix)):
                 yield prefix

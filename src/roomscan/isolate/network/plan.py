@@ -50,10 +50,12 @@ class Contents(NamedTuple):
         """As the room has it, so a copy shows only the entries that were kept."""
         real = os.path.realpath(file)
         content = self.mounts.content_at(real)
-        with contextlib.suppress(UnreadableError):
+        try:
             if content is None and self.mounts.shows(real):
                 content = read_whole(real)
-        return decode(content or b"")
+            return decode(content or b"")
+        except UnreadableError:
+            return ""  # the audit reports it
 
 
 def choose(policy: Policy, contents: Contents, listeners: Iterable[Listener]) -> Network:
@@ -82,6 +84,7 @@ def _of_settings(contents: Contents) -> Iterator[int]:
 
 
 def _of_keys(contents: Contents) -> Iterator[int]:
+    yield from ports.of_endpoints({key.service for key in contents.granted}, contents.env)
     for key in filter(ports.is_for_loopback, contents.granted):
         yield from ports.of_key(key, [*_entries(key, contents)], contents.env)
 

@@ -23,17 +23,25 @@ _SCHEME_PORTS = {"http": 80, "https": 443}
 
 def of_variables(env: Mapping[str, str]) -> Iterator[int]:
     """Those of the agent's model and of a proxy."""
-    return _of_named(env.items(), ["variables"])
+    return _of_named(env.items(), _names("variables"))
 
 
 def of_agent_settings(text: str) -> Iterator[int]:
     """Those of the agent's model, its MCP servers and its proxy."""
-    return _of_named(_settings_in(text), ["variables", "agent_settings"])
+    return _of_named(_settings_in(text), _names("variables") + _names("agent_settings"))
 
 
 def of_tool_settings(text: str) -> Iterator[int]:
     """Those of a proxy for git, npm, pip or a granted service's tool."""
-    return _of_named(_settings_in(text), ["tool_settings"])
+    return _of_named(_settings_in(text), _names("tool_settings"))
+
+
+def of_endpoints(granted_services: Iterable[str], env: Mapping[str, str]) -> Iterator[int]:
+    """Those to which a variable redirects a granted service's tools, as for LocalStack."""
+    endpoints = rulebook.table("network")["endpoints"]
+    return _of_named(
+        env.items(), [endpoints[each] for each in granted_services if each in endpoints]
+    )
 
 
 def is_for_loopback(key: Key) -> bool:
@@ -77,12 +85,16 @@ def _settings_in(text: str) -> Iterator[tuple[str, str]]:
         yield setting[1], setting[2]
 
 
-def _of_named(settings: Iterable[tuple[str, str]], groups: Sequence[str]) -> Iterator[int]:
-    lists = rulebook.table("network")["ports"]
-    names = re.compile("|".join(each for group in groups for each in lists[group]), re.IGNORECASE)
+def _names(group: str) -> list[str]:
+    return list(rulebook.table("network")["ports"][group])
+
+
+def _of_named(settings: Iterable[tuple[str, str]], names: Sequence[str]) -> Iterator[int]:
+    """The ports of the loopback addresses whose names match one of these expressions."""
     for name, value in settings:
-        address = _ADDRESS.match(value) if names.fullmatch(name) else None
-        if address and (port := _port_of(address)):
+        address = _ADDRESS.match(value)
+        is_wanted = address and any(re.fullmatch(each, name, re.IGNORECASE) for each in names)
+        if address and is_wanted and (port := _port_of(address)):
             yield port
 
 
