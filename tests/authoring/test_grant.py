@@ -48,7 +48,8 @@ def test_from_a_subfolder_it_goes_to_the_policy_above(room):
     room.commit()
     room.write("svc/.env", f"A={room.mint.github()}\n")
     room.run("grant", room.audit().keys[0].id, cwd=room.tree / "svc")
-    assert grants(room) == [{"service": "github", "file": "svc/.env"}]
+    key_id = room.audit().keys[0].id
+    assert grants(room) == [{"service": "github", "file": "svc/.env", "only": key_id}]
 
 
 @pytest.mark.parametrize(

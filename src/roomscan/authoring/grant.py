@@ -124,8 +124,12 @@ def naming(key: Key, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
         except InputError:
             continue
         (standing,) = Scene([Agent("", "policy", grants=(wanted,))], keys).everyone
-        if [*standing.granted] == [key.id]:
-            return fields
+        if [*standing.granted] != [key.id]:
+            continue
+        if "file" in fields and "profile" not in fields:
+            # The file alone would also grant each key that is added to it later.
+            fields["only"] = key.id
+        return fields
     return {}
 
 
@@ -141,7 +145,6 @@ def _selectors(key: Key, policy: PolicyFiles) -> Iterator[Fields]:
     for at in key.locations:
         if at.file and not at.in_history:
             file = {"file": policy.written(at.file)}
-            # The file alone would also grant each key that is added to it later.
             for name in filter(None, (*at.selection.names[:1], at.variable)):
                 yield {**file, "profile": name, **pinned}
             yield file | pinned
