@@ -51,7 +51,7 @@ gemini-cli-env:
   moved: ['{gemini.dotenv}']
   format: dotenv
   keys: |
-    API key: secret=GEMINI_API_KEY alias="model" late=true
+    API key: secret=GEMINI_API_KEY alias="model"
 
 gemini-cli-encrypted:
   service: gemini
@@ -132,7 +132,7 @@ mcp:
     MCP server's secret: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile}|servers/{profile}|mcp/{profile} service=url|httpUrl|serverUrl|"{profile}" settings=env/*|environment/*|headers/*|oauth/clientSecret|auth/CLIENT_SECRET|transport/env/*|transport/headers/* arguments=args|command|transport/args url=url|httpUrl|serverUrl|transport/url alias="server {profile} {project}"
     MCP server's secret: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile}|servers/{profile}|mcp/{profile} settings=args|command|url|httpUrl|serverUrl~(^[\w.-]{20,}$|(?<=/)[\w-]{20,}(?=/|$)) alias="server {profile} {project}"
     MCP server's secret address: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile}|servers/{profile}|mcp/{profile} service=url|httpUrl|serverUrl|"{profile}" secret=args|command|url|httpUrl|serverUrl~^https?://[^/]+/(?:[^?]*/)?(?:(?<=/[su]/)|(?=[a-z\d_=]{40}))((?=[^/]*\d)[\w=-]{24,})(?:[/?]|$) alias="server {profile} {project}"
-    MCP login: at=mcpServers/{profile} service=url|transport/url|"{profile}"|"mcp" host=url|transport/url secret=oauth/tokens/access_token refresh=oauth/tokens/refresh_token parts=oauth/clientInformation/client_secret late=true
+    MCP login: at=mcpServers/{profile} service=url|transport/url|"{profile}"|"mcp" host=url|transport/url secret=oauth/tokens/access_token refresh=oauth/tokens/refresh_token parts=oauth/clientInformation/client_secret
     MCP headers helper: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile} service=url|"{profile}"|"mcp" host=url helper=headersHelper alias="server {profile} {project}"
     API key: at=provider/{profile} service="{profile}" secret=options/apiKey alias="model" keep_entry=true
     API key: service="anthropic" secret=primaryApiKey alias="model"

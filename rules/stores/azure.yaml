@@ -15,6 +15,7 @@ azure-service-principals:
   content: ['"activeDirectoryEndpointUrl":']
   variables: [AZURE_, ARM_, IDENTITY_ENDPOINT, MSI_ENDPOINT]
   code: azure
+  copy: azure
 
 azure-encrypted:
   service: azure

@@ -54,6 +54,13 @@ netrc:
   code: netrc
   copy: netrc
 
+authinfo:
+  service: unknown
+  paths: [~/.authinfo]
+  files: [.authinfo]
+  code: netrc
+  copy: netrc
+
 gh:
   service: github
   paths: [~/.config/gh/hosts.yml, '{appdata}/GitHub CLI/hosts.yml']

@@ -92,7 +92,7 @@ cloudflared-login:
   content: [BEGIN ARGO TUNNEL TOKEN]
   format: pem
   keys: |
-    tunnel login: at=ARGO_TUNNEL_TOKEN account=accountID secret=apiToken parts=serviceKey late=true
+    tunnel login: at=ARGO_TUNNEL_TOKEN account=accountID secret=apiToken parts=serviceKey
 
 cloudflared-tunnel:
   service: cloudflare
@@ -100,10 +100,10 @@ cloudflared-tunnel:
   content: ['"TunnelSecret"']
   format: json
   keys: |
-    tunnel credentials: account=AccountTag principal=TunnelID secret=TunnelSecret late=true
+    tunnel credentials: account=AccountTag principal=TunnelID secret=TunnelSecret
   variables: [TUNNEL_CRED_CONTENTS]
   variable_keys: |
-    tunnel credentials: at=TUNNEL_CRED_CONTENTS account=AccountTag principal=TunnelID secret=TunnelSecret late=true
+    tunnel credentials: at=TUNNEL_CRED_CONTENTS account=AccountTag principal=TunnelID secret=TunnelSecret
 
 supabase:
   service: supabase

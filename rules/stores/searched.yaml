@@ -18,3 +18,7 @@ agent-keys:
 
 tool-folders:
   paths: [~/.oci/sessions/**, ~/.ansible/*, ~/.scwrc, ~/.cloudflared/*, $SOPS_AGE_SSH_PRIVATE_KEY_FILE]
+
+solana:
+  service: solana
+  paths: [~/.config/solana/id.json]

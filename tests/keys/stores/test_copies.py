@@ -57,8 +57,8 @@ def with_comment(sample, text, secret):
         return f"{text}\n<!-- {secret} -->\n"
     if form == "json":
         return text.replace("\n", f" // {secret}\n", 1) + f"\n/* {secret} */\n"
-    if text.startswith("{"):
-        return text  # Docker's JSON has no comments
+    if text.startswith(("{", "[\n")):
+        return text  # the JSON of Docker and Azure has no comments
     if form != "properties" and sample.store not in ("pgpass", "git-credentials"):
         text = text.replace("\n", f" # {secret}\n", 1)
     return f"{text}\n# {secret}\n"

@@ -20,7 +20,6 @@ OTHER_WORDS = {
         "active",
         "logout",
         "harmless",
-        "late",
         "owner",
         "keep_entry",
     ),

@@ -60,18 +60,10 @@ def _pairs(texts: list[FieldText], _source: Source) -> Iterator[Found]:
         if re.fullmatch(_REFERENCE, value):
             continue
         user, _, password = (value if ":" in value else decoded(value)).partition(":")
-        if not password:
+        if not password or user_names.is_token(user, password):
             yield from _key(user, text.whole)
-        elif user_names.is_token(user, password):
-            yield from _user_as_key(user, text.whole, password)
         else:
             yield from (_with_user(key, user) for key in _key(password, text.whole))
-
-
-def _user_as_key(user: str, whole: str, password: str, host: str | None = None) -> Iterator[Found]:
-    """Stored ids may have been made from the password."""
-    formerly = (Found(UNKNOWN, "", password, host=host),) if password else None
-    return (key._replace(host=host, formerly=formerly) for key in _key(user, whole))
 
 
 def _with_user(key: Found, user: str) -> Found:
@@ -86,7 +78,7 @@ def _urls(texts: list[FieldText], _source: Source) -> Iterator[Found]:
         user, _, password = userinfo.partition(":")
         host = host_of(address)
         if user_names.is_token(unquote(user), password):
-            yield from _user_as_key(unquote(user), user, password, host)
+            yield from (key._replace(host=host) for key in _key(unquote(user), user))
         elif password:
             for key in _key(unquote(password), password):
                 yield _with_user(key._replace(host=host), unquote(user))
@@ -108,9 +100,7 @@ def _settings(texts: list[FieldText], source: Source) -> Iterator[Found]:
     seen: set[str] = set()
     for found in passes.in_text(source, together):
         if found.evidence is not Evidence.GUESS:
-            # Stored ids know a token of a newer shape by its name, so that is read as well.
-            if found.formerly != () or found.evidence is not Evidence.SHAPE:
-                seen.update(found.values)
+            seen.update(found.values)
             yield found.placed(offset=None, line=None)
     for name, value, whole, _ in texts:
         if "://" in value:

@@ -76,13 +76,6 @@ def _sources_at(
     return [each._replace(store=store, live=is_live, selected_by=selected_by) for each in sources]
 
 
-def is_late(source: Source) -> bool:
-    """Whether format 1 did not know this store: a backup, or one that is named by the tree."""
-    folder, name = _split(source)
-    is_copy = not source.live and original_name(name) != name
-    return (is_copy or not source.store) and not _called(folder, name, source.installed)
-
-
 def _split(source: Source) -> tuple[str, str]:
     folder, _, name = ("/" + source.path.replace("!", "/")).rpartition("/")
     return folder, name

@@ -43,9 +43,7 @@ def login(service: str, host: str | None, user: str, password: str) -> Found | N
     name = None if _NUMBERED_NAME.fullmatch(user) else user or None
     found = Found(service, "password", password, host=host, profile=name, principal=name)
     if is_token(user, password):
-        formerly = (found._replace(secret=password or user),)
-        token = Found(service, "token", user, host=host, formerly=formerly)
-        return None if is_placeholder(user) else token
+        return None if is_placeholder(user) else Found(service, "token", user, host=host)
     return None if not password or is_placeholder(password) else found._replace(masked=masked(user))
 
 

@@ -40,11 +40,14 @@ def _quoted(value: str) -> str:
 
 def _logins(document: Document) -> Iterator[tuple[Found, dict[str, str]]]:
     hosts: set[str | None] = set()
-    for line, entry in _entries(document.text):
+    is_authinfo = document.store == "authinfo"
+    for line, entry in _entries(document.text, has_own_words=is_authinfo):
         host = logins.split_url(entry.get("machine", "")).host
         service = services.of_host(host).service if host else UNKNOWN
         found = logins.login(service, host, entry.get("login", ""), entry.get("password", ""))
-        if found:
+        if found and is_authinfo:
+            yield found.placed(line=line), entry  # only Emacs reads it, so it is not git's login
+        elif found:
             # Git signs in with these too, and sends the default entry to every host.
             found = (
                 found.linked(
@@ -58,7 +61,8 @@ def _logins(document: Document) -> Iterator[tuple[Found, dict[str, str]]]:
             hosts.add(host)
 
 
-def _entries(text: str) -> Iterator[tuple[int, dict[str, str]]]:
+def _entries(text: str, has_own_words: bool) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each entry with its first line. With `has_own_words`, any word may name a field."""
     entry: dict[str, str] = {}
     field = bad_line = None
     start, in_macro = 1, False
@@ -72,7 +76,7 @@ def _entries(text: str) -> Iterator[tuple[int, dict[str, str]]]:
             elif keyword == "macdef" or word.startswith("#"):
                 in_macro = keyword == "macdef"
                 break
-            elif keyword == "default" or keyword in _FIELDS:
+            elif keyword == "default" or keyword in _FIELDS or has_own_words:
                 if keyword in ("machine", "default") or keyword in entry:
                     yield start, entry
                     # A second login under one machine is an entry of its own.

@@ -95,6 +95,8 @@ def of_copies(store: dict[str, Any]) -> CopyWriter | None:
     match store.get("copy"):
         case "aws":
             from roomscan.keys.stores.aws.credentials import copy
+        case "azure":
+            from roomscan.keys.stores.azure.az import copy
         case "claude_code":
             from roomscan.keys.stores.claude_code import copy_logins as copy
         case "docker":

@@ -106,10 +106,7 @@ class TableEntry:
         passwords = [text.value for text in self._fields.texts(fields, self._field)]
         passwords += map(decoded, self._all("base64"))
         if all(user_names.is_token(user, password) for password in passwords or [""]):
-            token = Found(UNKNOWN, "", user)
-            # Stored ids may have been made from the password.
-            logins = (Found(UNKNOWN, "", each, principal=user) for each in passwords)
-            self._token = token._replace(formerly=(token, *logins))
+            self._token = Found(UNKNOWN, "", user)
             if self._document:
                 self._document.harmless.update(passwords, self._all("base64"))
         else:
@@ -142,8 +139,7 @@ class TableEntry:
             keys = [self._described(self._token)]
         else:
             keys = self._secrets()
-        for found in keys:
-            yield self._in_store(found._replace(formerly=()) if "late" in self._rule else found)
+        yield from map(self._in_store, keys)
 
     def _secrets(self) -> Iterator[Found]:
         keys = [
@@ -227,7 +223,6 @@ class TableEntry:
                 account=found.account or labels.get("account"),
                 principal=found.principal or labels.get("principal"),
                 masked=self._masked,
-                formerly=found.formerly and tuple(map(self._described, found.formerly)),
             )
             .lasting(expires=found.lifetime.expires or (to_seconds(expiry) if expiry else None))
             .linked(opens=(*found.links.opens, *map(Target, self._all("opens"))))

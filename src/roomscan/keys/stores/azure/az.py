@@ -9,9 +9,10 @@ from typing import Any
 from roomscan.keys.detect import passes
 from roomscan.keys.detect.named.values import is_placeholder
 from roomscan.keys.found import STORE_DEFAULT, Evidence, Found
+from roomscan.keys.stores.copying import StoreCopy, Wanted
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import loose
-from roomscan.keys.stores.formats.structured import load_json
+from roomscan.keys.stores.formats.structured import dump_json, load_json
 from roomscan.keys.stores.formats.times import to_seconds
 from roomscan.model import UnreadableError
 from roomscan.room.source import source_at
@@ -132,17 +133,29 @@ def _entries(document: Document) -> Iterator[Found]:
     """Service principals, in the CLI's list or one to a file, and the logins of an older CLI."""
     content = load_json(document.text)
     for entry in loose.mappings([content] if isinstance(content, dict) else content):
-        if "userId" not in entry:
-            yield from _principal(entry, document)
-            continue
-        refresh = list(loose.secrets(entry, "refreshToken"))
-        # The entry's expiry is in local time with no zone, so the token's own claim is used.
-        access = loose.secrets(entry, "accessToken")
-        found = login(entry["userId"], loose.text(entry.get("_authority")).rpartition("/")[2])
-        if refresh:
-            yield _with_tokens(found, refresh, [(token, None) for token in access])
-        elif access:
-            yield found._replace(secret=access[0])
+        yield from _in_entry(entry, document)
+
+
+def copy(document: Document, wanted: Wanted) -> StoreCopy:
+    """A file of service principals or older logins, with the granted ones alone."""
+    content = load_json(document.text)
+    entries = loose.mappings([content] if isinstance(content, dict) else content)
+    kept = [each for each in entries if any(map(wanted.keeps, _in_entry(each, document)))]
+    return StoreCopy(dump_json(content if isinstance(content, dict) and kept else kept).encode())
+
+
+def _in_entry(entry: dict[str, Any], document: Document) -> Iterator[Found]:
+    if "userId" not in entry:
+        yield from _principal(entry, document)
+        return
+    refresh = list(loose.secrets(entry, "refreshToken"))
+    # The entry's expiry is in local time with no zone, so the token's own claim is used.
+    access = loose.secrets(entry, "accessToken")
+    found = login(entry["userId"], loose.text(entry.get("_authority")).rpartition("/")[2])
+    if refresh:
+        yield _with_tokens(found, refresh, [(token, None) for token in access])
+    elif access:
+        yield found._replace(secret=access[0])
 
 
 def _principal(entry: dict[str, Any], document: Document) -> Iterator[Found]:
