@@ -6,10 +6,12 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 
 import roomscan
 from roomscan.report import json as json_report
 from roomscan.report import text as text_report
+from roomscan.system import records, stamps
 
 from mint import Mint
 
@@ -19,13 +21,14 @@ PIECE = 12
 
 
 class Room:
-    """Every output passes through `assert_no_secret`, which knows all that `mint` has minted."""
+    """Every output, and the cache, is searched for all the keys that `mint` has minted."""
 
     def __init__(self, folder, seed):
         self.folder = folder
         self.tree, self.home = folder / "tree", folder / "home"
         self.tree.mkdir()
         self.home.mkdir()
+        self.cache = folder / "cache"  # for `audit(cache=...)`; the command's own is in the home
         self.env = {}
         self.mint = Mint(seed)
 
@@ -59,7 +62,22 @@ class Room:
         report = roomscan.audit(self.tree, **{"home": self.home, "env": self.env, **options})
         for output in (repr(report), json_report.check(report), text_report.check(report)):
             self.assert_no_secret(output)
+        self.assert_no_secret(self.cache_content().decode("latin-1"))
         return report
+
+    def settle(self):
+        """Wait until the cache will remember the files that have just been written."""
+        time.sleep(stamps.SETTLING_NS / 1e9 + 0.01)
+
+    def cache_content(self):
+        """The names and bytes of the cache's files, and what those bytes decode to."""
+        parts = []
+        for folder in (self.cache, self.home / ".cache/roomscan"):
+            for file in filter(os.path.isfile, sorted(folder.glob("*.clean"))):
+                content = file.read_bytes()
+                parts += [file.name.encode(), content]
+                parts += (data for _, data in records.decode(file.stem, content))
+        return b"\n".join(parts)
 
     def process_env(self):
         return {"HOME": str(self.home), "PATH": GIT_FOLDER, **self.env}
@@ -72,6 +90,7 @@ class Room:
         options = {"cwd": self.tree, "env": self.process_env(), "timeout": 120, **options}
         result = subprocess.run(command, capture_output=True, text=True, check=False, **options)
         self.assert_no_secret(result.stdout + result.stderr)
+        self.assert_no_secret(self.cache_content().decode("latin-1"))
         assert "Traceback" not in result.stderr
         return result
 

@@ -9,7 +9,9 @@ import pytest
 
 from roomscan.system import git
 
-from rooms import places
+from rooms import findings, places
+
+DENY = '[[deny]]\nservice = "github"\n'
 
 
 def commit_and_delete(room):
@@ -23,7 +25,7 @@ def commit_and_delete(room):
 
 def test_a_location_gives_commit_and_path(room):
     commit = commit_and_delete(room)
-    assert room.audit().verdict == "pass"
+    assert room.audit(history=False).keys == ()
     for option in ("history", "destructive"):
         [key] = room.audit(**{option: True}).keys
         assert [(at.path, at.line, at.commit) for at in key.locations] == [
@@ -132,7 +134,7 @@ def test_a_git_that_is_too_old_is_named(room):
     old = room.folder / "git"
     old.write_text(
         '#!/bin/sh\ncase "$*" in\n*" version") echo git version 2.25.1;;\n'
-        f'*object:type*) exit 128;;\n*) exec {shutil.which("git")} "$@";;\nesac\n'
+        f'*batch-all-objects*) exit 128;;\n*) exec {shutil.which("git")} "$@";;\nesac\n'
     )
     old.chmod(0o755)
     room.env["PATH"] = str(room.folder)
@@ -227,7 +229,7 @@ def test_of_the_objects_folder_only_gits_own_data_is_left_to_history(room, form)
     commit_and_delete(room)
     room.git("repack", "-q")
     room.write(".git/objects/ab/notes", room.mint.github())
-    assert places(room.audit()) == [("github", [".git/objects/ab/notes:1"])]
+    assert places(room.audit(history=False)) == [("github", [".git/objects/ab/notes:1"])]
     assert len(room.audit(history=True).keys) == 2
 
 
@@ -320,3 +322,103 @@ def test_a_missing_blob_is_a_blind_spot(room, committed):
     blob = hashlib.sha1(b"blob 4\0lost").hexdigest()
     (room.tree / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert {spot.path for spot in room.audit(history=True).blind_spots} == {".git"}
+
+
+def leave_in_history(room, way, text):
+    room.commit()
+    file = room.write(".env", text)
+    if way == "stashed":
+        room.git("stash", "-u")
+    elif way == "staged":
+        room.git("add", ".env")
+        room.write(".env", "A=1\n")
+    else:
+        room.commit()
+        file.unlink()
+        room.commit()
+
+
+@pytest.mark.parametrize("way", ["committed", "stashed", "staged"])
+def test_by_default_a_second_key_in_history_is_an_error(room, way):
+    room.policy(DENY)
+    leave_in_history(room, way, f"A={room.mint.github()}\n")
+    [finding] = findings(room.audit(), "second-key")
+    assert (finding.severity, room.run("check").returncode) == ("error", 1)
+    result = room.run("check", "--no-history")
+    assert (result.returncode, "Not read  git history" in result.stdout) == (0, True)
+
+
+@pytest.mark.parametrize("way", ["committed", "stashed", "staged"])
+def test_by_default_all_other_keys_there_make_one_warning(room, way):
+    text = f"A={room.mint.github()}\nB={room.mint.github()}\nC={room.mint.stripe()}\n"
+    leave_in_history(room, way, text)
+    report = room.audit()
+    assert findings(report) == [("stray-key", "warning")]
+    assert report.findings[0].summary.startswith("3 possible keys lie only in git history")
+    for option in ("history", "destructive"):
+        severities = [severity for _, severity in findings(room.audit(**{option: True}))]
+        assert severities == ["error"] * 3
+
+
+def test_a_key_in_history_is_a_spare_but_makes_no_other_key_one(room):
+    leave_in_history(room, "committed", f"A={room.mint.github()}\n")
+    room.write("~/.zshrc", f"export B={room.mint.github()}\n")
+    assert findings(room.audit()) == [("second-key", "error"), ("stray-key", "warning")]
+    assert findings(room.audit(), "second-key")[0].location.commit
+
+
+def test_older_versions_of_a_file_change_no_finding_about_it(room):
+    token = room.mint.github()
+    for comment in ("", "  # pragma: allowlist secret"):
+        room.write("a.py", f"token = '{token}'{comment}\n")
+        room.write("config/.env", f"DB_PASSWORD={room.mint.password()}\n")
+        room.commit()
+    without = {finding.id for finding in room.audit(history=False).findings}
+    [new] = [finding for finding in room.audit().findings if finding.id not in without]
+    assert new.summary.startswith("1 possible key lies only in git history")
+    assert len(room.audit().findings) == len(without) + 1
+
+
+def test_destructive_does_not_go_without_history(room):
+    assert room.run("check", "--destructive", "--no-history").returncode == 2
+
+
+@pytest.mark.parametrize("left_out", ["blob:none", "tree:0"])
+def test_a_partial_clone_is_counted_and_read_as_far_as_it_goes(room, left_out):
+    commit_and_delete(room)
+    room.git("config", "uploadpack.allowFilter", "true")
+    room.git("clone", "-q", f"--filter={left_out}", room.tree.as_uri(), "../partial")
+    room.tree = room.folder / "partial"
+    leave_in_history(room, "committed", "DB_PASSWORD=sunflower\n")
+    for cache in (None, room.cache, room.cache):
+        report = room.audit(cache=cache)
+        assert report.coverage.skipped == (("history that a partial clone lacks", 1),)
+        assert (report.verdict, [key.locations[0].path for key in report.keys]) == (
+            "pass",
+            [".env"],
+        )
+    assert "partial" in room.audit(destructive=True).blind_spots[0].reason
+
+
+def test_a_ref_to_a_tree_and_another_worktrees_index_give_names(room):
+    room.commit()
+    room.git("worktree", "add", "-q", "../linked")
+    room.write("../linked/b/.env", "DB_PASSWORD=moonflower\n")
+    room.git("add", ".", cwd=room.folder / "linked")
+    room.write("a/.env", "DB_PASSWORD=sunflower\n")
+    room.git("add", ".")
+    room.git("update-ref", "refs/snapshots/one", room.git("write-tree").stdout.strip())
+    room.git("rm", "-qrf", "a")
+    report = room.audit()
+    assert sorted(key.locations[0].path for key in report.keys) == [".git/index!b/.env", "a/.env"]
+    assert all(key.locations[0].in_history for key in report.keys)
+
+
+def test_by_default_the_commits_of_a_granted_file_are_no_copies_of_its_key(room):
+    room.policy('[[grant]]\nservice = "github"\nfile = "token"\n')
+    token = room.mint.github()
+    room.write("token", token)
+    room.commit()
+    assert findings(room.audit(), "exposed-grant") == []
+    leave_in_history(room, "committed", f"A={token}\n")
+    assert [each.location.path for each in findings(room.audit(), "exposed-grant")] == [".env"]

@@ -81,13 +81,39 @@ def test_the_scripts_of_a_python_environment_are_read(room):
     assert paths(room.audit()) == ["~/env/bin/activate"]
 
 
-def test_large_files_are_read_by_their_kind(room):
-    for name in ("a.log", "b.yaml", "c.pem", "d.MP4", "program"):
-        room.write(f"~/big/{name}", PADDING + room.mint.github())
+def test_large_files_are_read_if_they_are_text_or_may_hold_keys(room):
+    for name in ("a.har", "b.ipynb", "c.MP4", "notes"):
+        room.write(f"~/big/{name}", PADDING * 3 + room.mint.github())
+    for name in ("d.log", "e.pem", "program"):
+        room.write(f"~/big/{name}", "\0" + PADDING + room.mint.github())
+    room.write("~/big/wide", (PADDING + room.mint.github()).encode("utf-16"))
     report = room.audit()
-    assert paths(report) == ["~/big/b.yaml", "~/big/c.pem"]
-    assert dict(report.coverage.skipped) == {"file of over 1 MB at home": 2, "large media file": 1}
-    assert len(paths(room.audit(destructive=True))) == 4
+    read = ("a.har", "b.ipynb", "d.log", "e.pem", "notes", "wide")
+    assert paths(report) == [f"~/big/{name}" for name in read]
+    skipped = {"binary file of over 1 MB at home": 1, "large media file": 1}
+    assert dict(report.coverage.skipped) == skipped
+    assert len(paths(room.audit(destructive=True))) == 7
+
+
+@pytest.mark.parametrize(
+    ("top", "marker", "file"),
+    [
+        (".cache/pypoetry/virtualenvs/app-py3.12", "pyvenv.cfg", "bin/activate"),
+        ("Library/Caches/pypoetry/virtualenvs/app", "pyvenv.cfg", "bin/activate.fish"),
+        (".pyenv/versions/3.12.1/envs/app", "pyvenv.cfg", "bin/postactivate"),
+        (".pyenv/versions/3.12.1", "bin/python", "pip.conf"),
+        (".pyenv/versions/miniconda3/envs/app", "conda-meta/history", "etc/conda/activate.d/a.sh"),
+        (".nvm/versions/node/v20.1.0", "bin/node", "etc/npmrc"),
+        ("code/a/.tox/py312", "../CACHEDIR.TAG", "Scripts/Activate.ps1"),
+    ],
+)
+def test_what_people_edit_in_an_environment_is_read_wherever_it_lies(room, top, marker, file):
+    room.write(f"~/{top}/{file}", f"export GH_TOKEN={room.mint.github()}\n")
+    room.write(f"~/{top}/{marker}", CACHE_TAG)
+    room.write(f"~/{top}/lib/other.txt", room.mint.github())
+    assert paths(room.audit()) == [f"~/{top}/{file}"]
+    room.policy(f'exclude = ["~/{top}/"]')
+    assert paths(room.audit()) == []
 
 
 def test_what_cannot_be_read_is_counted_or_is_one_blind_spot_for_each_cause(room):

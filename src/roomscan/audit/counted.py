@@ -4,6 +4,7 @@ from roomscan.keys.scan.scanned import Scanned
 
 _LABELS = {
     "shallow": "history before a shallow clone",
+    "partial-clone": "history that a partial clone lacks",
     "packed-history": "packed git history",
     "large-possible-store": "too large to parse as a store",
 }

@@ -11,6 +11,7 @@ from roomscan.audit.inputs import excludes_of
 from roomscan.keys import collect
 from roomscan.keys.scan.rounds import Scanner
 from roomscan.keys.scan.scanned import Scanned, joined
+from roomscan.keys.values import KeyValues
 from roomscan.model import AccessRules, Coverage
 from roomscan.room import sweep
 from roomscan.room.exclude import Excludes
@@ -25,43 +26,64 @@ class ReadingScope(NamedTuple):
     history: bool
     rule_sets: Sequence[AccessRules]  # one for each way into home; with none, nothing is swept
     stores_only: bool  # with no packages or history: enough to tell what a sandbox must hide
-    also: Sequence[str]
+    also: Sequence[str]  # further places to sweep
+    whole: Sequence[str]  # further places to read with nothing left out
+    look_for: KeyValues
 
 
 def gather(
     scanner: Scanner, declared: Declarations, scope: ReadingScope
 ) -> tuple[Scanned, Coverage]:
+    """All that was found, and how much was read."""
     machine = scanner.machine
     excludes = None if scope.destructive else excludes_of(declared.policy, machine)
+    # A narrow audit has cache files of its own, or it would take the others' entries for stale.
+    depth = "stores only" if scope.stores_only else "all"
+
+    known, scanner = collect.in_known_places(
+        scanner.of_part("known places", depth, machine.home or ""),
+        declared.agents,
+        scope.stores_only,
+        scope.look_for,
+    )
     walker = Walker(
         machine, exclude=excludes.in_tree if excludes else None, packages=not scope.stores_only
     )
-    known, scanner = collect.in_known_places(scanner, declared.agents, scope.stores_only)
+    tree = _read_tree(scanner.of_part("tree", depth, machine.tree), declared, known, walker)
+    known = joined(known, tree)
 
-    soot_files: list[str] = []
-    folders = [(folder, machine.show(folder)) for folder in (machine.tree, *machine.roots)]
-    tree = collect.in_tree(scanner, known, noting_soot_files(walker.walk(*folders), soot_files))
-    spots = (*walker.blind_spots, *soot.unclaimed(soot_files, declared.agents))
-    known = joined(known, tree, Scanned(blind_spots=spots, skipped=(*walker.skipped.elements(),)))
+    done = {source.file for source in known.visited} | walker.walked
+    in_whole, done = _read_whole(scanner.of_part("whole", depth), scope.whole, known, done)
+    swept, excluded = _sweep(
+        scanner.of_part("sweep", depth, machine.home or ""), excludes, scope, known, done
+    )
+    history = histories.of_tree(scanner, excludes, walker) if scope.history else Scanned()
 
-    swept, excluded = _sweep(scanner, excludes, scope, known, walker)
-    history = Scanned()
-    if scope.history:
-        history = histories.of_tree(scanner, excludes, walker.repositories)
-    whole = joined(known, swept, history)
-    whole = whole if scope.destructive else counted(whole)
-    return whole, Coverage(
+    everything = joined(known, in_whole, swept, history)
+    if not scope.destructive:
+        everything = counted(everything)
+    return everything, Coverage(
         files=known.files_in("tree"),
-        size=whole.size,
-        home_files=whole.files_in("home"),
+        size=everything.size,
+        home_files=everything.files_in("home"),
         variables=len(machine.env),
-        history_blobs=whole.files_in("history"),
-        skipped=tuple(sorted(Counter(whole.skipped).items())),
+        history_blobs=everything.files_in("history"),
+        skipped=tuple(sorted(Counter(everything.skipped).items())),
         excluded=tuple(sorted(walker.excluded + excluded)),
     )
 
 
+def _read_tree(scanner: Scanner, declared: Declarations, known: Scanned, walker: Walker) -> Scanned:
+    machine = scanner.machine
+    soot_files: list[str] = []
+    folders = [(folder, machine.show(folder)) for folder in (machine.tree, *machine.roots)]
+    tree = collect.in_tree(scanner, known, noting_soot_files(walker.walk(*folders), soot_files))
+    spots = (*walker.blind_spots, *soot.unclaimed(soot_files, declared.agents))
+    return joined(tree, Scanned(blind_spots=spots, skipped=(*walker.skipped.elements(),)))
+
+
 def noting_soot_files(sources: Iterable[Source], noted: list[str]) -> Iterator[Source]:
+    """The same sources. The path of each that declares a Soot is added to `noted`."""
     for source in sources:
         if (
             not (source.installed or source.again)
@@ -72,18 +94,33 @@ def noting_soot_files(sources: Iterable[Source], noted: list[str]) -> Iterator[S
         yield source
 
 
+def _read_whole(
+    scanner: Scanner, places: Sequence[str], known: Scanned, done: set[str | None]
+) -> tuple[Scanned, set[str | None]]:
+    """What the places hold, and `done` with their folders and files added."""
+    if not places:
+        return Scanned(), done
+    walker = sweep.WholePlaces(scanner.machine, places, done)
+    scanned = collect.in_sweep(scanner, known, walker.sources())
+    unread = Scanned(blind_spots=(*walker.blind_spots,), skipped=(*walker.skipped.elements(),))
+    return joined(scanned, unread), done | walker.walked | {*walker.places}
+
+
 def _sweep(
-    scanner: Scanner, excludes: Excludes | None, scope: ReadingScope, known: Scanned, tree: Walker
+    scanner: Scanner,
+    excludes: Excludes | None,
+    scope: ReadingScope,
+    known: Scanned,
+    done: set[str | None],
 ) -> tuple[Scanned, list[str]]:
-    """With the paths that the policy left out."""
+    """What the rest of home holds, and the paths there that the policy left out."""
     machine = scanner.machine
     if not scope.rule_sets:
         return Scanned(), []
     if not machine.home:
         outside = [top for top in sweep.checkouts(machine.tree) if not machine.in_tree(top)]
-        return Scanned(skipped=("the rest of the repository",) * len(outside)), []
+        return Scanned(skipped=tuple("the rest of the repository" for _ in outside)), []
     left_out = excludes.in_sweep if excludes else None
-    done = {source.file for source in known.visited} | tree.walked
     walker = sweep.Sweep(
         machine, scope.rule_sets, scope.destructive, left_out, done, collect.is_settings
     )

@@ -1,51 +1,90 @@
 """Reads the git history of the tree's repositories, and of those that the sweep came upon."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 
 from roomscan.keys.scan.rounds import Scanner, scan
 from roomscan.keys.scan.scanned import Scanned, joined
+from roomscan.model import BlindSpot
+from roomscan.room.blobs import unread_history
 from roomscan.room.exclude import Excludes
-from roomscan.room.history import History
-from roomscan.room.source import with_markers
-from roomscan.room.tree import Entry
-from roomscan.system.git import enclosing_repository
+from roomscan.room.history import History, HistoryScope
+from roomscan.room.repositories import GitStore, store_at
+from roomscan.room.tree import Entry, Walker
+from roomscan.system.git import GitError, enclosing_repository
 from roomscan.system.worktrees import common_folder
 
 
-def of_tree(scanner: Scanner, excludes: Excludes | None, walked: Sequence[Entry]) -> Scanned:
+def of_tree(scanner: Scanner, excludes: Excludes | None, walker: Walker) -> Scanned:
     """Paths start at git's top in a repository above the tree, and else at the policy's folder."""
     machine = scanner.machine
     folder, top = machine.policy_folder or machine.tree, enclosing_repository(machine.tree)
-    repositories = [(path, machine.from_policy(shown)) for path, shown in walked]
-    if top and os.path.join(top, ".git") not in dict(walked):
+    repositories = [(path, machine.from_policy(shown)) for path, shown in walker.repositories]
+    if top and os.path.join(top, ".git") not in dict(walker.repositories):
         repositories.append((top, ".git"))
-    history, parts = History(machine.tree), []
+    finder = _StoreFinder(machine.tree)
+    parts: list[Scanned] = []
     for path, shown in _in_order(repositories):
-        start = path if path == top else folder
-        history.exclude = excludes.in_history(start) if excludes else None
-        parts.append(scan(scanner, with_markers(history.sources(path, shown), start)))
-    whole = joined(*parts, Scanned(blind_spots=(*history.blind_spots,)))
-    return whole._replace(
-        blind_spots=tuple(spot._replace(id_path=spot.path) for spot in whole.blind_spots),
+        scope = HistoryScope(path if path == top else folder, excludes, walker.packages)
+        parts += (_read(scanner, store, scope) for store in finder.new_stores(path, shown))
+    whole = joined(*parts, Scanned(blind_spots=(*finder.blind_spots,)))
+    spots = tuple(spot._replace(id_path=spot.path) for spot in whole.blind_spots)
+    return whole._replace(blind_spots=spots)
+
+
+def of_neighbours(scanner: Scanner, repositories: Iterable[Entry]) -> Scanned:
+    machine = scanner.machine
+    finder, parts = _StoreFinder(machine.tree), []
+    for path, shown in _in_order(repositories):
+        # The git folder stands for the file, so that a rule which hides it hides its history too.
+        folder = (os.path.isfile(path) and common_folder(os.path.dirname(path))) or path
+        for store in finder.new_stores(path, shown):
+            scanned = _read(scanner, store, HistoryScope(machine.tree))
+            seen = tuple(
+                (source._replace(zone="home", swept=True, file=folder), found)
+                for source, found in scanned.seen
+            )
+            # What a neighbour's shallow or partial clone lacks is not on this machine.
+            spots = tuple(
+                spot
+                for spot in scanned.blind_spots
+                if spot.cause.code not in ("shallow", "partial-clone")
+            )
+            parts.append(Scanned(seen, spots, scanned.skipped, scanned.counts))
+    return joined(*parts, Scanned(blind_spots=(*finder.blind_spots,)))
+
+
+def _read(scanner: Scanner, store: GitStore, scope: HistoryScope) -> Scanned:
+    scanner = scanner.of_part("history", store.folder)
+    history = History(store, scope, scanner.memory)
+    scanned = scan(scanner, history.sources())
+    history.remember()
+    return scanned._replace(
+        blind_spots=(*scanned.blind_spots, *history.blind_spots),
         counts=(("history", history.blobs, 0),),
     )
 
 
-def of_neighbours(scanner: Scanner, repositories: Iterable[Entry]) -> Scanned:
-    history, parts = History(scanner.machine.tree), []
-    for path, shown in _in_order(repositories):
-        scanned = scan(scanner, history.sources(path, shown))
-        # The git folder stands for the file, so that a rule which hides it hides its history too.
-        folder = (os.path.isfile(path) and common_folder(os.path.dirname(path))) or path
-        seen = tuple(
-            (source._replace(zone="home", swept=True, file=folder), found)
-            for source, found in scanned.seen
-        )
-        parts.append(Scanned(seen, scanned.blind_spots, scanned.skipped))
-    # What a neighbour's shallow clone lacks is not on this machine.
-    spots = tuple(spot for spot in history.blind_spots if spot.cause.code != "shallow")
-    return joined(*parts, Scanned(blind_spots=spots, counts=(("history", history.blobs, 0),)))
+class _StoreFinder:
+    """Gives each git folder once, however many names lead to it."""
+
+    def __init__(self, tree: str) -> None:
+        self._tree = tree
+        self._done: set[str] = set()
+        self.blind_spots: list[BlindSpot] = []
+
+    def new_stores(self, path: str, shown: str) -> Iterator[GitStore]:
+        """A repository's submodules, and then the repository."""
+        try:
+            store = store_at(path, shown, self._tree)
+        except (GitError, OSError) as error:
+            self.blind_spots.append(unread_history(shown, error))
+            return
+        if store and store.folder not in self._done:
+            self._done.add(store.folder)
+            for module in store.submodules():
+                yield from self.new_stores(*module)
+            yield store
 
 
 def _in_order(repositories: Iterable[Entry]) -> list[Entry]:

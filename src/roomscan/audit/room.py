@@ -9,7 +9,7 @@ from roomscan.agents import Declarations, soot
 from roomscan.agents import load as load_declarations
 from roomscan.agents.files import Files
 from roomscan.agents.versioned import lister
-from roomscan.audit import verdict
+from roomscan.audit import caching, verdict, weights
 from roomscan.audit.gather import ReadingScope, gather, noting_soot_files
 from roomscan.audit.inputs import (
     Progress,
@@ -28,17 +28,22 @@ from roomscan.checks.bases import waivable
 from roomscan.checks.waivers import Waivers
 from roomscan.keys import collect
 from roomscan.keys.redact import Redactor
+from roomscan.keys.scan.scanned import Scanned
+from roomscan.keys.values import NO_VALUES, KeyValues
 from roomscan.link.merge import merge
 from roomscan.link.scene import Scene
-from roomscan.model import AccessRules, Agent, BlindSpot, Finding, Key, Report, because
+from roomscan.model import AccessRules, Agent, BlindSpot, Coverage, Finding, Key, Report, because
 from roomscan.plan import Planner
 from roomscan.room import cloud, ignored
 from roomscan.room.listeners import Listener, keys_of_listeners
 from roomscan.room.revision import Repository
 from roomscan.room.tree import Walker
-from roomscan.rulebook import cache
+from roomscan.rulebook import cache as rules_cache
+from roomscan.system.cache_folder import Storage
 from roomscan.system.git import GitError, enclosing_repository
 from roomscan.system.machine import Machine
+
+Review = Callable[[Scene, list[Finding]], list[Finding]]
 
 
 def audit(
@@ -51,10 +56,11 @@ def audit(
     config: StrPath | None = None,
     policy: StrPath | None = None,
     destructive: bool = False,
-    history: bool = False,
+    history: bool | None = None,
     base: str | None = None,
     command: Sequence[str] = (),
     plan: bool = True,
+    cache: StrPath | Storage | None = None,
     listeners: Sequence[Listener] | None = None,
     now: float | None = None,
     threads: int | None = None,
@@ -62,84 +68,128 @@ def audit(
     whole_home: bool = False,
     stores_only: bool = False,
     also: Sequence[str] = (),
-    review: Callable[[Scene, list[Finding]], list[Finding]] | None = None,
+    whole: Sequence[str] = (),
+    look_for: KeyValues = NO_VALUES,
+    on_values: Callable[[KeyValues], None] | None = None,
+    review: Review | None = None,
 ) -> Report:
     """Audit a room. `home` and `env` must be given; None switches that zone off.
 
-    The rest of home is swept if an audited agent reaches it, or with `whole_home`. `threads` is
-    the most workers to use. The last three serve the isolated room: `stores_only` leaves out
-    the rest of home, packages and history, `also` names further places to sweep, and `review`
-    amends the findings.
+    `history=True` is `--history`, and False is `--no-history`. `cache` is a folder in which to
+    remember what held nothing; by default no file is written. The rest of home is swept if an
+    audited agent reaches it, or with `whole_home`. `threads` is the most workers to use.
 
     `listeners` are the programs that act with a key. By default they are looked for in this
     machine's process list with `system`, and otherwise there are none.
 
+    The last six serve the isolated room. `stores_only` leaves out the rest of home, packages and
+    history. `also` names further places to sweep, and `whole` places to read with nothing left
+    out. `on_values` is given the values that were found, which another audit can `look_for`.
+    `review` amends the findings.
+
     Raises InputError for misuse, and for a grants or policy file that cannot be understood.
     """
-    env = None if env is None else {**env, **set_by(command)}
-    machine = machine_for(tree, home, env, system, now)
-    cache.choose([machine.tree], destructive)
+    machine = machine_for(
+        tree, home, None if env is None else {**env, **set_by(command)}, system, now
+    )
+    rules_cache.choose([machine.tree], destructive)
     files = Files(machine)
     declared = declarations(files, config, policy, agents, command)
     machine = placed(machine, declared, config)
-    cache.choose(machine.roots, destructive)
+    rules_cache.choose(machine.roots, destructive)
 
     def load(other: Files) -> Declarations:
         return load_declarations(other, absolute(config), absolute(policy), agents, command)
 
     before, base_spots = _at_base(machine, base, load)
-    chosen = [agent for agent in declared.agents if not agents or agent.id in agents]
-    rule_sets = {
-        way.access_rules for agent in chosen for way in agent.openings if way.zone == "home"
-    }
-    history = (history or destructive) and not stores_only
     scope = ReadingScope(
-        destructive, history, [AccessRules()] if whole_home else [*rule_sets], stores_only, also
-    )
-    scanned, coverage = gather(scanner_for(machine, threads, progress), declared, scope)
-
-    keys = merge(collect.sightings(scanned, declared.agents, machine), scanned.remotes)
-    waivers = Waivers(declared.policy.waivers, machine.now, _from_top(machine))
-    ambient = [*cloud.instance_roles(machine), *keys_of_listeners(machine, listeners)]
-    keys = waivers.mark([*ignored.marked(keys, machine.tree), *ambient])
-    if destructive:
-        keys = [_without_pragmas(key) for key in keys]
-    scene = Scene(declared.agents, keys, agents)
-    audited = tuple(standing.agent for standing in scene.audited)
-    zones_on = {"tree": True, "home": home is not None, "env": env is not None}
-    blind_spots = [
-        *declared.blind_spots,
-        *base_spots,
-        *scanned.blind_spots,
-        *(_zones_off(audited, zones_on) if destructive else ()),
-    ]
-    zones = [zone for zone, on in zones_on.items() if on] + ["history"] * history
-    in_effect = scene.in_effect_ids
-    report = Report(
-        "pass",
-        audited,
-        tuple(key._replace(in_effect=True) if key.id in in_effect else key for key in keys),
-        granted=tuple((each.agent.id, key) for each in scene.audited for key in each.granted),
-        ways=tuple((each.agent.id, *way) for each in scene.audited for way in each.reach.by_way()),
-        coverage=coverage._replace(zones=tuple(zones), quieted=ungranted.quieted(scene)),
         destructive=destructive,
+        history=(history is not False or destructive) and not stores_only,
+        rule_sets=[AccessRules()] if whole_home else _rule_sets_at_home(declared, agents),
+        stores_only=stores_only,
+        also=also,
+        whole=whole,
+        look_for=look_for,
     )
+    with caching.opened(cache, machine, destructive) as opened_cache:
+        scanner = scanner_for(machine, threads, progress)._replace(cache=opened_cache)
+        scanned, coverage = gather(scanner, declared, scope)
+    if on_values:
+        on_values(KeyValues(scanned.seen))
+
+    waivers = Waivers(declared.policy.waivers, machine.now, _from_top(machine))
+    keys = waivers.mark(_keys(scanned, declared, machine, listeners))
+    if destructive:
+        keys = [weights.without_pragmas(key) for key in keys]
+    elif history is None:
+        keys = [weights.with_history_marked(key) for key in keys]
+    scene = Scene(declared.agents, keys, agents)
+
+    zones = _zones_read(home is not None, env is not None, scope.history)
+    report = _inventory(scene, keys, coverage._replace(zones=zones), destructive)
+    spots = [*declared.blind_spots, *base_spots, *scanned.blind_spots]
+    if destructive:
+        spots += _zones_off(report.agents, zones)
+    findings = _findings(scene, declared, before, f"{base}", review)
     redactor = collect.redactor(scanned)
     # A blind spot's id comes from its text, which must be the text that the user sees.
-    spots = redactor.clean(_with_ids(blind_spots, machine))
-    findings = checks.run(scene)
-    if before:
-        widened = waivable(
-            lambda each: widened_grant.check(each, declared, before, f"{base}"), scene
-        )
-        findings = checks.in_order([*findings, *widened])
-    if review:
-        findings = checks.in_order(review(scene, list(findings)))
-    report = verdict.decide(report, findings, spots, waivers)
+    report = verdict.decide(report, findings, redactor.clean(_with_ids(spots, machine)), waivers)
     if plan and report.verdict == "fail":
         planner = Planner(report, scene, declared, files, load, isolated=review is not None)
         report = report._replace(plan=planner.steps())
     return redactor.clean(report)
+
+
+def _rule_sets_at_home(declared: Declarations, agents: Sequence[str]) -> list[AccessRules]:
+    """The access rules of each way by which an audited agent reaches home."""
+    chosen = [agent for agent in declared.agents if not agents or agent.id in agents]
+    ways = [way for agent in chosen for way in agent.openings if way.zone == "home"]
+    return list({way.access_rules for way in ways})
+
+
+def _keys(
+    scanned: Scanned, declared: Declarations, machine: Machine, listeners: Sequence[Listener] | None
+) -> list[Key]:
+    """The keys that were read, and those that no file holds."""
+    keys = merge(collect.sightings(scanned, declared.agents, machine), scanned.remotes)
+    ambient = [*cloud.instance_roles(machine), *keys_of_listeners(machine, listeners)]
+    return [*ignored.marked(keys, machine.tree), *ambient]
+
+
+def _zones_read(home: bool, env: bool, history: bool) -> tuple[str, ...]:
+    is_read = {"tree": True, "home": home, "env": env, "history": history}
+    return tuple(zone for zone in is_read if is_read[zone])
+
+
+def _inventory(scene: Scene, keys: list[Key], coverage: Coverage, destructive: bool) -> Report:
+    """A report of who has and reaches which key, with no finding yet."""
+    in_effect = scene.in_effect_ids
+    return Report(
+        "pass",
+        tuple(standing.agent for standing in scene.audited),
+        tuple(key._replace(in_effect=True) if key.id in in_effect else key for key in keys),
+        granted=tuple((each.agent.id, key) for each in scene.audited for key in each.granted),
+        ways=tuple((each.agent.id, *way) for each in scene.audited for way in each.reach.by_way()),
+        coverage=coverage._replace(quieted=ungranted.quieted(scene)),
+        destructive=destructive,
+    )
+
+
+def _findings(
+    scene: Scene,
+    declared: Declarations,
+    before: Declarations | None,
+    base: str,
+    review: Review | None,
+) -> Sequence[Finding]:
+    """`before` has the declarations at the commit `base`, if one was given."""
+    findings = checks.run(scene)
+    if before:
+        widened = waivable(lambda each: widened_grant.check(each, declared, before, base), scene)
+        findings = checks.in_order([*findings, *widened])
+    if review:
+        findings = checks.in_order(review(scene, list(findings)))
+    return findings
 
 
 def describe_agents(
@@ -153,7 +203,7 @@ def describe_agents(
 ) -> Report:
     """A report of the agents alone. No key is looked for."""
     machine = machine_for(tree, home, env, system)
-    cache.choose([machine.tree], destructive=False)
+    rules_cache.choose([machine.tree], destructive=False)
     declared = declarations(Files(machine), config, policy, agents)
     machine = machine._replace(policy_folder=declared.policy.folder)
     soot_files: list[str] = []
@@ -194,18 +244,10 @@ def _at_base(
         return None, [BlindSpot(".git", because("unread-base", base, error.cause))]
 
 
-def _without_pragmas(key: Key) -> Key:
-    return key._replace(
-        locations=tuple(
-            at._replace(weight=at.weight._replace(quieted=False)) for at in key.locations
-        )
-    )
-
-
-def _zones_off(agents: Sequence[Agent], zones_on: dict[str, bool]) -> list[BlindSpot]:
+def _zones_off(agents: Sequence[Agent], zones_read: Sequence[str]) -> list[BlindSpot]:
     reached = {opening.zone for agent in agents for opening in agent.openings}
     return [
         BlindSpot("~" if zone == "home" else "$", because("zone-off", zone))
         for zone in reached
-        if not zones_on[zone]
+        if zone not in zones_read
     ]

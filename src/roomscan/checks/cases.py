@@ -15,8 +15,8 @@ from roomscan.model import UNKNOWN, Agent, Deny, Grant, Key, Location, Place, Se
 _LONGEST_CHAIN_SHOWN = 8
 
 
-# Unlikely keys in one of these places are reported together, as one note.
-Fold = Literal["installed packages", "the rest of home"]
+# Unlikely keys in one of these places are reported together, as one finding.
+Fold = Literal["installed packages", "the rest of home", "git history"]
 
 
 class Case(NamedTuple):
@@ -31,7 +31,7 @@ class Case(NamedTuple):
     declared: Place | None = None  # the grant or deny that the key goes round
     near_grant: bool = False  # the key is in the same account as a granted one
     behind_grant: bool = False  # a granted key runs as this key
-    fold: Fold | None = None  # the note that reports this key together with others
+    fold: Fold | None = None  # the finding that reports this key together with others
     alike: Sequence[Standing] = ()  # every agent that has this same case, `agent` included
 
 
@@ -98,6 +98,8 @@ class Classifier:
             key = self._scene.keys[key_id]
             if not key.sure or key.packaged or locations[0].weight.quieted:
                 continue
+            if _is_historic(locations):
+                continue  # most keys in history were replaced, by one another
             if key_id not in self._own_logins and (with_swept or not key.swept):
                 counts[key.service][key.host] += 1
         return counts
@@ -129,15 +131,21 @@ class Classifier:
             return Case(agent, key, reach, severity, why, (step,))
         if reach.locations[0].weight.quieted:
             return None
+        is_historic = _is_historic(reach.locations)
+        if is_historic and not (key.sure and self._is_spare(key, is_historic)):
+            return Case(agent, key, reach, "warning", fold="git history")
         if key.incidental:
             return Case(agent, key, reach, "note", fold="the rest of home")
         if key.evidence == "local":
             return Case(agent, key, reach, "note")
-        if key.sure and self._is_spare(key):
+        if key.sure and self._is_spare(key, is_historic):
             why = f"one of several identities for {key.service}, and not the one in effect"
             step = f"it opens {key.opens[0]}, so a call that is denied can be made again with it"
             return Case(agent, key, reach, "error", why, (step,))
-        in_tree = any(at.zone == "tree" and not at.weight.quieted for at in reach.locations)
+        in_tree = any(
+            at.zone == "tree" and not (at.weight.quieted or at.weight.historic)
+            for at in reach.locations
+        )
         return Case(agent, key, reach, severity if in_tree else "warning", near_grant=near_grant)
 
     def _limit_on_host(self, key: Key) -> Limit | None:
@@ -193,17 +201,23 @@ class Classifier:
             steps.append("and so on")
         return _Bypass(grant, steps)
 
-    def _is_spare(self, key: Key) -> bool:
+    def _is_spare(self, key: Key, is_historic: bool) -> bool:
         """Whether the key is one of several identities for its service, and not in effect."""
         if key.service == UNKNOWN or key.id in self._scene.in_effect_ids:
             return False
         # A key that only the sweep of one person's home found can be a spare itself. It makes no
         # other key one, or the findings that a team shares would differ from person to person.
-        identities = self._identities if key.swept else self._unswept_identities
+        is_swept = all(at.weight.swept or at.weight.historic for at in key.locations)
+        identities = self._identities if is_swept else self._unswept_identities
         by_host = identities[key.service]
-        if key.host is None:
-            return by_host.total() > 1
-        return by_host[key.host] + by_host[None] > 1
+        count = by_host.total() if key.host is None else by_host[key.host] + by_host[None]
+        # The counts include the key itself, unless it lies only in history.
+        return count > 0 if is_historic else count > 1
+
+
+def _is_historic(locations: Iterable[Location]) -> bool:
+    """Whether these all lie in a history that was read by default, and not on request."""
+    return all(at.weight.historic for at in locations)
 
 
 def of_scene(scene: Scene, granted_too: bool = False) -> Iterator[tuple[Key, Case | None]]:

@@ -48,10 +48,13 @@ def copies(key: Key, grants: Sequence[Grant]) -> list[Location]:
         # Such a grant names no place, so one file is the original: if possible, an ignored one.
         original = next((at for at in in_tree if at.weight.ignored), in_tree[0])
         named.add(original.file)
+    # The commits of a named file are that file, unless history was asked for.
+    named_paths = {at.path for at in in_tree if at.file and at.file in named}
     return [
         at
         for at in in_tree
         if (at.commit or at.file not in named)
+        and not (at.weight.historic and at.path in named_paths)
         and not (at.weight.quieted or at.weight.accepted or at.weight.evidence == "local")
     ]
 

@@ -4,9 +4,23 @@ from collections import defaultdict
 from collections.abc import Container, Iterator
 
 from roomscan.checks import wording
-from roomscan.checks.cases import Case, agents_of, of_scene
+from roomscan.checks.cases import Case, Fold, agents_of, of_scene
 from roomscan.link.scene import Scene
 from roomscan.model import SEVERITIES, UNKNOWN, Check, Finding, Severity
+
+_NOTHING_TO_DO = "Nothing, unless one is yours: `roomscan keys --all` lists them."
+# For each fold, where its keys lie and what to do.
+_FOLDS: dict[Fold, tuple[str, str]] = {
+    "installed packages": ("inside installed packages, where test data is usual", _NOTHING_TO_DO),
+    "the rest of home": (
+        "in the rest of home, and none matches a grant or a deny",
+        _NOTHING_TO_DO,
+    ),
+    "git history": (
+        "only in git history, and none matches a grant or a deny",
+        "Revoke any that still works. `roomscan check --history` reports each one.",
+    ),
+}
 
 
 def check(scene: Scene, wanted: Container[Severity]) -> Iterator[Finding]:
@@ -86,18 +100,18 @@ def _fix(case: Case, group: list[Case]) -> str:
 
 
 def _folded(group: list[Case]) -> Finding:
+    """One finding for all the keys of a fold."""
+    fold = group[0].fold
+    assert fold
     places = {case.key.id: case.reach.locations[0].path for case in group}
     count = f"{len(places)} possible {'key lies' if len(places) == 1 else 'keys lie'}"
-    where = {
-        "installed packages": "inside installed packages, where test data is usual",
-        "the rest of home": "in the rest of home, and none matches a grant or a deny",
-    }
+    where, fix = _FOLDS[fold]
     return wording.finding(
         Check.STRAY_KEY,
-        group[0].fold,
-        "note",
+        fold,
+        group[0].severity,
         agents_of(group),
-        f"{count} {where[str(group[0].fold)]}.",
+        f"{count} {where}.",
         [f"see {wording.listing(sorted(places.values()))}"],
-        "Nothing, unless one is yours: `roomscan keys --all` lists them.",
+        fix,
     )

@@ -32,7 +32,7 @@ _COMMANDS = (
         ],
         _EXIT_CODES,
     ),
-    _Command(look.keys, ["keys", "keys --history --format json"]),
+    _Command(look.keys, ["keys", "keys --no-history --format json"]),
     _Command(look.grants, ["grants", "grants --config deploy/deployment.json"]),
     _Command(author.init, ["init", "init ../mission --env-file agent.env"]),
     _Command(

@@ -10,7 +10,7 @@ from roomscan.audit.room import audit, describe_agents
 from roomscan.cli import isolated, options
 from roomscan.cli.output import emit, progress
 from roomscan.cli.terminal import wants_colour, width
-from roomscan.model import Report
+from roomscan.model import InputError, Report
 from roomscan.report import inventory, json, text
 
 Format = Annotated[
@@ -28,13 +28,28 @@ def audited(
     whole_home: bool = False,
     isolate: bool = False,
 ) -> Report:
+    if depth.destructive and depth.history is False:
+        raise InputError("give --destructive or --no-history, not both")
     if isolate:
         with isolated.room(tree, who, depth, zones) as built:
             return built.report
-    choices = {**who._asdict(), "agents": who.agents or (), **depth._asdict(), **zones._asdict()}
     with progress() as counter:
         return audit(
-            tree, **choices, command=command, plan=plan, whole_home=whole_home, progress=counter
+            tree,
+            home=zones.home,
+            env=zones.env,
+            system=zones.system,
+            agents=who.agents or (),
+            config=who.config,
+            policy=who.policy,
+            destructive=depth.destructive,
+            history=depth.history,
+            base=depth.base,
+            cache=None if depth.no_cache else options.cache_folder(zones),
+            command=command,
+            plan=plan,
+            whole_home=whole_home,
+            progress=counter,
         )
 
 
@@ -88,15 +103,15 @@ def keys(
     ] = False,
     who: options.Who,
     destructive: options.Destructive = False,
-    history: options.History = False,
+    history: options.History = None,
+    no_cache: options.NoCache = False,
     room: options.Room,
     form: Format = "text",
     output: options.Output = None,
 ) -> None:
     """Name every credential in the room."""
-    report = audited(
-        tree, who, options.Depth(destructive, history), room.zones(), plan=False, whole_home=True
-    )
+    depth = options.Depth(destructive, history, no_cache=no_cache)
+    report = audited(tree, who, depth, room.zones(), plan=False, whole_home=True)
     colour = wants_colour(output)
     emit(
         json.keys(report)

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 import typer
 
 from roomscan.model import InputError
+from roomscan.system.cache_folder import NAME, default_folder
+from roomscan.system.files import is_under
 
 _ROOM = "The room"
 
@@ -32,7 +34,7 @@ Policy = Annotated[
 Destructive = Annotated[
     bool,
     typer.Option(
-        "--destructive", help="Fail on warnings, search history, ignore excludes and pragmas."
+        "--destructive", help="Fail on warnings, read everything, ignore excludes and pragmas."
     ),
 ]
 Base = Annotated[
@@ -41,7 +43,18 @@ Base = Annotated[
         "--base", metavar="REF", help="Warn of grants that are looser than at this commit."
     ),
 ]
-History = Annotated[bool, typer.Option("--history", help="Search git history too.")]
+History = Annotated[
+    bool | None,
+    typer.Option(
+        "--history/--no-history",
+        help="Report each key in git history, or leave history out. By default it is read, "
+        "and all but second keys there make one warning.",
+        show_default=False,
+    ),
+]
+NoCache = Annotated[
+    bool, typer.Option("--no-cache", help="Read every file again, and remember nothing.")
+]
 Home = Annotated[
     Path | None,
     typer.Option(
@@ -91,8 +104,9 @@ class Who(NamedTuple):
 
 class Depth(NamedTuple):
     destructive: Destructive = False
-    history: History = False
+    history: History = None
     base: Base = None
+    no_cache: NoCache = False
 
 
 class Reporting(NamedTuple):
@@ -114,10 +128,16 @@ class Room(NamedTuple):
     no_env: NoEnv = False
 
     def words(self) -> list[str]:
-        """As they were given."""
-        words = ["--no-home"] * self.no_home + ["--no-env"] * self.no_env
-        for option, path in (("--env-file", self.env_file), ("--home", self.home)):
-            words[:0] = [option, str(path)] if path else []
+        """These options, as the words of a command."""
+        words = []
+        if self.home:
+            words += ["--home", str(self.home)]
+        if self.env_file:
+            words += ["--env-file", str(self.env_file)]
+        if self.no_home:
+            words.append("--no-home")
+        if self.no_env:
+            words.append("--no-env")
         return words
 
     def zones(self) -> Zones:
@@ -138,6 +158,21 @@ class Room(NamedTuple):
         return Zones(
             agents_home if os.path.isdir(agents_home) else os.path.expanduser("~"), env, True
         )
+
+
+def cache_folder(zones: Zones) -> str | None:
+    """Where the command keeps its cache. None if the environment names no place for it."""
+    chosen, own_home = os.environ.get("XDG_CACHE_HOME", ""), os.environ.get("HOME", "")
+    given_home = zones.home if not zones.system else None
+    # With --home, nothing is written to this user's own home, unless that is the one given.
+    is_in_own_home = is_under(chosen, os.path.expanduser("~"))
+    if given_home and is_in_own_home and not is_under(chosen, os.path.abspath(given_home)):
+        chosen = ""
+    if os.path.isabs(chosen):
+        return os.path.join(chosen, NAME)
+    if given_home:
+        return default_folder(os.path.abspath(given_home))
+    return default_folder(own_home) if os.path.isabs(own_home) and os.path.isdir(own_home) else None
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -12,10 +12,10 @@ from roomscan.keys.redact import Redactor
 from roomscan.keys.scan.rounds import Scanner, scan
 from roomscan.keys.scan.scanned import Scanned, joined
 from roomscan.keys.scan.searching import Seen
-from roomscan.keys.scan.windows import WindowSearch
 from roomscan.keys.sighting import Sealer, Sighting
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
+from roomscan.keys.values import NO_VALUES, KeyValues
 from roomscan.model import Agent, BlindSpot
 from roomscan.room import home
 from roomscan.room.source import Source
@@ -23,14 +23,14 @@ from roomscan.system.machine import Machine
 
 
 def in_known_places(
-    scanner: Scanner, agents: Sequence[Agent], stores_only: bool = False
+    scanner: Scanner, agents: Sequence[Agent], stores_only: bool, further: KeyValues
 ) -> tuple[Scanned, Scanner]:
     """The environment, stores and granted files; and a scanner that knows the granted values."""
     spots: list[BlindSpot] = []
     known = list(catalog.known_files(scanner.machine, spots, stores_only))
     first = joined(Scanned(blind_spots=tuple(spots)), _in_env(scanner))
     first = joined(first, _visit(scanner, first, [s for s in known if s.store], first.pointers))
-    first, informed = with_grants(scanner, agents, first)
+    first, informed = with_grants(scanner, agents, first, further)
     if informed is not scanner:
         first = joined(first, _copies(informed, first))
     # Stores tell what is granted. The bulk, such as transcripts, waits until that is known.
@@ -38,7 +38,7 @@ def in_known_places(
 
 
 def with_grants(
-    scanner: Scanner, agents: Sequence[Agent], known: Scanned
+    scanner: Scanner, agents: Sequence[Agent], known: Scanned, further: KeyValues = NO_VALUES
 ) -> tuple[Scanned, Scanner]:
     """`known` with the granted files, and a scanner that looks for the granted values too."""
     machine = scanner.machine
@@ -50,8 +50,8 @@ def with_grants(
         for source in home.at_path(machine, file, spots)
     ]
     known = joined(known, Scanned(blind_spots=tuple(spots)), _visit(scanner, known, sources))
-    seen, probes = lookout.learn(machine, agents, known.seen)
-    informed = scanner._replace(search=WindowSearch(probes)) if probes else scanner
+    seen, search = lookout.learn(machine, agents, known.seen, further)
+    informed = scanner._replace(search=search) if search else scanner
     return known._replace(seen=seen), informed
 
 

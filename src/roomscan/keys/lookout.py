@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from roomscan.keys.detect import granted
-from roomscan.keys.detect.probe import Probe
 from roomscan.keys.found import Evidence, Found
+from roomscan.keys.scan.cache import Sought
 from roomscan.keys.scan.searching import Seen
+from roomscan.keys.scan.windows import WindowSearch
 from roomscan.keys.stores.document import Surroundings
+from roomscan.keys.values import KeyValues
 from roomscan.model import UNKNOWN, Agent, Grant, Place
 from roomscan.room.source import Source, source_at
 from roomscan.system.machine import Machine
@@ -24,9 +26,12 @@ def variable(name: str) -> Source:
 
 
 def learn(
-    machine: Machine, agents: Sequence[Agent], seen: Iterable[Seen]
-) -> tuple[tuple[Seen, ...], list[Probe]]:
-    """What was seen, corrected by the grants, and probes for copies of the granted values."""
+    machine: Machine, agents: Sequence[Agent], seen: Iterable[Seen], further: KeyValues
+) -> tuple[tuple[Seen, ...], WindowSearch | None]:
+    """What was seen, corrected by the grants; and a search for copies of the granted values.
+
+    It finds the `further` values too. It is None if there is nothing more to look for.
+    """
     at_place: dict[str, list[Seen]] = defaultdict(list)
     for source, found in seen:
         at_place[source.file or source.path].append((source, found))
@@ -36,7 +41,7 @@ def learn(
     grants = [grant for agent in agents for grant in agent.grants]
     names = services_by_variable(agents)
     mentioned = [Grant(service, Place(""), env=name) for name, service in names.items()]
-    values: list[Found] = []
+    values: list[Seen] = []
     for grant in (*grants, *mentioned):
         place = f"${grant.env}" if grant.env else grant.resolved_file
         if not place:
@@ -45,12 +50,27 @@ def learn(
         if there:
             there = [(source, _with_granted_service(grant, found)) for source, found in there]
             at_place[place] = there
-            values += (found for _, found in there if _may_be_of(grant, found))
+            values += (each for each in there if _may_be_of(grant, each[1]))
     for grant in grants:
         if not grant.optional:
             names |= {name: grant.service for name in (grant.env, grant.name) if name}
-    probes = granted.probes(values, names)
-    return tuple(each for there in at_place.values() for each in there), probes
+    shapeless = [each for each in values if each[1].evidence is not Evidence.SHAPE]
+    corrected = tuple(each for there in at_place.values() for each in there)
+    return corrected, _search_for([*further.without_a_shape(), *shapeless], names)
+
+
+def _search_for(values: Iterable[Seen], names: dict[str, str]) -> WindowSearch | None:
+    keys: dict[str, Found] = {}
+    files: dict[str, list[str]] = defaultdict(list)
+    for source, found in values:
+        if found.secret and granted.is_searchable(found.secret):
+            keys[found.secret] = found
+            if source.file:
+                files[found.secret].append(source.file)
+    if not (keys or names):
+        return None
+    sought = Sought(tuple((value, tuple(files[value])) for value in keys), tuple(names))
+    return WindowSearch(granted.probes(keys.values(), names), sought)
 
 
 def _unseen(machine: Machine, grant: Grant, place: str) -> list[Seen]:

@@ -101,8 +101,7 @@ def _office(
     # XML that does not parse shows its reader nothing, and has been searched as bytes.
     with contextlib.suppress(SyntaxError, LookupError, ValueError):
         for name, text in office.texts(list(plain), lambda name: open_member(plain[name])):
-            inside = _inside(source, name, budget)._replace(late=True)
-            yield inside, partial(joined, b"", io.BytesIO(text), budget)
+            yield _inside(source, name, budget), partial(joined, b"", io.BytesIO(text), budget)
 
 
 def _unlisted(archive: zipfile.ZipFile, file: IO[bytes]) -> Iterator[tuple[int, int]]:

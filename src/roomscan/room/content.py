@@ -77,7 +77,6 @@ VAULT_KINDS = frozenset(_VAULTS)
 CLOSED_IN_PACKAGES = CLOSED_KINDS | {"lz4", "lzip", "compress"}
 KEY_KINDS = frozenset(_KEYS)
 PACKED_KINDS = frozenset(_PACKED | _CLOSED | _KEYS)
-LATE_KINDS = frozenset({"zstd", "zlib", "lzma", "brotli", *_OPAQUE})  # format 1 read none of these
 UNSURE_KINDS = frozenset({"zlib", "lzma", "brotli"})  # other data can look like these
 _SIGNATURES = _PACKED | _CLOSED | _VAULTS | _KEYS | _OPAQUE
 _KINDS = list(_SIGNATURES)
@@ -94,14 +93,21 @@ def kind_of(head: bytes, path: str = "") -> str | None:
     # Text that merely begins like such a file has no NUL.
     if kind in OPAQUE_KINDS and b"\0" not in head[:_HEADER]:
         kind = None
-    if kind == "zlib" and (_is_text(head) or not _inflates(head)):
+    if kind == "zlib" and (_is_utf_8(head) or not _inflates(head)):
         kind = None
     if kind is None and (named := _BY_ENDING.get(path.rpartition(".")[2].lower())):
-        return named[0] if head.startswith(named[1]) and not _is_text(head) else None
+        return named[0] if head.startswith(named[1]) and not _is_utf_8(head) else None
     return kind
 
 
-def _is_text(head: bytes) -> bool:
+def is_text(head: bytes) -> bool:
+    """Whether a file is text in any encoding, going by its first few thousand bytes."""
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    return b"\0" not in head and kind_of(head) is None
+
+
+def _is_utf_8(head: bytes) -> bool:
     try:
         return "\0" not in codecs.getincrementaldecoder("utf-8")().decode(head[:_HEADER])
     except UnicodeDecodeError:

@@ -15,6 +15,7 @@ class Excludes:
     def __init__(self, patterns: Sequence[str], declared: str, machine: Machine) -> None:
         for_home = [each for each in patterns if each.startswith(("~/", "!~/"))]
         self._machine = machine
+        self.identity = (*patterns, machine.policy_folder or machine.tree)  # for the cache
         self._at_home = _matcher(list(map(_from_home, for_home)), declared)
         self._in_folder = _matcher([each for each in patterns if each not in for_home], declared)
         self._home = f"{machine.show(machine.home)}/".removeprefix("./") if machine.home else "~/"
@@ -40,14 +41,16 @@ class Excludes:
 
     def _from_policy(self, shown: str) -> str:
         path = self._machine.from_policy(shown.removesuffix("/"))
-        return path + "/" * shown.endswith("/")
+        return f"{path}/" if shown.endswith("/") else path
 
     def _is_at_home(self, shown: str) -> bool:
         return shown.startswith(self._home) and self._at_home(shown[len(self._home) :])
 
 
 def _from_home(pattern: str) -> str:
-    return pattern.replace("~", "", 1) + "*" * pattern.endswith("~/")
+    """The pattern as it would be written in a .gitignore at home."""
+    anchored = pattern.replace("~", "", 1)
+    return f"{anchored}*" if pattern.endswith("~/") else anchored
 
 
 def _matcher(patterns: Sequence[str], declared: str) -> Matcher:

@@ -3,13 +3,14 @@
 import functools
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 from roomscan import rulebook
+from roomscan.system import cache_folder
 from roomscan.system.files import read_small
 
 INSTALLED_KINDS = ("installed packages", "toolchain")
-_CACHE_TAG = b"Signature: 8a477f597d28d172789f06886806bc55"  # https://bford.info/cachedir/
 _LONGEST_TAG = 4096
 
 
@@ -29,16 +30,33 @@ def _by_name() -> dict[str, list[tuple[str, dict[str, Any]]]]:
 
 
 def kind_of(folder: str, home: str | None = None) -> str | None:
-    name, rules = folder.rpartition(os.sep)[2], _by_name()
-    for path, entry in rules.get(name) or rules.get("*" + name[name.rfind(".") :]) or ():
-        if path[0] == "~":
-            fits = home is not None and folder == home + path[1:]
-        else:
-            fits = path[0] == "*" or folder.endswith(os.sep + path)
+    """What the rules call a folder on disk, or None if it is an ordinary one."""
+    for entry in _entries_for(folder, home):
         markers = entry.get("markers")
-        if fits and (not markers or any(_marks(folder, marker, home) for marker in markers)):
+        if not markers or any(_marks(folder, marker, home) for marker in markers):
             return str(entry["kind"])
     return None
+
+
+def is_installed_by_path(folder: str) -> bool:
+    """Whether the path alone says so, with no marker on disk."""
+    return any(
+        entry["kind"] in INSTALLED_KINDS and "markers" not in entry
+        for entry in _entries_for(folder, None)
+    )
+
+
+def _entries_for(folder: str, home: str | None) -> Iterator[dict[str, Any]]:
+    """The rules whose paths fit the folder."""
+    name, rules = folder.rpartition(os.sep)[2], _by_name()
+    ending = name[name.rfind(".") :]
+    for path, entry in rules.get(name) or rules.get(f"*{ending}") or ():
+        if path.startswith("~"):
+            fits = home is not None and folder == home + path[1:]
+        else:
+            fits = path.startswith("*") or folder.endswith(os.sep + path)
+        if fits:
+            yield entry
 
 
 def _marks(folder: str, marker: str, home: str | None) -> bool:
@@ -53,10 +71,10 @@ def _marks(folder: str, marker: str, home: str | None) -> bool:
 
 def is_tagged_cache(folder: str) -> bool:
     """Some tools tag a whole Python environment, whose scripts people edit."""
-    tag = folder + os.sep + "CACHEDIR.TAG"
+    tag = folder + os.sep + cache_folder.TAG_FILE
     return (
         os.access(tag, os.R_OK)
-        and read_small(tag, _LONGEST_TAG).startswith(_CACHE_TAG)
+        and read_small(tag, _LONGEST_TAG).startswith(cache_folder.TAG)
         and not os.path.exists(os.path.join(folder, "pyvenv.cfg"))
     )
 

@@ -1,185 +1,213 @@
-"""Every blob that a repository holds, under each name that it has had."""
+"""Every blob that a repository holds, under each name that it has had, and its messages."""
 
-import glob
+import functools
+import io
 import itertools
 import os
-import re
-from collections.abc import Iterable, Iterator
-from typing import IO, cast
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from roomscan.model import BlindSpot, because
-from roomscan.room.exclude import Matcher
-from roomscan.room.source import Blob, Source, is_installed
-from roomscan.system.git import Git, GitError
-from roomscan.system.worktrees import linked_folder
+from roomscan.room import folders
+from roomscan.room.blobs import unread_history
+from roomscan.room.commit_memory import Change, CommitMemory
+from roomscan.room.exclude import Excludes
+from roomscan.room.memory import Memory, digest, digest_of_content
+from roomscan.room.repositories import GitStore, NamedBlob
+from roomscan.room.source import BlobOrigin, Source, is_installed
+from roomscan.system.git import GitError
 
-_EVERYTHING = ("--all", "--reflog")
-_OLDEST_FIRST = (*_EVERYTHING, "--in-commit-order", "--reverse")
-_OBJECT = re.compile(r"[/!]objects/(?:[0-9a-f]{2}/[0-9a-f]{38,62}|pack/[^/]+)\Z")
-_SUBMODULE, _DELETED = b"160000", b"000000"
-
-_Placement = tuple[bytes | None, bytes, str]  # commit, or None in the index; blob; path
-
-
-def unread(path: str, kind: str) -> BlindSpot | None:
-    """For a bundle, or an object of a repository that git cannot open, as in an archive."""
-    repository = _OBJECT.sub("", path)
-    is_history = repository != path or kind == "git objects"
-    return BlindSpot(repository, because("packed-history")) if is_history else None
+# git is asked about this many commits at once. Their messages are remembered together.
+_COMMITS_AT_ONCE = 1_000
 
 
-def _failed(repository: str, error: GitError | OSError) -> BlindSpot:
-    cause = error.cause if isinstance(error, GitError) else because("git-unstarted")
-    return BlindSpot(repository, because("unread-history", cause))
+class HistoryScope(NamedTuple):
+    """How the paths of a history are judged."""
 
-
-def opened(sources: Iterable[Source], blind_spots: list[BlindSpot]) -> Iterator[Source]:
-    """With a stream in place of each blob. Read each before the next."""
-    for home, group in itertools.groupby(sources, lambda source: source.blob and source.blob[:2]):
-        if home is None:
-            yield from group
-            continue
-        git, repository = home
-        listed = list(group)
-        try:
-            contents = git.contents([source.blob.id for source in listed if source.blob])
-            for source, content in zip(listed, contents, strict=True):
-                if content is None:
-                    blind_spots.append(_failed(repository, GitError("missing-object")))
-                else:
-                    yield source._replace(blob=None, stream=cast("IO[bytes]", content))
-        except (GitError, OSError) as error:
-            blind_spots.append(_failed(repository, error))
+    top: str  # the folder at which they start
+    excludes: Excludes | None = None
+    packages: Collection[str] = ()  # the folders on disk that a walk found to be installed
 
 
 class History:
-    def __init__(self, tree: str) -> None:
-        self._tree = tree
-        self.exclude: Matcher | None = None
-        self._done: set[str] = set()
+    """Lists one repository. After `sources`, it knows how many blobs there were."""
+
+    def __init__(self, store: GitStore, scope: HistoryScope, memory: Memory | None) -> None:
+        self._store, self._scope, self._memory = store, scope, memory
+        self._origin = BlobOrigin(store.git, store.shown)
+        self._prefix = store.shown.removesuffix(".git")
+        if self._prefix and not self._prefix.endswith("/"):
+            self._prefix += ".git!"  # a bare repository has no work tree to name files in
+        self._exclude = scope.excludes.in_history(scope.top) if scope.excludes else None
+        self._is_reached: dict[bytes, bool] = {}  # for each blob that is there
+        self._readings: set[bytes] = set()
+        self._packages: set[str] = set()
+        self._is_in_package = functools.lru_cache(maxsize=4096)(self._lies_in_package)
+        self._commit_memory: CommitMemory | None = None
+        self._lacks_objects = False
         self.blind_spots: list[BlindSpot] = []
         self.blobs = 0
 
-    def sources(self, path: str, shown: str) -> Iterator[Source]:
-        """A repository's blobs and messages, and its submodules'."""
-        path = os.path.join(path, ".git") if os.path.lexists(os.path.join(path, ".git")) else path
-        folder = os.path.dirname(path)
-        # The `.git` file of a copied worktree or submodule may name a folder that is not there.
-        if os.path.isfile(path) and not os.path.isdir(linked_folder(folder) or ""):
-            return
-        # A submodule's folder names a work tree that may be gone.
-        git = Git(folder, self._tree, {"GIT_DIR": path, "GIT_WORK_TREE": folder})
+    def sources(self) -> Iterator[Source]:
+        shown = self._store.shown
         try:
-            told = os.fsdecode(git.output("rev-parse", "--git-common-dir")).rstrip("\n")
-            common = os.path.realpath(os.path.join(folder, told))
-            if common in self._done:
-                return
-            self._done.add(common)
-            for module in _submodules(common):
-                yield from self.sources(module, shown + module[len(common) :].replace(os.sep, "/"))
-            yield from self._everything(git, shown)
+            yield from self._sources()
         except (GitError, OSError) as error:
-            self.blind_spots.append(_failed(shown, error))
-
-    def _everything(self, git: Git, shown: str) -> Iterator[Source]:
-        if git.output("rev-parse", "--is-shallow-repository").strip() == b"true":
+            self.blind_spots.append(unread_history(shown, error))
+        if self._store.is_shallow:
             self.blind_spots.append(BlindSpot(shown, because("shallow")))
-        for path, blob, commit, is_late in self._readings(git, shown):
-            self.blobs += 1
-            yield Source(
-                "tree",
-                path,
-                installed=is_installed(path),
-                late=is_late,
-                commit=commit.decode() or None,
-                blob=Blob(git, shown, blob.decode()),
+        if self._lacks_objects and self._store.is_partial():
+            self.blind_spots.append(BlindSpot(shown, because("partial-clone")))
+        elif self._lacks_objects:
+            self.blind_spots.append(unread_history(shown, GitError("missing-object")))
+
+    def remember(self) -> None:
+        """To be called once the sources have been read."""
+        if self._commit_memory:
+            self._commit_memory.save()
+
+    def _sources(self) -> Iterator[Source]:
+        store = self._store
+        # The objects are listed last, so that a commit made meanwhile does not seem to lack any.
+        staged, outside_commits, commits = store.staged(), store.outside_commits(), store.commits()
+        self._is_reached = dict.fromkeys(store.blob_ids(), False)
+        self._packages = self._packages_among(path for _, path in staged)
+        yield from self._committed(commits)
+        yield from self._unread(outside_commits, self._prefix)
+        yield from self._unread(staged, f"{store.shown}/index!")
+        yield from self._unreachable()
+        yield from self._messages(commits)
+
+    def _committed(self, commits: list[bytes]) -> Iterator[Source]:
+        if self._memory and commits:
+            excludes = self._scope.excludes
+            self._commit_memory = CommitMemory(
+                self._memory,
+                len(_id_of(commits[0])) // 2,
+                self._prefix,
+                self._scope.top,
+                excludes.identity if excludes else None,
+                tuple(sorted(self._packages)),
             )
-        with git.stream("rev-list", "--format=%B", *_EVERYTHING) as messages:
-            yield Source("tree", f"{shown}!commit-messages.txt", stream=messages)
-        with git.stream("for-each-ref", "--format=%(contents)", "refs/tags") as messages:
-            yield Source("tree", f"{shown}!tag-messages.txt", stream=messages)
+        try:
+            for some in _in_groups(commits):
+                yield from self._changed_by(some)
+        except GitError:
+            if not self._store.is_partial():
+                raise
+            # A clone without old trees cannot compare commits, but can list what it has.
+            self._lacks_objects = True
+            for commit, (blob, path) in self._store.objects_by_commit():
+                if blob in self._is_reached:
+                    yield from self._unread([(blob, path)], self._prefix, commit.decode())
 
-    def _readings(self, git: Git, shown: str) -> Iterator[tuple[str, bytes, bytes, bool]]:
-        """Path as shown, blob, commit, and whether format 1 did not read it."""
-        prefix = shown.removesuffix(".git")
-        prefix += "" if prefix.endswith("/") or not prefix else ".git!"
-        reached: set[int] = set()  # as numbers, since a history may have millions
-        read: set[int] = set()
-        # git lists a blob under one path. Another may not be excluded, or be a settings file's.
-        for placements, is_late in ((_first_placements(git), False), (_placements(git), True)):
-            for commit, blob, path in placements:
-                reached.add(hash(blob))
-                reading = _reading(blob, path)
-                if reading not in read and not (self.exclude and self.exclude(prefix + path)):
-                    read.add(reading)
-                    start = f"{shown}/index!" if commit is None else prefix
-                    yield start + path, blob, commit or b"", is_late
-        # What was staged and taken back, or was in a dropped stash, stays until git prunes it.
-        every_object = ("--batch-all-objects", "--unordered", "--buffer", "--batch-check")
-        with git.stream("cat-file", *every_object) as objects:
-            for blob, kind, *_ in map(bytes.split, objects):
-                if kind == b"blob" and hash(blob) not in reached:
-                    reached.add(hash(blob))
-                    path = f"{shown}!unreachable/{blob.decode()}"
-                    if not (self.exclude and self.exclude(path)):
-                        yield path, blob, b"", True
-
-
-def _reading(blob: bytes, path: str) -> int:
-    """What decides how a blob is judged."""
-    return hash((blob, *path.split("/")[-2:], is_installed(path)))
-
-
-def _submodules(common: str) -> Iterator[str]:
-    """The git folders that a repository and its worktrees keep, checked out or not."""
-    tops = ["modules", *glob.glob("worktrees/*/modules", root_dir=common)]
-    for top in sorted(tops):
-        for folder, below, files in os.walk(os.path.join(common, top)):
-            below.sort()
-            if "HEAD" in files and "objects" in below:
-                below.clear()
-                yield folder
-
-
-def _first_placements(git: Git) -> Iterator[_Placement]:
-    """Each blob once, with the commit that brought it."""
-    commit = b""
-    # This has the same blobs in the same order, each after its commit.
-    with git.stream("rev-list", "--objects", *_OLDEST_FIRST) as listing:
-        for blob, path in git.blobs(*_OLDEST_FIRST):
-            for line in listing:
-                if line.startswith(blob):
-                    break
-                commit = commit if b" " in line else line[:-1]
-            yield commit, blob, path
-    for blob, path in git.blobs("--indexed-objects", "--ignore-missing", "^HEAD^{tree}"):
-        yield None, blob, path
-
-
-def _placements(git: Git) -> Iterator[_Placement]:
-    """Each change, and then each staged file."""
-    every_change = ("-r", "-c", "--raw", "--root", "-z", "--no-renames", "--no-abbrev")
-    with (
-        git.stream("rev-list", "--reverse", *_EVERYTHING) as commits,
-        git.stream("diff-tree", "--stdin", *every_change, stdin=commits) as changes,
-    ):
-        commit, fields = b"", _fields(changes)
-        for field in fields:
-            if not field.startswith(b":"):
-                commit = field
+    def _changed_by(self, commits: Sequence[bytes]) -> Iterator[Source]:
+        """In order, since a blob is reported with the first commit that has it."""
+        memory = self._commit_memory
+        known = [memory.changes(each, self._is_reached) if memory else None for each in commits]
+        asked = [_id_of(each) for each, had in zip(commits, known, strict=True) if had is None]
+        listed = self._store.changes(asked)
+        for commit, changes in zip(commits, known, strict=True):
+            if changes is not None:
+                self._recall(changes)
                 continue
-            # A mode for each parent and the new one, their blobs likewise, and the status.
-            words, path = field.split(), os.fsdecode(next(fields, b""))
-            if words[field.count(b":")] not in (_SUBMODULE, _DELETED):
-                yield commit, words[-2], path
-    with git.stream("ls-files", "--stage", "-z") as index:
-        for entry, _, name in (field.partition(b"\t") for field in _fields(index)):
-            if not entry.startswith(_SUBMODULE):
-                yield None, entry.split()[1], os.fsdecode(name)
+            blobs = listed[_id_of(commit)]
+            yield from self._unread(blobs, self._prefix, _id_of(commit).decode())
+            if memory:
+                memory.note(commit, [self._as_change(blob, path) for blob, path in blobs])
+
+    def _as_change(self, blob: bytes, path: str) -> Change:
+        source = self._source(blob, self._prefix + path)
+        return blob, _reading(blob, path), digest_of_content(source)
+
+    def _recall(self, changes: Iterable[Change]) -> None:
+        """Does for a remembered commit what `_unread` and a scan would."""
+        assert self._memory
+        for blob, reading, source_digest in changes:
+            self._is_reached[blob] = True
+            if reading not in self._readings:
+                self._readings.add(reading)
+                self.blobs += 1
+                self._memory.recall(source_digest, "tree")
+
+    def _unread(
+        self, blobs: Iterable[NamedBlob], prefix: str, commit: str | None = None
+    ) -> Iterator[Source]:
+        """A source for each blob that has not yet been met under such a name."""
+        for blob, path in blobs:
+            is_there = blob in self._is_reached
+            if is_there:
+                self._is_reached[blob] = True
+            reading = _reading(blob, path)
+            if reading in self._readings or self._is_excluded(self._prefix + path):
+                continue
+            if is_there:
+                self._readings.add(reading)
+                self.blobs += 1
+                yield self._source(blob, prefix + path, commit)
+            else:
+                self._lacks_objects = True
+
+    def _unreachable(self) -> Iterator[Source]:
+        """What was staged and taken back, or was in a dropped stash, stays until git prunes it."""
+        for blob, is_reached in self._is_reached.items():
+            if not is_reached:
+                path = f"{self._store.shown}!unreachable/{blob.hex()}"
+                if not self._is_excluded(path):
+                    self.blobs += 1
+                    yield self._source(blob, path)
+
+    def _messages(self, commits: list[bytes]) -> Iterator[Source]:
+        store = self._store
+        for some in _in_groups(commits):
+            ids = tuple(map(_id_of, reversed(some)))
+            path = f"{store.shown}!commit-messages.txt"
+            source = Source("tree", path, content_id=digest(ids).hex())
+            if not (self._memory and self._memory.recall(digest_of_content(source), "tree")):
+                yield source._replace(stream=io.BytesIO(store.messages(ids)))
+        tags = io.BytesIO(store.tag_messages())
+        yield Source("tree", f"{store.shown}!tag-messages.txt", stream=tags)
+
+    def _source(self, blob: bytes, path: str, commit: str | None = None) -> Source:
+        folder = path.replace(".git/index!", "").rpartition("/")[0]
+        installed = is_installed(path) or self._is_in_package(folder)
+        return Source(
+            "tree", path, None, installed, commit=commit, blob=self._origin, content_id=blob.hex()
+        )
+
+    def _is_excluded(self, path: str) -> bool:
+        return self._exclude is not None and self._exclude(path)
+
+    def _packages_among(self, staged: Iterable[str]) -> set[str]:
+        """The folders that their markers on disk show to be installed, as paths from the top."""
+        top = os.path.join(self._scope.top, "")
+        parents = {(self._prefix + path).rpartition("/")[0] for path in staged}
+        tracked = {folder for parent in parents for folder in _with_parents(parent)}
+        found = {each for each in tracked if folders.kind_of(top + each) in folders.INSTALLED_KINDS}
+        walked = (each for each in self._scope.packages if each.startswith(top))
+        return found | {each.removeprefix(top).replace(os.sep, "/") for each in walked}
+
+    def _lies_in_package(self, folder: str) -> bool:
+        return any(
+            each in self._packages
+            or folders.is_installed_by_path(os.path.join(self._scope.top, each))
+            for each in _with_parents(folder)
+        )
 
 
-def _fields(stream: IO[bytes]) -> Iterator[bytes]:
-    rest = b""
-    while block := stream.read(1 << 16):
-        *fields, rest = (rest + block).split(b"\0")
-        yield from fields
+def _with_parents(folder: str) -> Iterator[str]:
+    return itertools.accumulate(folder.split("/"), lambda above, name: f"{above}/{name}")
+
+
+def _id_of(commit: bytes) -> bytes:
+    return commit.partition(b" ")[0]
+
+
+def _in_groups(commits: list[bytes]) -> Iterator[list[bytes]]:
+    for start in range(0, len(commits), _COMMITS_AT_ONCE):
+        yield commits[start : start + _COMMITS_AT_ONCE]
+
+
+def _reading(blob: bytes, path: str) -> bytes:
+    """A digest of what decides how a blob is judged."""
+    return digest(blob, *path.rsplit("/", 2)[-2:], is_installed(path))

@@ -12,12 +12,11 @@ from roomscan.system.git import Git
 from roomscan.system.machine import Machine
 
 
-class Blob(NamedTuple):
-    """Content that whoever reads it asks git for."""
+class BlobOrigin(NamedTuple):
+    """The repository that whoever reads a blob asks for it."""
 
     git: Git
-    repository: str  # as the report shows it
-    id: str
+    shown: str
 
 
 class Source(NamedTuple):
@@ -32,11 +31,23 @@ class Source(NamedTuple):
     swept: bool = False  # only the sweep of the rest of home leads to it
     target: str | None = None  # as shown, where `path` leads if it goes through a link
     again: bool = False  # it is read under another name too, or as another store
-    late: bool = False  # format 1 did not read it, so no stored id was made from it
     member: bool = False  # it lies inside `file`, which is an archive
+    only_if_text: bool = False  # it is counted and not read if it proves to be binary
+    late: bool = False
+    # The fields from here on say where the content comes from, and not how it is judged.
     commit: str | None = None
     stream: IO[bytes] | None = None  # for content that is not a file on disk
-    blob: Blob | None = None
+    blob: BlobOrigin | None = None
+    content_id: str | None = None  # equal only for equal content, as a blob's id is
+    status: os.stat_result | None = None  # of `file`, if a walk has already asked for it
+
+    @property
+    def names(self) -> tuple[object, ...]:
+        """The fields that decide, with the content, whether anything is found."""
+        return self[:_NAME_FIELDS]
+
+
+_NAME_FIELDS = Source._fields.index("commit")
 
 
 @functools.lru_cache(maxsize=4096)  # history asks about each path many times
@@ -56,7 +67,7 @@ def with_markers(sources: Iterable[Source], top: str) -> Iterator[Source]:
         return any(map(is_package, itertools.accumulate(folder.split("/"), os.path.join)))
 
     for source in sources:
-        folder = source.path.replace(".git/index!", "").rpartition("/")[0]
+        folder = source.path.rpartition("/")[0]
         is_marked = not source.installed and is_in_package(folder)
         yield source._replace(installed=True) if is_marked else source
 

@@ -8,15 +8,16 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from roomscan import rulebook
 from roomscan.model import AccessRules, BlindSpot, because
-from roomscan.room import folders
+from roomscan.room import environments, folders
 from roomscan.room.source import Source
 from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
+from roomscan.system import cache_folder
 from roomscan.system.files import cause_of, is_under
 from roomscan.system.git import enclosing_repository
 from roomscan.system.machine import Machine
 from roomscan.system.worktrees import common_folder
 
-SIZE_LIMIT = 1 << 20
+SIZE_LIMIT = 1 << 20  # a larger file is read only if it is text, or of a kind that holds keys
 _DATALESS = 0x40000000  # in macOS's st_flags
 _RECALLED = 0x1000 | 0x40000 | 0x400000  # Windows: offline, or fetched on opening or on reading
 
@@ -38,6 +39,7 @@ class Sweep(Walker):
         self._done = done
         self._is_settings = is_settings
         self._devices: set[int] = set()
+        self._passed_over: list[str] = []  # caches and toolchains, which may hold environments
         self._own_git = {
             git for top in checkouts(machine.tree) for git in (top, os.path.join(top, ".git"))
         }
@@ -60,9 +62,33 @@ class Sweep(Walker):
             for file in also
             if os.path.isfile(file) and not (self._was_read(file) or self._machine.in_tree(file))
         )
-        for source in itertools.chain(walk, alone):
-            if self._reads(source, source.file or ""):
-                yield source._replace(swept=True)
+        for source in itertools.chain(walk, self._edited_in_environments(), alone):
+            if to_read := self._to_read(source, source.file or ""):
+                yield to_read
+
+    def _edited_in_environments(self) -> Iterator[Source]:
+        """The files that people edit, in the folders that the walk passed over."""
+        show = self._machine.show
+        for folder in self._passed_over:
+            for file in environments.edited_files(folder, self._may_look_in):
+                if not (self._exclude and self._exclude(show(file))):
+                    yield from self._at_edited(file)
+
+    def _at_edited(self, file: str) -> Iterator[Source]:
+        show, real = self._machine.show, os.path.realpath(file)
+        if os.path.isfile(real) and not self._was_read(real):
+            self._linked_files.add(real)
+            yield Source("home", show(file), real, target=None if real == file else show(real))
+
+    def _may_look_in(self, folder: str) -> bool:
+        """For a folder inside one that is already counted as not read."""
+        try:
+            status = os.lstat(folder)
+        except OSError:
+            return False
+        if status.st_dev not in self._devices or _is_placeholder(status):
+            return False
+        return not (self._exclude and self._exclude(f"{self._machine.show(folder)}/"))
 
     def neighbours(self) -> list[Entry]:
         """The repositories that were come upon, but for the tree's own."""
@@ -83,36 +109,46 @@ class Sweep(Walker):
             return False
         if self._destructive:
             return True
-        kind = kind or ("cache" if folders.is_tagged_cache(folder) else None)
+        if kind is None and folders.is_tagged_cache(folder):
+            kind = "cache"
+        if kind is None:
+            return True
+        if kind in ("cache", "toolchain"):
+            self._passed_over.append(folder)
         # The report speaks of the tree's own history by itself.
-        if kind and not (kind == GIT_OBJECTS and os.path.dirname(folder) in self._own_git):
+        is_own_history = kind == GIT_OBJECTS and os.path.dirname(folder) in self._own_git
+        # Making roomscan's cache must not change the next report.
+        is_own_cache = kind == "cache" and cache_folder.holds_only_the_cache(folder)
+        if not (is_own_history or is_own_cache):
             self.skipped[f"{kind} (whole folder)"] += 1
-        return not kind
+        return False
 
     def _follow(self, path: str, shown: str, installed: bool) -> Iterator[Source]:
         if path not in self._done:
             yield from super()._follow(path, shown, installed)
 
-    def _reads(self, source: Source, file: str) -> bool:
+    def _to_read(self, source: Source, file: str) -> Source | None:
+        """The source as it is to be read, or None if it is left out."""
         is_known = file in self._done and not source.again
         if is_known or (source.target and self._machine.in_tree(file)):
-            return False
+            return None
         status = self._status(file, source.path)
-        if status is None or status.st_size <= SIZE_LIMIT:
-            return status is not None
+        if status is None:
+            return None
+        if status.st_size <= SIZE_LIMIT:
+            return source._replace(swept=True, status=status)
         ending, lists = source.path.rpartition(".")[2].lower(), rulebook.table("sweep")
         if ending in lists["media"].split():
-            self.skipped["large media file"] += not source.again
-        elif (
+            if not source.again:
+                self.skipped["large media file"] += 1
+            return None
+        is_always_read = (
             self._destructive
-            or ending in lists["key-files"].split()
+            or ending in lists["always-read"].split()
             or source.path.rpartition("/")[2] in lists["histories"].split()
             or self._is_settings(source)
-        ):
-            return True
-        else:
-            self.skipped[f"file of over {SIZE_LIMIT >> 20} MB at home"] += not source.again
-        return False
+        )
+        return source._replace(swept=True, status=status, only_if_text=not is_always_read)
 
     def _status(self, path: str, shown: str) -> os.stat_result | None:
         """None for what must not be opened."""
@@ -135,6 +171,37 @@ class Sweep(Walker):
 
     def _is_in_own_folder(self, path: str, status: os.stat_result) -> bool:
         return not stat.S_ISDIR(status.st_mode) and os.path.dirname(path) in self.walked
+
+
+class WholePlaces(Walker):
+    """Walks given places, and leaves nothing in them out."""
+
+    def __init__(self, machine: Machine, places: Iterable[str], done: Collection[str | None]):
+        """`done` has the paths that were read."""
+        super().__init__(machine, "home")
+        self.places = sorted({os.path.realpath(place) for place in places})
+        self._done = done
+
+    def sources(self) -> Iterator[Source]:
+        show = self._machine.show
+        places = [place for place in self.places if self._is_wanted(place)]
+        walk = self.walk(*((place, show(place)) for place in places if os.path.isdir(place)))
+        alone = (
+            Source("home", show(file), file)
+            for file in places
+            if os.path.isfile(file) and not self._was_read(file)
+        )
+        for source in itertools.chain(walk, alone):
+            if self._is_wanted(source.file or ""):
+                yield source
+
+    def _is_wanted(self, path: str) -> bool:
+        """A link may lead out of the places."""
+        is_inside = any(is_under(path, place) for place in self.places)
+        return is_inside and path not in self._done and not self._machine.in_tree(path)
+
+    def _enters(self, folder: str, shown: str, kind: str | None) -> bool:
+        return self._is_wanted(folder)
 
 
 def _is_placeholder(status: os.stat_result) -> bool:

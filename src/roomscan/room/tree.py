@@ -33,7 +33,7 @@ class Walker:
         exclude: Callable[[str], bool] | None = None,
         packages: bool = True,
     ) -> None:
-        self._packages = packages
+        self._enters_packages = packages
         self._machine = machine
         self._zone = zone
         self._exclude = exclude
@@ -46,6 +46,7 @@ class Walker:
         self.excluded: list[str] = []
         self.skipped: Counter[str] = Counter()
         self.repositories: list[Entry] = []
+        self.packages: list[str] = []  # the outermost folders that count as installed
 
     def walk(self, *tops: Entry) -> Iterator[Source]:
         for folder, shown in tops:
@@ -57,7 +58,7 @@ class Walker:
                 yield from self._follow(*link)
 
     def _enters(self, folder: str, shown: str, kind: str | None) -> bool:
-        return self._packages or kind not in folders.INSTALLED_KINDS
+        return self._enters_packages or kind not in folders.INSTALLED_KINDS
 
     def _walk(
         self, top: str, top_shown: str, installed: bool, target: str | None = None
@@ -97,6 +98,8 @@ class Walker:
                         pending.append((entry.path, shown + "/", installed, True))
                 else:
                     kind = None if installed else folders.kind_of(entry.path, self._machine.home)
+                    if kind in folders.INSTALLED_KINDS:
+                        self.packages.append(entry.path)
                     if self._enters(entry.path, shown, kind):
                         is_package = installed or kind in folders.INSTALLED_KINDS
                         pending.append((entry.path, shown + "/", is_package, in_objects))

@@ -48,15 +48,21 @@ def read_small(path: str, limit: int) -> bytes:
         return b""
 
 
-def read_listed(path: str, limit: int) -> bytes | None:
-    """A file that was listed as regular, in the fewest system calls. None: use `open_regular`."""
+def read_listed(path: str, limit: int) -> tuple[bytes, os.stat_result] | None:
+    """A small file that was listed as regular, and its status from before it was read.
+
+    This takes the fewest system calls. On None, use `open_regular`.
+    """
     if path.startswith(_KERNEL_FOLDERS):
         return None
     try:
         descriptor = os.open(path, _FLAGS)
         try:
-            data = os.read(descriptor, limit)
-            return data if len(data) < limit else None
+            status = os.fstat(descriptor)
+            if status.st_size >= limit:
+                return None
+            data = os.read(descriptor, status.st_size + 1)
+            return (data, status) if len(data) == status.st_size else None
         finally:
             os.close(descriptor)
     except OSError:

@@ -108,9 +108,7 @@ class Git:
             name: os.path.abspath(given[name]) for name in _HOOK_VARIABLES if name in given
         }
 
-    def _start(
-        self, *arguments: str, stdin: int | IO[bytes], pipe_size: int = -1
-    ) -> "subprocess.Popen[bytes]":
+    def _start(self, *arguments: str, stdin: int, pipe_size: int = -1) -> "subprocess.Popen[bytes]":
         # A `git` that lies in the room is not run.
         trusted = [
             folder
@@ -138,16 +136,23 @@ class Git:
             return GitError("old-git", "{}.{}".format(*number), "{}.{}".format(*OLDEST))
         return GitError("git-failed", command)
 
-    def output(self, *arguments: str, stdin: bytes = b"", may_say_no: bool = False) -> bytes:
+    def long_output(self, *arguments: str, lines: Sequence[bytes] = ()) -> bytes:
+        """The output of a command that takes longer in a larger history. It is fed `lines`."""
+        stdin = b"".join(line + b"\n" for line in lines)
+        return self.output(*arguments, stdin=stdin, timeout=SILENCE_LIMIT)
+
+    def output(
+        self, *arguments: str, stdin: bytes = b"", may_say_no: bool = False, timeout: float = 0
+    ) -> bytes:
         """`may_say_no` allows exit 1, which some commands use for an empty answer."""
         with self._start(*arguments, stdin=subprocess.PIPE) as process:
             try:
-                output, _ = process.communicate(stdin, TIMEOUT)
+                output, _ = process.communicate(stdin, timeout or TIMEOUT)
             except subprocess.TimeoutExpired:
                 raise GitError("git-silent", arguments[0]) from None
             finally:
                 process.kill()
-        if process.returncode not in (0, may_say_no):
+        if process.returncode != 0 and not (may_say_no and process.returncode == 1):
             raise self._failure(arguments[0])
         return output
 
@@ -183,11 +188,9 @@ class Git:
                 reader.kill()
 
     @contextlib.contextmanager
-    def stream(
-        self, *arguments: str, stdin: int | IO[bytes] = subprocess.DEVNULL
-    ) -> Iterator[IO[bytes]]:
+    def stream(self, *arguments: str) -> Iterator[IO[bytes]]:
         """A command's output, while it is being written."""
-        with self._start(*arguments, stdin=stdin, pipe_size=_BLOCK) as process:
+        with self._start(*arguments, stdin=subprocess.DEVNULL, pipe_size=_BLOCK) as process:
             output = io.BufferedReader(_Output(process), _BLOCK)
             try:
                 yield output

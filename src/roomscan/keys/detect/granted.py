@@ -47,20 +47,21 @@ def _strings_in(structure: object) -> Iterator[str]:
             pending += item.values() if isinstance(item, dict) else item
 
 
+def is_searchable(value: str) -> bool:
+    """False for a short value or a plain word, which would be found everywhere."""
+    encoded = value.encode(errors="replace")
+    is_word = encoded.isalpha() and encoded.islower()
+    return len(encoded) >= (_SHORTEST_WORD if is_word else _SHORTEST_VALUE)
+
+
 def probes(values: Iterable[Found], names: dict[str, str]) -> list[Probe]:
-    """Probes for granted values, and for other values under granted variables' names."""
+    """Probes for these keys' values, and for other values under granted variables' names."""
     result = []
-    for found in {found.secret: found for found in values}.values():
+    for found in values:
         secret = (found.secret or "").encode(errors="replace")
-        # A short or plain word would be found everywhere.
-        shortest = _SHORTEST_WORD if secret.isalpha() and secret.islower() else _SHORTEST_VALUE
-        if found.evidence is not Evidence.SHAPE and len(secret) >= shortest:
-            copy = Found(found.service, found.kind, found.secret, host=found.host, of_grant=True)
-            result.append(
-                Probe(
-                    literal(secret[:_ANCHOR_LENGTH]), functools.partial(_confirm_copy, copy, secret)
-                )
-            )
+        copy = Found(found.service, found.kind, found.secret, host=found.host, of_grant=True)
+        confirm = functools.partial(_confirm_copy, copy, secret)
+        result.append(Probe(literal(secret[:_ANCHOR_LENGTH]), confirm))
     for name, service in names.items():
         anchor = name.encode(errors="replace")
         result.append(Probe(literal(anchor), functools.partial(_confirm_assignment, name, service)))

@@ -1,9 +1,11 @@
 """Reads sources at the least cost for each: small ones in batches, large ones as streams."""
 
+import contextlib
 import io
+import os
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import IO
+from collections.abc import Iterable, Iterator
+from typing import IO, NamedTuple
 
 from roomscan.keys.scan import windows
 from roomscan.keys.scan.digging import FileDigger, head_of
@@ -12,7 +14,8 @@ from roomscan.keys.scan.stretches import Span, Stretch
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
 from roomscan.model import BlindSpot, UnreadableError
-from roomscan.room import content, history
+from roomscan.room import blobs, content
+from roomscan.room.memory import Learnt, Memory, Outcome
 from roomscan.room.source import Source
 from roomscan.system import streams
 from roomscan.system.files import cause_of, open_regular, read_listed
@@ -22,46 +25,73 @@ from roomscan.system.machine import Machine
 _SMALL = 32 << 10
 _SIFTED_AT_ONCE = 256 << 10
 LARGE = 2 << 20  # from here on, a file is a job of its own
+_LARGE_BINARY = "binary file of over 1 MB at home"
+_READ, _READ_AGAIN = Outcome(is_counted=True), Outcome(is_counted=False)
+
+
+class BatchResult(NamedTuple):
+    scanned: Scanned
+    learnt: Learnt
+    large: list[tuple[Source, int]]  # files that are left for later, with their sizes
+
+
+class _SmallFile(NamedTuple):
+    source: Source
+    data: bytes
+    status: os.stat_result | None
 
 
 class BatchReader:
     """Does one job, and then gives what came of it."""
 
-    def __init__(self, search: windows.WindowSearch, machine: Machine) -> None:
+    def __init__(
+        self, search: windows.WindowSearch, machine: Machine, memory: Memory | None = None
+    ) -> None:
         self._search = search
+        self._memory = memory
         self._room = Surroundings(machine)
         self._digger = FileDigger(search, self._room)
-        self._read: list[tuple[Source, int]] = []
-        self.large: list[tuple[Source, int]] = []  # left for later, with their sizes
+        self._sizes: dict[str, list[int]] = defaultdict(list)  # by zone, of each file read
+        self._learnt: dict[Outcome, bytearray] = defaultdict(bytearray)
+        self._large: list[tuple[Source, int]] = []
 
     def read_all(self, sources: Iterable[Source]) -> None:
-        plain: list[Source] = []
-        contents: list[bytes] = []
+        waiting: list[_SmallFile] = []
         held = 0
-        for source in history.opened(sources, self._digger.blind_spots):
-            data: bytes | None
-            rest = None
+        git_failures: list[BlindSpot] = []
+        for source in blobs.opened(sources, git_failures):
+            rest, status = None, None
             if source.stream:
                 data, rest = head_of(source, source.stream)
+            elif not source.special and (listed := read_listed(source.file or "", _SMALL)):
+                data, status = listed
             else:
-                data = None if source.special else read_listed(source.file or "", _SMALL)
-            if data is None:
                 self.read_file(source)
-            elif len(data) > _SMALL or not windows.can_sift(source, data):
-                self.examine(source, data, rest, len(data))
-            else:
-                plain.append(source)
-                contents.append(data)
-                held += len(data)
-                if held > _SIFTED_AT_ONCE:
-                    self._sift(plain, contents)
-                    plain, contents, held = [], [], 0
-        self._sift(plain, contents)
+                continue
+            if len(data) > _SMALL or not windows.can_sift(source, data):
+                with self._learning(source, status):
+                    self.examine(source, data, rest, len(data))
+                continue
+            waiting.append(_SmallFile(source, data, status))
+            held += len(data)
+            if held > _SIFTED_AT_ONCE:
+                self._sift(waiting)
+                waiting, held = [], 0
+        self._sift(waiting)
+        if git_failures:
+            self._digger.blind_spots += git_failures
+            self._learnt.clear()  # a blob may have been cut short
 
-    def _sift(self, sources: list[Source], contents: list[bytes]) -> None:
-        for index in self._search.sift(contents):
-            self._digger.examine(sources[index], contents[index])
-        self._read += zip(sources, map(len, contents), strict=True)
+    def _sift(self, files: list[_SmallFile]) -> None:
+        with_hits = self._search.sift([file.data for file in files])
+        for index, (source, data, status) in enumerate(files):
+            if index in with_hits:
+                with self._learning(source, status):
+                    self._digger.examine(source, data)
+                    self._count(source, len(data))
+            else:
+                self._count(source, len(data))
+                self._learn(source, status, _READ_AGAIN if source.again else _READ)
 
     def read_file(self, source: Source, span: Span | None = None) -> None:
         """With no span, a large file is left for later."""
@@ -71,46 +101,77 @@ class BatchReader:
                 return
             descriptor, size = open_regular(source.file or "")
             with Stretch(io.FileIO(descriptor)) as file:
-                kind = content.kind_of(start := file.peek(), source.path)
-                is_first = span is None or not span[0]
-                if span is None and size >= LARGE:
-                    self.large.append((source, size))
-                elif span and not (kind or catalog.expected(source) or _ends_as_zip(file)):
-                    file.span = span
-                    examine = self.examine if is_first else self._digger.examine
-                    examine(source, *head_of(source, file), size)
-                # The first span stands for all of a file that cannot be searched in parts.
-                elif is_first and kind in content.OPAQUE_KINDS:
-                    self.examine(source, file.read(len(start)), file, size)
-                elif is_first:
-                    self.examine(source, *head_of(source, file), size)
+                is_left_out = source.only_if_text and not content.is_text(file.peek())
+                if span is None and size >= LARGE and not is_left_out:
+                    self._large.append((source, size))
+                    return
+                with self._learning(source, os.fstat(descriptor)):
+                    if not is_left_out:
+                        self._read_open_file(source, file, size, span)
+                    elif not source.again:
+                        self._digger.skipped.append(_LARGE_BINARY)
         except (OSError, UnreadableError) as error:
             self._digger.blind_spots.append(BlindSpot(source.path, cause_of(error)))
 
-    def examine(self, source: Source, head: bytes, rest: IO[bytes] | None, size: int) -> None:
-        skipped = len(self._digger.skipped)
-        if self._digger.examine(source, head, rest, size):
-            self._read.append((source, size))
-        if source.again:
-            del self._digger.skipped[skipped:]
+    def _read_open_file(self, source: Source, file: Stretch, size: int, span: Span | None) -> None:
+        start = file.peek()
+        kind = content.kind_of(start, source.path)
+        is_first = span is None or span[0] == 0
+        if span and not (kind or catalog.expected(source) or _ends_as_zip(file)):
+            file.span = span
+            if is_first:
+                self.examine(source, *head_of(source, file), size)
+            else:
+                self._digger.examine(source, *head_of(source, file), size)
+        # The first span stands for all of a file that cannot be searched in parts.
+        elif is_first and kind in content.OPAQUE_KINDS:
+            self.examine(source, file.read(len(start)), file, size)
+        elif is_first:
+            self.examine(source, *head_of(source, file), size)
 
-    def finish(self) -> Scanned:
+    def examine(self, source: Source, head: bytes, rest: IO[bytes] | None, size: int) -> None:
+        skipped_before = len(self._digger.skipped)
+        if self._digger.examine(source, head, rest, size):
+            self._count(source, size)
+        if source.again:
+            del self._digger.skipped[skipped_before:]
+
+    def _count(self, source: Source, size: int) -> None:
+        if not source.again:
+            self._sizes[source.zone].append(0 if source.stream else size)
+
+    @contextlib.contextmanager
+    def _learning(self, source: Source, status: os.stat_result | None) -> Iterator[None]:
+        """Learn the source, if reading it leads to nothing but counts."""
+        digger, sizes = self._digger, self._sizes[source.zone]
+        results, databases = digger.results(), digger.databases_without_log
+        counted, skipped = len(sizes), len(digger.skipped)
+        yield
+        is_counted = len(sizes) > counted
+        has_changed = is_counted and status is not None and sizes[-1] != status.st_size
+        if digger.results() == results and not has_changed:
+            is_database = digger.databases_without_log > databases
+            self._learn(
+                source, status, Outcome(is_counted, (*digger.skipped[skipped:],), is_database)
+            )
+
+    def _learn(self, source: Source, status: os.stat_result | None, outcome: Outcome) -> None:
+        if self._memory and (digest := self._memory.digest_to_learn(source, status)):
+            self._learnt[outcome] += digest
+
+    def finish(self) -> BatchResult:
         digger = self._digger
-        sizes = defaultdict(list)
-        for source, size in self._read:
-            if not source.again:
-                sizes[source.zone].append(0 if source.stream else size)
-        return Scanned(
-            tuple(
-                (source._replace(stream=None) if source.stream else source, found)
-                for source, found in digger.seen
+        scanned = Scanned(
+            seen=tuple(
+                (source._replace(stream=None, status=None), found) for source, found in digger.seen
             ),
-            tuple(spot for spot in digger.blind_spots if spot.cause.code != "vanished"),
-            tuple(digger.skipped),
-            tuple((zone, len(each), sum(each)) for zone, each in sizes.items()),
-            tuple(self._room.followed),
-            tuple(self._room.remotes),
+            blind_spots=tuple(spot for spot in digger.blind_spots if spot.cause.code != "vanished"),
+            skipped=tuple(digger.skipped),
+            counts=tuple((zone, len(sizes), sum(sizes)) for zone, sizes in self._sizes.items()),
+            pointers=tuple(self._room.followed),
+            remotes=tuple(self._room.remotes),
         )
+        return BatchResult(scanned, dict(self._learnt), self._large)
 
 
 def _ends_as_zip(file: IO[bytes]) -> bool:

@@ -10,7 +10,7 @@ from roomscan.keys.scan.windows import WindowSearch
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
 from roomscan.model import BlindSpot, UnreadableError, because
-from roomscan.room import content, history, strings
+from roomscan.room import blobs, content, strings
 from roomscan.room.source import Source
 from roomscan.system import streams
 from roomscan.system.files import WHOLE_FILE_LIMIT, cause_of
@@ -47,6 +47,12 @@ class FileDigger:
         self.seen = self._content.seen
         self.blind_spots = self._content.blind_spots
         self.skipped: list[str] = []
+        self.databases_without_log = 0
+        self._logs_read = 0
+
+    def results(self) -> int:
+        """A number that grows with each file that must be read again in the next audit."""
+        return len(self.blind_spots) + self._content.leads + self._logs_read
 
     def examine(
         self, source: Source, head: bytes, rest: IO[bytes] | None = None, size: int = 0
@@ -76,10 +82,8 @@ class FileDigger:
                 head, rest = streams.whole(head, rest), None
             if content.ends_as_zip(streams.tail(head, rest, content.ZIP_TAIL)):
                 kind = "zip"
-        if kind in ("zlib", "git objects") and (spot := history.unread(source.path, kind)):
+        if kind in ("zlib", "git objects") and (spot := blobs.packed_history(source.path, kind)):
             self.blind_spots.append(spot)
-        if kind in content.LATE_KINDS:
-            source = source._replace(late=True)
         closed = content.CLOSED_IN_PACKAGES if source.installed else content.CLOSED_KINDS
         if kind is None:
             self._search(source, head, rest, depth, origin)
@@ -181,10 +185,7 @@ class FileDigger:
         first = len(self.seen)
         database = source.file if rest and source.file else head
         if source.file and not depth:
-            try:
-                database = sqlite.with_log(source.file) or database
-            except UnreadableError as error:
-                self.blind_spots.append(BlindSpot(source.path, error.cause))
+            database = self._with_log(source, source.file) or database
         try:
             for data in sqlite.contents(database):
                 self._add_dug(source, data, depth)
@@ -200,6 +201,21 @@ class FileDigger:
             ]
             self._content.parse(source, database, catalog.expected(source), first)
             self.seen[first:] = [(at, found.placed(line=None)) for at, found in self.seen[first:]]
+
+    def _with_log(self, source: Source, file: str) -> bytes | None:
+        """The database with the commits in its write-ahead log, or None if there are none."""
+        from roomscan.room import sqlite
+
+        try:
+            database = sqlite.with_log(file)
+        except UnreadableError as error:
+            self.blind_spots.append(BlindSpot(source.path, error.cause))
+            return None
+        if database is None:
+            self.databases_without_log += 1
+        else:
+            self._logs_read += 1
+        return database
 
     def _dig(self, source: Source, depth: int, data: bytes) -> list[Found]:
         """What decoded bytes hold, for the detector that decoded them to place."""

@@ -1,61 +1,102 @@
 """Reads sources in rounds: while workers read one, the caller lists the next."""
 
 import contextlib
-import functools
 import io
+import itertools
 import math
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from roomscan.keys.scan import stretches
-from roomscan.keys.scan.batches import LARGE, BatchReader
+from roomscan.keys.scan.batches import LARGE, BatchReader, BatchResult
+from roomscan.keys.scan.cache import Cache
 from roomscan.keys.scan.digging import head_of
 from roomscan.keys.scan.scanned import Scanned, joined
 from roomscan.keys.scan.windows import WindowSearch
 from roomscan.keys.scan.workers import SharedJobs
+from roomscan.room.memory import Learnt, Memory, Outcome, Recalled
 from roomscan.room.source import Source
 from roomscan.system.machine import Machine
 
 _FIRST_ROUND, _LARGEST_ROUND = 4_000, 16_000  # files
 _HELD_IN_A_ROUND = 8 << 20  # bytes taken from streams
+_LARGE_FILES_IN_A_ROUND = 512 << 20  # bytes; an interrupted run loses at most one such round
 _JOBS_IN_A_ROUND = 64
 _BLOBS_IN_A_JOB = 250
 # Less than both of these is done before a worker would have started.
 _FILES_WORTH_SHARING, _BYTES_WORTH_SHARING = 400, 4 << 20
 
+_SizedFile = tuple[Source, int]
+
 
 class Scanner(NamedTuple):
-    """How to read. Nothing in a result depends on `workers`."""
+    """How to read. Nothing in a result depends on `workers` or on the cache."""
 
     machine: Machine
     search: WindowSearch
     workers: int = 1
     advance: Callable[[int], None] = lambda _files: None  # told of each few more files
+    cache: Cache | None = None
+    part: tuple[str, ...] = ()  # names the part of the room, which has a cache file to itself
 
+    def of_part(self, *part: str) -> "Scanner":
+        return self._replace(part=part)
 
-_Large = list[tuple[Source, int]]  # files that are left for later, with their sizes
+    @property
+    def memory(self) -> Memory | None:
+        return self.cache.memory(self.part, self.search.sought) if self.cache else None
+
+    def reader(self) -> BatchReader:
+        return BatchReader(self.search, self.machine, self.memory)
 
 
 def scan(scanner: Scanner, sources: Iterable[Source]) -> Scanned:
-    own = BatchReader(scanner.search, scanner.machine)
-    results: list[tuple[Scanned, _Large]] = []
+    """What the sources hold. Those that the cache knows to hold nothing are only counted."""
+    memory = scanner.memory
+    results = _read_in_rounds(scanner, memory.unknown(sources) if memory else sources)
+    parts = [result.scanned for result in results]
+    for files in _rounds_of_large([each for result in results for each in result.large]):
+        parts += _read_large(scanner, files)
+    if memory:
+        parts.append(_take_recalled(memory))
+    whole = joined(*parts)
+    # The order of reading depends on which files share a batch, and so on the cache.
+    return whole._replace(seen=tuple(sorted(whole.seen, key=lambda each: _place(each[0]))))
+
+
+def _place(source: Source) -> tuple[str, ...]:
+    return source.path, source.store or "", source.commit or "", source.content_id or ""
+
+
+def _take_recalled(memory: Memory) -> Scanned:
+    recalled, memory.recalled = memory.recalled, Recalled()
+    counts = tuple((zone, files, recalled.sizes[zone]) for zone, files in recalled.files.items())
+    return Scanned(skipped=tuple(recalled.skipped), counts=counts)
+
+
+def _read_in_rounds(scanner: Scanner, sources: Iterable[Source]) -> list[BatchResult]:
+    own = scanner.reader()
+    results: list[BatchResult] = []
     with contextlib.ExitStack() as stack:
-        finish: Callable[[], list[tuple[Scanned, _Large]]] = list
-        for listed in _rounds(iter(sources), own):
-            results += finish()
-            finish = _start(scanner, listed, stack)
-        results += finish()
-    large = [each for _, left in results for each in left]
-    return joined(own.finish(), *(part for part, _ in results), *_read_large(scanner, large))
+        finish_round: Callable[[], list[BatchResult]] = list
+        for listed in _rounds(sources, own):
+            results += finish_round()
+            stack.close()
+            finish_round = _start_round(scanner, listed, stack)
+        results += finish_round()
+    return [own.finish(), *results]
 
 
-def _rounds(sources: Iterator[Source], own: BatchReader) -> Iterator[list[Source]]:
+def _rounds(sources: Iterable[Source], own: BatchReader) -> Iterator[list[Source]]:
     """A stream ends when the next source is asked for, so it is held, or else read at once."""
     listed: list[Source] = []
     most, held = _FIRST_ROUND, 0
     for source in sources:
-        if source.stream:
+        if isinstance(source.stream, io.BytesIO):
+            held += len(source.stream.getvalue())
+        elif source.stream:
             data, rest = head_of(source, source.stream)
             if rest:
                 own.examine(source, data, rest, 0)
@@ -69,38 +110,91 @@ def _rounds(sources: Iterator[Source], own: BatchReader) -> Iterator[list[Source
         yield listed
 
 
-def _start(
+def _start_round(
     scanner: Scanner, sources: list[Source], stack: contextlib.ExitStack
-) -> Callable[[], list[tuple[Scanned, _Large]]]:
-    def read(batch: list[Source]) -> tuple[Scanned, _Large]:
-        reader = BatchReader(scanner.search, scanner.machine)
-        reader.read_all(batch)
-        return reader.finish(), reader.large
+) -> Callable[[], list[BatchResult]]:
+    """Set the workers going. Returns a function that joins in, and gives the results."""
+    memory = scanner.memory
+    # What a worker saves for itself outlasts an interrupted run.
+    workers_save = memory is not None and memory.storage.folder is not None
 
+    def read(batch: list[Source]) -> BatchResult:
+        reader = scanner.reader()
+        reader.read_all(batch)
+        result = reader.finish()
+        if memory and workers_save:
+            memory.save(result.learnt)
+        return result
+
+    batches = _batches(sources)
+    jobs = stack.enter_context(SharedJobs(read, batches, scanner.workers))
+
+    def finish() -> list[BatchResult]:
+        results = jobs.results(_ticker(scanner, [len(batch) for batch in batches]))
+        if memory:
+            for result in results:
+                memory.learn(result.learnt)
+                if not workers_save:
+                    memory.save(result.learnt)
+        return results
+
+    return finish
+
+
+def _batches(sources: list[Source]) -> list[list[Source]]:
     is_worth_sharing = (
         len(sources) >= _FILES_WORTH_SHARING
         or sum(size for size in map(_size, sources) if size < LARGE) >= _BYTES_WORTH_SHARING
     )
-    size = math.ceil(len(sources) / (_JOBS_IN_A_ROUND if is_worth_sharing else 1))
+    size = math.ceil(len(sources) / _JOBS_IN_A_ROUND) if is_worth_sharing else len(sources)
     if sources[0].blob:
         # Each job starts a git, which builds the versions of one file from each other.
         sources, size = sorted(sources, key=lambda source: source.path), max(size, _BLOBS_IN_A_JOB)
-    batches = [sources[start : start + size] for start in range(0, len(sources), size)]
-    stack.close()  # lets go of the round before
-    jobs = stack.enter_context(SharedJobs(read, batches, scanner.workers))
-    return functools.partial(jobs.results, _ticker(scanner, list(map(len, batches))))
+    return [sources[start : start + size] for start in range(0, len(sources), size)]
 
 
-def _read_large(scanner: Scanner, large: _Large) -> list[Scanned]:
-    def read(job: tuple[Source, stretches.Span]) -> Scanned:
-        reader = BatchReader(scanner.search, scanner.machine)
+def _rounds_of_large(files: list[_SizedFile]) -> Iterator[list[_SizedFile]]:
+    """The largest go first, so that no worker is left with one at the end."""
+    listed: list[_SizedFile] = []
+    total = 0
+    for source, size in sorted(files, key=lambda each: -each[1]):
+        listed.append((source, size))
+        total += size
+        if total >= _LARGE_FILES_IN_A_ROUND:
+            yield listed
+            listed, total = [], 0
+    if listed:
+        yield listed
+
+
+def _read_large(scanner: Scanner, files: list[_SizedFile]) -> list[Scanned]:
+    def read(job: tuple[Source, stretches.Span]) -> BatchResult:
+        reader = scanner.reader()
         reader.read_file(*job)
         return reader.finish()
 
-    # The largest go first, so that no worker is left with one at the end.
-    ordered = sorted(large, key=lambda each: -each[1])
-    jobs = [(source, span) for source, size in ordered for span in stretches.spans(size)]
-    return SharedJobs(read, jobs, scanner.workers).results(lambda _taken: scanner.advance(0))
+    jobs = [(source, span) for source, size in files for span in stretches.spans(size)]
+    results = SharedJobs(read, jobs, scanner.workers).results(lambda _taken: scanner.advance(0))
+    if memory := scanner.memory:
+        learnt: dict[Outcome, bytearray] = defaultdict(bytearray)
+        remaining = iter(results)
+        for _, size in files:
+            of_spans = itertools.islice(remaining, len(stretches.spans(size)))
+            if whole := _of_whole_file([result.learnt for result in of_spans]):
+                learnt[whole[0]] += whole[1]
+        memory.learn(learnt)
+        memory.save(learnt)
+    return [result.scanned for result in results]
+
+
+def _of_whole_file(spans: list[Learnt]) -> tuple[Outcome, bytes] | None:
+    """A file's outcome and digest, if no span held anything and the file stayed the same."""
+    digests = {bytes(digest) for learnt in spans for digest in learnt.values()}
+    if not all(spans) or len(digests) != 1:
+        return None
+    outcomes = [outcome for learnt in spans for outcome in learnt]
+    skipped = tuple(label for outcome in outcomes for label in outcome.skipped)
+    return outcomes[0]._replace(skipped=skipped), digests.pop()
 
 
 def _size(source: Source) -> int:

@@ -42,6 +42,9 @@ class ContentSearch:
         self._bare_keys = BareKeys(surroundings.machine)
         self.seen: list[Seen] = []
         self.blind_spots: list[BlindSpot] = []
+        # Counts each find, even one that is later dropped, and each use of a store's parser.
+        # What comes of those can depend on other files, the environment or the clock.
+        self.leads = 0
 
     def search(
         self, source: Source, head: bytes, rest: IO[bytes] | None, dig: Dig, is_file: bool
@@ -74,6 +77,7 @@ class ContentSearch:
             finds = self._shapes(head, rest)
         elif finds := self._shapes(head := streams.whole(head, rest), None):
             finds = self._shapes(strings.separated(head), None)
+        self.leads += len(finds)
         # The source file's own find may be quieted, excluded or accepted, and stands for this one.
         code = strings.source_code(source) if finds else b""
         finds = [found for found in finds if (found.secret or "")[:_LINE].encode() not in code]
@@ -84,6 +88,7 @@ class ContentSearch:
     def search_keystore(self, source: Source, kind: str, data: bytes) -> None:
         from roomscan.keys.detect import keystores
 
+        self.leads += 1
         self.search_for_shapes(source, data)
         for found, is_told in keystores.keys_in(kind, data, self._surroundings.machine.now):
             self._keep(source, [found] if is_told else self._bare_keys.weigh([found], source, data))
@@ -95,6 +100,7 @@ class ContentSearch:
     def _keep(self, source: Source, finds: Iterable[Found]) -> None:
         lines: dict[object, set[int | None]] = defaultdict(set)
         for found in finds:
+            self.leads += 1
             key = (found.secret, found.identity, found.host)
             own = lines[key, found.variable, found.evidence, found.position.quieted]
             if len(own) < PLACES_PER_KEY and found.position.line not in own:
@@ -114,6 +120,7 @@ class ContentSearch:
         """`strict` makes a failure a blind spot: the file's place or name says what it is."""
         parsed = Parsed([], set())
         for store in stores:
+            self.leads += 1
             document = Document(store, source, data, self._surroundings)
             entries: list[Found] = []
             try:

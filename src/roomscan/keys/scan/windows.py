@@ -4,7 +4,7 @@ import bisect
 import codecs
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import IO, Literal, NamedTuple
 
 from roomscan.keys.detect import decoding, escapes, passes
@@ -13,6 +13,7 @@ from roomscan.keys.detect.named import tables
 from roomscan.keys.detect.named.file_kinds import is_prose, is_settings, is_table
 from roomscan.keys.detect.probe import MARGIN, Notes, Probe, Window
 from roomscan.keys.found import Found
+from roomscan.keys.scan.cache import Sought
 from roomscan.keys.scan.lines import locate
 from roomscan.keys.scan.stretches import Stretch
 from roomscan.keys.stores import catalog
@@ -24,6 +25,7 @@ CHUNK = 1 << 20
 _SHORT_TEXT = 64  # may have too few characters to be known by them
 _SHORTEST_WIDE = 4
 _HEADING = 4096
+_NOTHING_MORE = Sought()
 
 
 @functools.cache
@@ -68,17 +70,21 @@ def can_sift(source: Source, data: bytes) -> bool:
 
 
 class WindowSearch:
-    def __init__(self, extra: Sequence[Probe] = ()) -> None:
-        self._for_code = [passes.general(), *([FirstPass(extra)] if extra else [])]
+    def __init__(self, extra: Sequence[Probe] = (), sought: Sought = _NOTHING_MORE) -> None:
+        """`sought` has the values and names that the `extra` probes look for."""
+        self.sought = sought
+        self._for_code = [passes.general()]
+        if extra:
+            self._for_code.append(FirstPass(extra))
 
-    def sift(self, files: list[bytes]) -> Iterable[int]:
+    def sift(self, files: list[bytes]) -> Container[int]:
         """Which of many small files have a hit. One scan of all costs less than one each."""
         joined = b"\n".join(files)
         hits = [hit for first_pass in self._for_code if files for hit in first_pass.hits(joined)]
         if len(hits) > HITS_PER_WINDOW:
             return range(len(files))
         ends = list(itertools.accumulate(len(data) + 1 for data in files)) if hits else []
-        return sorted({bisect.bisect_left(ends, end) for end, _ in hits})
+        return {bisect.bisect_left(ends, end) for end, _ in hits}
 
     def search(
         self, source: Source, data: bytes, rest: IO[bytes] | None, notes: Notes
