@@ -286,6 +286,11 @@ def test_it_is_private_and_a_file_that_others_could_write_is_ignored(room, read)
     assert read == ["a.py", "a.py"]
 
 
+def test_a_folder_with_other_files_is_not_marked_as_a_cache(room):
+    room.write("~/notes/key.txt", room.mint.github())
+    assert cached(room, cache=room.home / "notes").keys == room.audit().keys != ()
+
+
 def test_nothing_is_made_in_another_users_folder(room, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
     assert cache_folder.prepared(str(room.cache)) is None

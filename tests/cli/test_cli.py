@@ -30,7 +30,7 @@ def test_the_text_report_reads_in_order_and_fits(demo_room):
         "error[stray-key]",
         "warning[",
         "Read ",
-        "Not read",
+        "Left out",
         "Plan",
     ]
     positions = [result.stdout.index(mark) for mark in marks]

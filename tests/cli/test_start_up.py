@@ -5,7 +5,7 @@ from subprocess import run
 
 import pytest
 
-COSTLY = {"cryptography", "detect_secrets", "filelock", "jinja2", "json5", "logging", "pathspec"}
+COSTLY = {"cryptography", "detect_secrets", "filelock", "jinja2", "pyjson5", "logging", "pathspec"}
 COSTLY |= {"pickle", "rich", "tomlkit", "roomscan.keys.copies", "roomscan.keys.stores.formats"}
 
 

@@ -219,7 +219,7 @@ def test_a_tag_has_a_message_and_may_point_to_a_blob(room):
     room.git("tag", "blob", blob)
     room.git("tag", "-a", "v1", "-m", room.mint.github())
     paths = {key.locations[0].path for key in room.audit(history=True, home=None).keys}
-    assert paths == {blob, ".git!tag-messages.txt"}
+    assert paths == {f".git!refs/{blob}", ".git!tag-messages.txt"}
 
 
 @pytest.mark.parametrize("form", ["sha1", "sha256"])
@@ -410,7 +410,8 @@ def test_a_ref_to_a_tree_and_another_worktrees_index_give_names(room):
     room.git("update-ref", "refs/snapshots/one", room.git("write-tree").stdout.strip())
     room.git("rm", "-qrf", "a")
     report = room.audit()
-    assert sorted(key.locations[0].path for key in report.keys) == [".git/index!b/.env", "a/.env"]
+    paths = sorted(key.locations[0].path for key in report.keys)
+    assert paths == [".git!refs/a/.env", ".git/index!b/.env"]
     assert all(key.locations[0].in_history for key in report.keys)
 
 

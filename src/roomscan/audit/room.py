@@ -43,7 +43,7 @@ from roomscan.system.cache_folder import Storage
 from roomscan.system.git import GitError, enclosing_repository
 from roomscan.system.machine import Machine
 
-Review = Callable[[Scene, list[Finding]], list[Finding]]
+Amend = Callable[[Scene, list[Finding]], list[Finding]]
 
 
 def audit(
@@ -71,7 +71,7 @@ def audit(
     whole: Sequence[str] = (),
     look_for: KeyValues = NO_VALUES,
     on_values: Callable[[KeyValues], None] | None = None,
-    review: Review | None = None,
+    review: Amend | None = None,
 ) -> Report:
     """Audit a room. `home` and `env` must be given; None switches that zone off.
 
@@ -180,7 +180,7 @@ def _findings(
     declared: Declarations,
     before: Declarations | None,
     base: str,
-    review: Review | None,
+    review: Amend | None,
 ) -> Sequence[Finding]:
     """`before` has the declarations at the commit `base`, if one was given."""
     findings = checks.run(scene)

@@ -127,7 +127,8 @@ def under(path: Path, wanted: Terms, scope: Scope, audit_room: Auditor) -> Accep
     def lies_there(at: Location) -> bool:
         place = _on_disk(machine, at)
         is_member = is_file and at.file == folder  # of an archive
-        return at.zone != "env" and (is_member or is_under(place, folder))
+        is_on_disk = at.zone != "env" and not at.weight.historic
+        return is_on_disk and (is_member or is_under(place, folder))
 
     keys = [
         key
@@ -159,7 +160,8 @@ def _on_disk(machine: Machine, at: Location) -> str:
 
 
 def _elsewhere(key: Key, lies_there: Callable[[Location], bool]) -> list[str]:
-    others = [at for at in key.locations if not (lies_there(at) or at.weight.accepted)]
+    on_disk = [at for at in key.locations if not at.weight.historic]
+    others = [at for at in on_disk if not (lies_there(at) or at.weight.accepted)]
     return [f"{key.id} also lies in {at}, where it is not accepted." for at in others[:1]]
 
 

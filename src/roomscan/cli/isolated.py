@@ -42,6 +42,8 @@ def room(
         depth.history,
         depth.base,
         tuple(command),
+        cache_folder=options.cache_folder(zones),
+        uses_cache=not depth.no_cache,
     )
     with contextlib.ExitStack() as stack:
         with progress() as counter:

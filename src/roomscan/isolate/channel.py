@@ -22,6 +22,7 @@ class Job(NamedTuple):
     error_stream: int  # the command's; until it starts, bubblewrap's own is in its place
     closed_streams: tuple[int, ...]  # standard streams that the command gets closed
     blocked_signals: frozenset[int]  # the command's signal mask
+    borrows_cache: bool  # whether roomscan outside answers calls to the cache, until the verdict
 
 
 class Channel:
@@ -37,6 +38,10 @@ class Channel:
     def receive(self) -> Any:
         """Raises EOFError once the other end is gone."""
         return pickle.loads(self._read(self.receive_number()))
+
+    def ask(self, message: object) -> Any:
+        self.send(message)
+        return self.receive()
 
     def send_number(self, number: int) -> None:
         self._end.sendall(_NUMBER.pack(number))

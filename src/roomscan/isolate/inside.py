@@ -8,6 +8,7 @@ import socket
 import threading
 from typing import NoReturn
 
+from roomscan.audit.caching import BorrowedStorage
 from roomscan.isolate.channel import Channel, Job
 from roomscan.isolate.exec import exec_command
 from roomscan.isolate.network import servers
@@ -25,8 +26,10 @@ def main(descriptor: int) -> None:
         # This also tells roomscan outside that every mount has been made.
         _send_opened(channel, "/proc/self/ns/net")
         job: Job = channel.receive()
+        storage = BorrowedStorage(channel.ask) if job.borrows_cache else None
         try:
-            channel.send(without_false_plan(job.request.audit(job.audited, job.review.amend)))
+            report = job.request.audit(job.audited, job.review.amend, storage)
+            channel.send(without_false_plan(report))
         except InputError as error:
             channel.send(error)
         channel.receive_number()  # the word to start

@@ -12,6 +12,7 @@ import threading
 from collections.abc import Collection, Iterator
 from typing import BinaryIO
 
+from roomscan.audit.caching import StorageCall
 from roomscan.audit.inputs import Progress
 from roomscan.checks import wording
 from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp
@@ -161,6 +162,8 @@ def _build(layout: Layout, stack: contextlib.ExitStack) -> Room:
             uplink = stack.enter_context(pasta.uplink(layout.mounts, namespace))
             uplink.start(network.port_numbers, network.closed_ranges, pasta_errors)
         answer = channel.receive()
+        while layout.cache and isinstance(answer, StorageCall):
+            answer = channel.ask(answer.answer(layout.cache))
     if isinstance(answer, InputError):
         raise answer
     return Room(layout, answer, channel, process, uplink)
@@ -204,6 +207,7 @@ def _start(
             error_stream=error_stream.fileno(),
             closed_streams=tuple(each for each in _STREAMS if not os.get_inheritable(each)),
             blocked_signals=frozenset(signal.pthread_sigmask(signal.SIG_BLOCK, ())),
+            borrows_cache=layout.cache is not None,
         )
     return process, Channel(near), job
 

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 from roomscan import rulebook
 from roomscan.agents.policy import Folder
+from roomscan.audit.caching import storage_for
 from roomscan.audit.inputs import Progress, machine_for
 from roomscan.checks.instance_role import is_instance_role
 from roomscan.isolate import obstacles, repository, runtimes, summary
@@ -27,6 +28,8 @@ from roomscan.model import InputError, Report
 from roomscan.model.isolation import Isolation
 from roomscan.room.listeners import Listener, find_listeners
 from roomscan.rulebook import cache
+from roomscan.system import cache_folder
+from roomscan.system.cache_folder import Storage
 from roomscan.system.files import is_under
 
 _PRIVATE = Mount("private")
@@ -44,6 +47,7 @@ class Layout(NamedTuple):
     network: Network
     isolation: Isolation
     known: frozenset[str | None]  # the files with keys, as far as the survey found them
+    cache: Storage | None
 
     def overlooked(self, inside: Report) -> set[str]:
         """Files with keys that only the audit inside found: it reads more than the survey."""
@@ -83,7 +87,8 @@ class LayoutBuilder:
         surveyed += tools.settings(self._read)
 
         settings = map(os.path.realpath, declaring.settings)
-        survey = request.survey([*surveyed, *settings, *sorted(overlooked)], progress)
+        storage = self._cache()
+        survey = request.survey([*surveyed, *settings, *sorted(overlooked)], progress, storage)
         admission = Admission(machine._replace(roots=tuple(declaring.roots)), mounts, survey)
         env = {**admission.variables(), "HOME": self._home}
         admission.granted_files(declaring.logins)
@@ -105,7 +110,23 @@ class LayoutBuilder:
             network,
             summary.describe(machine, admission, self._read, self._write, network),
             frozenset(at.file for key in survey.keys for at in key.locations),
+            storage,
         )
+
+    def _cache(self) -> Storage | None:
+        """Keeps the room from writing roomscan's cache. Returns it, if the audits may use it."""
+        request, mounts, folder = self._request, self._mounts, self._request.cache_folder
+        if folder is None:
+            return None
+        machine = self._machine._replace(roots=tuple(self._declaring.roots))
+        real = os.path.realpath(folder)
+        if machine.in_tree(real):
+            mounts.protect(folder)
+        elif mounts.shows(real):
+            cache_folder.prepared(real)  # only what is there can be covered
+            if os.path.isdir(real):
+                mounts.pin(mounts.put(folder, _PRIVATE))
+        return storage_for(folder, machine, request.destructive) if request.uses_cache else None
 
     def _audited(self, surveyed: Iterable[str], admission: Admission) -> tuple[str, ...]:
         """The places for the audit inside to sweep. It enters no mount that it is not told of."""

@@ -78,8 +78,11 @@ class Location(NamedTuple):
 
     @property
     def in_history(self) -> bool:
-        """In git's own store: a commit, a message, or an object that nothing names."""
-        return bool(self.commit) or (self.zone != "env" and not self.file and ".git!" in self.path)
+        """In git's own store: a commit, a message, the index, or an object that nothing names."""
+        if self.commit:
+            return True
+        is_in_git_folder = ".git!" in self.path or "/index!" in self.path
+        return is_in_git_folder and self.zone != "env" and not self.file
 
     @property
     def with_target(self) -> str:

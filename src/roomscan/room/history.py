@@ -73,7 +73,7 @@ class History:
         self._is_reached = dict.fromkeys(store.blob_ids(), False)
         self._packages = self._packages_among(path for _, path in staged)
         yield from self._committed(commits)
-        yield from self._unread(outside_commits, self._prefix)
+        yield from self._unread(outside_commits, f"{store.shown}!refs/")
         yield from self._unread(staged, f"{store.shown}/index!")
         yield from self._unreachable()
         yield from self._messages(commits)
@@ -169,7 +169,7 @@ class History:
         yield Source("tree", f"{store.shown}!tag-messages.txt", stream=tags)
 
     def _source(self, blob: bytes, path: str, commit: str | None = None) -> Source:
-        folder = path.replace(".git/index!", "").rpartition("/")[0]
+        folder = path.replace(".git/index!", "").replace(".git!refs/", "").rpartition("/")[0]
         installed = is_installed(path) or self._is_in_package(folder)
         return Source(
             "tree", path, None, installed, commit=commit, blob=self._origin, content_id=blob.hex()

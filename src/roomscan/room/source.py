@@ -33,7 +33,6 @@ class Source(NamedTuple):
     again: bool = False  # it is read under another name too, or as another store
     member: bool = False  # it lies inside `file`, which is an archive
     only_if_text: bool = False  # it is counted and not read if it proves to be binary
-    late: bool = False
     # The fields from here on say where the content comes from, and not how it is judged.
     commit: str | None = None
     stream: IO[bytes] | None = None  # for content that is not a file on disk

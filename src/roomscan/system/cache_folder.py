@@ -50,10 +50,8 @@ def holds_only_the_cache(folder: str) -> bool:
         names = os.listdir(folder)
     except OSError:
         return False
-    if names == [NAME]:
+    if names == [NAME] and not os.path.islink(os.path.join(folder, NAME)):
         return holds_only_the_cache(os.path.join(folder, NAME))
-    if os.path.basename(folder) != NAME:
-        return not names
     return all(name == TAG_FILE or re.fullmatch(_RECORD_FILE, name) for name in names)
 
 
@@ -69,15 +67,18 @@ def prepared(folder: str) -> "CacheFolder | None":
         os.makedirs(os.path.dirname(folder), 0o700, exist_ok=True)
         os.makedirs(folder, 0o700, exist_ok=True)
         status = os.stat(folder)
-        if status.st_uid != os.geteuid():
-            return None
-        if status.st_mode & 0o077:
-            os.chmod(folder, status.st_mode & 0o700)
     except OSError:
         return None
+    if status.st_uid != os.geteuid():
+        return None
     cache = CacheFolder(folder)
-    with contextlib.suppress(OSError), cache.open(TAG_FILE, "wb", os.O_EXCL) as tag:
-        tag.write(TAG + b"\n")
+    # The tag makes backups and the sweep pass over a folder, so one with other files gets none.
+    if holds_only_the_cache(folder):
+        with contextlib.suppress(OSError):
+            if status.st_mode & 0o077:
+                os.chmod(folder, status.st_mode & 0o700)
+            with cache.open(TAG_FILE, "wb", os.O_EXCL) as tag:
+                tag.write(TAG + b"\n")
     return cache
 
 
