@@ -83,7 +83,9 @@ def test_the_real_kubectl_proxy_is_a_second_key_until_the_room_closes_it(host):
     )
     host.start("sh", "-c", script)
 
-    assert about_keys(host.report(code=1)) == [("second-key", "error")]
+    outside = host.report(code=1)
+    assert about_keys(outside) == [("second-key", "error")]
+    assert any(step["isolates"] for step in outside["plan"])
     closed = host.report("--isolate")
     assert closed["isolation"]["closed_ports"] == [{"number": 8001, "program": "kubectl"}]
     assert about_keys(closed) == []
@@ -92,6 +94,7 @@ def test_the_real_kubectl_proxy_is_a_second_key_until_the_room_closes_it(host):
     for setting in ("ports = [8001]", 'network = "host"'):
         room.write("roomscan.local.toml", f"[isolate]\n{setting}\n")
         assert about_keys(host.report("--isolate", code=1)) == [("second-key", "error")]
+        assert not any(step["isolates"] for step in host.report(code=1)["plan"])
 
 
 def test_a_granted_listener_passes_after_a_restart_and_its_port_comes_in(host):

@@ -33,6 +33,7 @@ class Planner:
         isolated: bool = False,
     ) -> None:
         self._report, self._load, self._isolated = report, load, isolated
+        self._policy = declared.policy
         self._waivers = Waivers(declared.policy.waivers, files.machine.now)
         self._audited = [standing.agent.id for standing in scene.audited]
         failing = list(filter(report.fails, report.findings))
@@ -55,7 +56,7 @@ class Planner:
         after_edits = max((index + 1 for index, step in enumerate(steps) if step.edits), default=0)
         steps[after_edits:after_edits] = trust.for_programs(new_spots)
         if not self._isolated:
-            steps = isolation.offers(self._start, steps) + steps
+            steps = isolation.offers(self._start, steps, self._policy) + steps
         return tuple(_with_caution(step, self._start.scene) for step in steps)
 
     def _narrow_agents(self, state: State) -> tuple[State, list[Step]]:

@@ -4,10 +4,12 @@ import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from roomscan.agents.policy import Policy
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Key, Location, Step
 from roomscan.plan import needs
 from roomscan.plan.state import State
+from roomscan.room import listeners
 from roomscan.system.machine import Machine
 from roomscan.system.tracked import tracked
 
@@ -23,7 +25,7 @@ _BUBBLEWRAP = (
 )
 
 
-def offers(state: State, steps: Sequence[Step]) -> list[Step]:
+def offers(state: State, steps: Sequence[Step], policy: Policy) -> list[Step]:
     """The steps that offer an isolated room in place of `steps`, which are the rest of the plan."""
     scene = state.scene
     findings = [each for each in state.failing if each.check in _CHECKS and each.keys]
@@ -34,18 +36,26 @@ def offers(state: State, steps: Sequence[Step]) -> list[Step]:
     ungranted = [scene.keys[key] for each in findings for key in each.keys if key not in needed]
     kept = _files_that_stay(state, granted, ungranted)
 
-    def closed(stays: Callable[[Location], bool]) -> tuple[str, ...]:
-        """The ids of the findings that close if only the locations that `stays` picks are left."""
-        hidden = {key.id for key in ungranted if not any(map(stays, key.locations))}
+    on_network = {key.id for key in ungranted if key.ambient}
+
+    def closed(stays: Callable[[Location], bool], answering: set[str]) -> tuple[str, ...]:
+        """The ids of the findings that close if only the locations that `stays` picks are left.
+
+        `answering` are the ids of the keys that the network still hands out.
+        """
+        hidden = {key.id for key in ungranted if not any(map(stays, key.locations))} - answering
         return tuple(each.id for each in findings if hidden.issuperset(each.keys))
 
     breaks = _broken(scene, granted, needed)
     ways = {}
     if sys.platform == "linux":
-        ways[_BUBBLEWRAP] = closed(lambda at: at.in_history or at.file in kept)
+        let_in = on_network if policy.host_network else listeners.ids_at(policy.isolate_ports)
+        ways[_BUBBLEWRAP] = closed(lambda at: at.in_history or at.file in kept, let_in)
     outside_the_tree = [step for step in steps if any(at.zone != "tree" for at in step.removes)]
     if len(outside_the_tree) > _MANY_REMOVALS:
-        ways[_OWN_USER] = closed(lambda at: at.in_history or at.zone == "tree" or at.file in kept)
+        ways[_OWN_USER] = closed(
+            lambda at: at.in_history or at.zone == "tree" or at.file in kept, on_network
+        )
     return [Step(text, ids, breaks=breaks, isolates=True) for text, ids in ways.items() if ids]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from roomscan.model.isolation import ClosedPort, Isolation
 from roomscan.report.page import count
 
-NOTICE = "This verdict holds only in the isolated room, which `roomscan run --isolate` builds."
+NOTICE = "This verdict holds only in the isolated room of `roomscan run --isolate`."
 
 _WIDTH_FOR_NAMES = 56  # which keeps most lines within 100 columns
 

@@ -56,6 +56,16 @@ def is_listener(key: Key) -> bool:
     return any(sign.code == SIGN for sign in key.signs)
 
 
+def ids_at(ports: Iterable[int]) -> set[str]:
+    """The id of every listener that is known by one of these ports."""
+    return {
+        Listener(name, 0, port).key.id
+        for port in ports
+        for name, rule in rulebook.table("listeners").items()
+        if not rulebook.is_true(rule, "random_port")
+    }
+
+
 def keys_of_listeners(machine: Machine, listeners: Iterable[Listener] | None) -> list[Key]:
     """One key for each id, with all of its places. With None, the listeners are looked for."""
     if listeners is None:
