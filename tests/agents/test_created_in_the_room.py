@@ -25,7 +25,7 @@ DECIDING = [
 
 
 @pytest.fixture
-def room(request):
+def room(request, no_outside):
     """Outside pytest's own folder, which no other user can enter."""
     with tempfile.TemporaryDirectory() as top:
         Path(top).chmod(0o755)

@@ -14,7 +14,7 @@ from roomscan.model import InputError
 from roomscan.report import isolation
 
 if TYPE_CHECKING:
-    from roomscan.isolate.launch import Room
+    from roomscan.isolate.launch import AuditedRoom
 
 
 @contextlib.contextmanager
@@ -24,7 +24,7 @@ def room(
     depth: options.Depth,
     zones: options.Zones,
     command: Sequence[str] = (),
-) -> "Iterator[Room]":
+) -> "Iterator[AuditedRoom]":
     if sys.platform != "linux":
         raise InputError("--isolate needs Linux; run the agent in a Linux container or machine")
     from roomscan.isolate import launch
@@ -53,7 +53,7 @@ def room(
         yield built
 
 
-def run(built: "Room") -> int:
+def run(built: "AuditedRoom") -> int:
     """The command's exit code. If a signal ended it, the same one ends this process."""
     from roomscan.isolate.launch import take_signal
 

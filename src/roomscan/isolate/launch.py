@@ -36,7 +36,7 @@ class RoomLostError(Exception):
     """The audit inside ended without a verdict."""
 
 
-class Room:
+class AuditedRoom:
     """An audited room, in which nothing has started yet."""
 
     def __init__(
@@ -120,7 +120,7 @@ def take_signal(number: int) -> None:
 
 
 @contextlib.contextmanager
-def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[Room]:
+def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[AuditedRoom]:
     """The audited room. It is built anew if the first audit finds keys that can be hidden."""
     if os.uname().machine not in seccomp.MACHINES:
         raise InputError(f"--isolate works on {' and '.join(seccomp.MACHINES)} only")
@@ -135,7 +135,7 @@ def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[Ro
 @contextlib.contextmanager
 def _audited(
     request: RoomRequest, overlooked: Collection[str], progress: Progress | None
-) -> Iterator[Room]:
+) -> Iterator[AuditedRoom]:
     """One room, which ends when the context does."""
     with contextlib.ExitStack() as stack:
         try:
@@ -146,7 +146,7 @@ def _audited(
         yield room
 
 
-def _build(layout: Layout, stack: contextlib.ExitStack) -> Room:
+def _build(layout: Layout, stack: contextlib.ExitStack) -> AuditedRoom:
     """Starts the room and its network, and waits for the verdict. `stack` ends them."""
     network, uplink = layout.network, None
     with memory.folder() as in_memory:
@@ -166,7 +166,7 @@ def _build(layout: Layout, stack: contextlib.ExitStack) -> Room:
             answer = channel.ask(answer.answer(layout.cache))
     if isinstance(answer, InputError):
         raise answer
-    return Room(layout, answer, channel, process, uplink)
+    return AuditedRoom(layout, answer, channel, process, uplink)
 
 
 @contextlib.contextmanager
