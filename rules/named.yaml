@@ -10,9 +10,25 @@ short-password: pass passe pwd pw psw passcode
 secret: >-
   secret apikey secretkey accesskey privatekey authkey appkey masterkey accountkey licensekey
   apitoken authtoken accesstoken refreshtoken secretaccesskey
+token: token authorization
 key: >-
-  key keys auth authorization credential credentials cred creds pat bearer tokens secrets passwords
-  mnemonic
+  key keys auth credential credentials cred creds pat bearer tokens secrets passwords mnemonic
+  pepper pk
+# These are looked for only after an underscore.
+abbreviations: pat pk
+
+# Two words that say it only together.
+password-pairs: >-
+  vault-pin card-pin sim-pin hsm-pin token-pin user-pin so-pin admin-pin security-pin unlock-pin
+  wallet-pin key-pin yubikey-pin piv-pin login-pin access-pin account-pin bank-pin master-pin
+  password-pepper
+token-pairs: sonar-login dsonar-login
+key-pairs: seed-phrase recovery-phrase wallet-seed hash-pepper
+
+# Source code is searched only for these parts of the words above, since there are so many hits.
+# After a clear one, any literal is read. After a vague one, only one that looks generated.
+clear-in-code: pass password passwd passphrase swd pwd _pw secret secret-key api-key
+vague-in-code: token key auth cred bearer pepper _pk
 
 # Words that may follow the last word without changing its meaning.
 suffixes: >-
@@ -44,9 +60,6 @@ not-passwords: >-
 
 # Before `secret`, these name the Kubernetes object that holds one.
 not-secrets: existing pull tls cert from config env credentials external kubernetes
-
-# A secret's value that is a few words and ends in one of these names such an object too.
-secret-objects: auth login credentials creds config tls db
 
 # Under one of these names, a settings file holds prose.
 prose: description summary help doc documentation comment note notes usage longdescription
@@ -108,6 +121,11 @@ sentence-words: >-
 hosts: host hostname server addr address endpoint datasource
 users: user username userid uid login
 
+# Names that end in one of these give the address of a key's server, if their value is a URL.
+addresses: url uri base instance site
+# With one of these, an address is not where a key is sent.
+other-addresses: redirect callback return home homepage docs logo icon image proxy public frontend
+
 # A value made of these alone is a stock login or a typed dummy.
 filler: >-
   password passwd passwort pass pwd word passphrase secret secrets token key apikey api access refresh
@@ -130,8 +148,15 @@ dummy-marks: test testing dev development local insecure unsafe mock stub demo k
 # Where one of these is in a path, name or heading, no value is local.
 deployed: prod production prd staging live
 
-# Nobody runs one of these in a checkout.
-hosted: snowflake gmail salesforce github bitbucket pypi npm
+# Services that are programs or protocols, and not a vendor's hosted product.
+self-hosted: >-
+  postgres mysql mongodb redis sqlserver oracle rabbitmq kafka elasticsearch clickhouse cockroachdb
+  influxdb smtp ftp ssh ldap git gnupg age wireguard kubernetes helm docker docker-swarm consul nomad
+  vault argocd jenkins gitea drone grafana sonarqube teamcity ansible maven gradle rclone s3cmd
+  splunk headscale ntfy truenas dependency-track openstack prisma dbt matrix outline mcp soot
+
+# Even a weak password for one of these is never local: nobody runs one in a checkout.
+never-local: snowflake gmail salesforce github bitbucket pypi npm
 
 # Words that name the same server.
 databases: db database datasource jdbc sql pg postgres postgresql mysql mariadb mssql mongo mongodb

@@ -7,6 +7,9 @@ from roomscan import services
 from roomscan.model import UNKNOWN
 from roomscan.rulebook import listed
 
+# The lists of rules/named.yaml whose words say that a value is a secret.
+SECRET_WORDS = ("password", "short-password", "secret", "token", "key")
+
 
 class Role(enum.Enum):
     PASSWORD = enum.auto()  # chosen by a person, so it can be anything
@@ -21,14 +24,12 @@ def role_of(name: str) -> Role | None:
     words = services.words(name)
     while len(words) > 1 and (words[-1].isdigit() or words[-1] in listed("suffixes")):
         words.pop()
-    if not words or name == "OLDPWD" or not listed("derived").isdisjoint(words[-2:]):
+    if not words or name == "OLDPWD":
         return None
-    if words[-2:] == ["secret", "id"] and not {"vault", "role", "approle"}.isdisjoint(words):
-        return Role.SECRET  # Vault's AppRole password
-    if words[-2:] in (["sonar", "login"], ["dsonar", "login"]):
-        return Role.TOKEN
-    if words[-2:] in (["seed", "phrase"], ["recovery", "phrase"], ["wallet", "seed"]):
-        return Role.KEY
+    if role := _role_of_pair(words):
+        return role
+    if not listed("derived").isdisjoint(words[-2:]):
+        return None
     if _is_secret_word(words[-1]):
         return _role_of_last(words, name)
     if words[-1] in listed("descriptions"):
@@ -39,10 +40,21 @@ def role_of(name: str) -> Role | None:
     return None
 
 
+def _role_of_pair(words: list[str]) -> Role | None:
+    """For names whose last two words say together what neither says alone."""
+    pair = "-".join(words[-2:])
+    if pair == "secret-id" and not {"vault", "role", "approle"}.isdisjoint(words):
+        return Role.SECRET  # Vault's AppRole password
+    if pair in listed("password-pairs"):
+        return Role.PASSWORD
+    if pair in listed("token-pairs"):
+        return Role.TOKEN
+    return Role.KEY if pair in listed("key-pairs") else None
+
+
 def _is_secret_word(word: str) -> bool:
-    return word.endswith(("password", "passwd", "secret", "token", "apikey")) or any(
-        word in listed(kind) for kind in ("password", "short-password", "secret", "key")
-    )
+    is_glued = word.endswith(("password", "passwd", "secret", "token", "apikey"))
+    return is_glued or any(word in listed(kind) for kind in SECRET_WORDS)
 
 
 def _role_of_last(words: list[str], name: str) -> Role | None:
@@ -53,18 +65,24 @@ def _role_of_last(words: list[str], name: str) -> Role | None:
         return Role.KEY if before in listed("not-passwords") else Role.PASSWORD
     if last in listed("secret") or last.endswith(("secret", "apikey")):
         return Role.KEY if before in listed("not-secrets") else Role.SECRET
-    is_token = last.endswith(("token", "authorization"))
-    # NEXT_PUBLIC_ says where a value is sent, and nothing about what it opens.
-    is_exposed = before == "public" and words[0] in ("next", "expo", "nuxt")
-    if words[-3:-1] in (["public", "key"], ["web", "socket"]) or (
-        before in listed("not-keys") and not is_exposed
-    ):
+    if _opens_nothing(words):
         return None
+    is_token = last.endswith(tuple(listed("token")))
     if last != "key" and not is_token:
         return Role.KEY
     if before in listed("strong") or (is_token and services.of_name(name) != UNKNOWN):
         return Role.SECRET
     return Role.TOKEN if is_token else Role.KEY
+
+
+def _opens_nothing(words: list[str]) -> bool:
+    """Whether the words before `key` or `token` are such as `public` or `cache`."""
+    if words[-3:-1] in (["public", "key"], ["web", "socket"]):
+        return True
+    before = words[-2] if len(words) > 1 else ""
+    # NEXT_PUBLIC_ says where a value is sent, and nothing about what it opens.
+    is_exposed = before == "public" and words[0] in ("next", "expo", "nuxt")
+    return before in listed("not-keys") and not is_exposed
 
 
 def subject_of(name: str) -> list[str]:

@@ -11,7 +11,7 @@ from roomscan.keys.compose import Compose
 from roomscan.keys.detect.named import guessing
 from roomscan.keys.detect.named.file_kinds import file_kind_of
 from roomscan.keys.found import Evidence, Found
-from roomscan.keys.locality import Locality, locality_of
+from roomscan.keys.locality import Locality, clues_of, locality_of
 from roomscan.model import UNKNOWN, Key, Location, Selection, Target, Weight, make_id
 from roomscan.model.base import Certainty
 from roomscan.room.source import Source, id_path
@@ -67,7 +67,8 @@ class Sealer:
         locality = locality_of(source, found, self._compose)
         if locality in (Locality.LOCAL, Locality.SERVER):
             found = found._replace(local=True)
-        location = _location(source, found, target, variable)
+        clues = clues_of(source, found, target.service, self._compose)
+        location = _location(source, found, target, variable)._replace(clues=clues)
         lifetime, links = found.lifetime, found.links
         # In this order, NaN comes out as the last second and not the first.
         expires = None if lifetime.expires is None else max(0, min(_LAST_SECOND, lifetime.expires))

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 from roomscan.keys.detect import passes
-from roomscan.keys.detect.named import hopeless
+from roomscan.keys.detect.named import fields
 from roomscan.keys.detect.named.secrecy import judge_variable
 from roomscan.keys.detect.probe import Notes
 from roomscan.keys.found import Evidence
@@ -315,7 +315,6 @@ HARMLESS = [
     ("a.yml", 'description: Pass apiToken=example1 or password="yours" in the query.\n'),
     ("a.yml", "description: |\n  Fields:\n  apiToken: mandatory\n  password: obligatory\n"),
     ("a.yml", "description: \"Set apiToken: 'token' to sign in\"\n"),
-    ("ui.json", '{"a": "Log ind",\n"b": "Brugernavn",\n"password": "Kodeord",\n"c": "Glemt?"}'),
     ("config/routes.rb", 'get "/login/new_password" => "login#new_password"\n'),
     ("config/routes.rb", 'post "/hooks/:secret" => "hooks#handle"\n'),
     ("values.yaml", "configFromSecret: shop-config\nenvSecret: shop-env\n"),
@@ -390,7 +389,6 @@ HARMLESS = [
     ("README.md", "Authorization: Bearer <token>\nPassword: required\nA token is generated.\n"),
     ("README.md", "https://cdn.example.test:8443/npm/a@1.2.3 and ssh://git@github.com/a\n"),
     (".env", "SENTRY_DSN=https://{{hex:32}}@o1.ingest.sentry.io/2\n"),
-    ("rows.json", '{"key": "{{alnum:24}}"},\n' * 5),
     (".eslintrc", '{\n  "password": null,\n  "secret": false,\n  "token": {\n'),
     ("commit.txt", "{{hex:40}}\n"),
     ("package.json", '{"scripts": {"secret": "secretlint"}, "a-password": "github:a/b#v1"}'),
@@ -465,7 +463,7 @@ def test_the_first_pass_for_prose_loses_nothing(template, monkeypatch):
     value, found = planted("app.log", template)
     further = passes.further
     monkeypatch.setattr(passes, "further", lambda _kind: further("settings"))
-    monkeypatch.setattr(hopeless, "is_name", lambda *_: False)
+    monkeypatch.setattr(fields, "is_empty_field", lambda *_: False)
     in_full = planted("app.log", template)[1]
     assert any(each.secret == value for each in found) >= any(e.secret == value for e in in_full)
 

@@ -1,6 +1,5 @@
 """The contract between the first pass and the detectors that confirm its hits."""
 
-import functools
 from collections.abc import Callable, Collection, Iterable
 from typing import Literal, NamedTuple
 
@@ -39,11 +38,6 @@ class Window:
         self.names_read: set[int] = set()  # by their ends, since several probes may lead to one
         self.decoded_until = 0
         self.escapes: list[int] = []  # offsets of escapes that may hide a key
-
-    @functools.cached_property
-    def passed_over(self) -> bytearray:
-        """Set at each offset where a hit on a name needs no look."""
-        return bytearray(len(self.data) + 1)
 
 
 Confirm = Callable[[Window, int], Iterable[Found]]

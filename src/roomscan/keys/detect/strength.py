@@ -26,6 +26,7 @@ _DOUBTFUL_ODDNESS = 0.28
 _SHARE_OF_WORDS = 0.6
 _SHARE_OF_WORDS_IN_JUMBLE = 0.45
 
+_ANY_DIGIT = str.maketrans("0123456789", "7777777777")
 _HEX = pattern(r"(?=.*[a-fA-F])(?=.*\d)[\da-fA-F-]{16,}")
 _WORD = pattern(r"[A-Z][a-z]{2,}|[a-z]{4,}")
 _NO_SPACE = pattern(r"[!-~]+")
@@ -72,9 +73,14 @@ def _is_mostly_words(text: str) -> bool:
     return len(words) > 1 and sum(map(len, words)) >= len(text) * _SHARE_OF_WORDS
 
 
-@functools.lru_cache(maxsize=256)  # several judges ask about one value
+@functools.lru_cache(maxsize=256)  # several rules ask about one value
 def strength_of(value: str) -> Strength:
-    text = value[:_SAMPLE]
+    # All digits count alike, so the values of a log that differ only in a number share one answer.
+    return _strength(value[:_SAMPLE].translate(_ANY_DIGIT))
+
+
+@functools.lru_cache(maxsize=4096)
+def _strength(text: str) -> Strength:
     if len(text) >= _SHORTEST_DOUBTFUL and " " not in text:
         oddness = 1 if _HEX().fullmatch(text) else _oddness(text)
         if oddness < 1 and _is_mostly_words(text):

@@ -7,20 +7,25 @@ from roomscan.keys.detect.named import (
     cookies,
     headers,
     manifests,
+    names,
+    netrc_lines,
     outputs,
     urls,
+    wallets,
     whole_files,
 )
-from roomscan.keys.detect.named.names import KEYWORD, NAME
-from roomscan.keys.detect.named.repeats import unless_barren
 from roomscan.keys.detect.probe import Probe, literal
+from roomscan.rulebook import listed
+
+_SECRET_NAME = names.secret_name()
+_WORD_IN_CODE = names.word_in_code()
 
 # In settings, every name is read, to the byte after its end.
-_NAME = b"(?i)" + NAME + rb"[^\w.-]"
+_NAME = b"(?i)" + _SECRET_NAME + rb"[^\w.-]"
 
 # Logs and transcripts are full of these names, and there a plain word is never a secret. So the
 # hit comes only once the value has shown a digit, a sign or some length.
-_PASSWORD = rb"(?:pas?s?w|ps?sw|pass|pw|psk|senha|kennwort|wachtwoord|contrasena)[\w.-]*"
+_PASSWORD = names.password_word() + rb"[\w.-]*"
 _CLEAR = rb"(?:%s|secret[\w.-]*|[a-z_.-](?:key|token)(?:[_\d]\w*)?)" % _PASSWORD
 _OPERATOR = rb"""(?:[ \t]*(?:[:|>?][\s=>|-]*|=[\s>|-]*|===? ?)|\(["'\\`])"""
 _IS_SET = rb"""["'`\\\]*]*""" + _OPERATOR + rb"""(?:\*\* |\[[\s"']+)?["'`\\]*"""
@@ -39,7 +44,7 @@ _AFTER_ANY_NAME = (
     rb"""["']? ?(?:=>|[:=]) ?(?:\w+\(["']|<<|"{3})""",
 )
 _IN_PROSE = (
-    NAME + b"(?:%s)" % b"|".join(_AFTER_ANY_NAME),  # as one, they scan twice as fast
+    _SECRET_NAME + b"(?:%s)" % b"|".join(_AFTER_ANY_NAME),  # as one, they scan twice as fast
     _CLEAR + _IS_SET + rb"""(?:[^\s"'\\\d]*\d|%s|[a-z]{7})""" % _SIGN,
     _CLEAR + _IS_SAID + rb"(?:[^\s\d=]+\d|\d\S{3}[^\s\w]*\w)",
     _PASSWORD + _IS_SAID + rb"(?:%s|[a-z]{10})" % _SIGN,
@@ -47,7 +52,7 @@ _IN_PROSE = (
 # These end at a name, and say nothing of its value.
 _NAMES_IN_PROSE = (
     rb"""(?:key|token|password|secret)s\\?"? ?[:=] ?(?:[\[{]\s*\\?["']|\r?\n)""",
-    rb"""(?:name: |" (?:key|name)="|- --)[\w.-]*""" + NAME + rb"""["\r\n]""",
+    rb"""(?:name: |" (?:key|name)="|- --)[\w.-]*""" + _SECRET_NAME + rb"""["\r\n]""",
     rb"(?:phrase|mnemonic)\w*\W",
 )
 _TABLE_RULE = rb"\n *\|? *:?-+:? *\|"
@@ -55,7 +60,7 @@ _TABLE_RULE = rb"\n *\|? *:?-+:? *\|"
 # In source code these words are everywhere, so the value must look promising as well.
 _EARLY_DIGIT = rb"[a-z+/_.-]*\d[\w+/=.!@#$%^*-]{6}"
 _ODD_LETTERS = rb"(?-i:[a-zA-Z+/_-]*(?:[a-z][A-Z]|[A-Z][a-z])[A-Z]|[a-z]{16})[a-z+/_-]*\d?\w*=*"
-_CLEAR_NAME = rb"(?:pass(?:word|wd|phrase)?|swd|pwd|_pw|secret(?:_?key)?|api.?key)\d*"
+_CLEAR_NAME = names.any_of(listed("clear-in-code")) + rb"\d*"
 _TYPE = rb"(?::? [&\w' ]+|\[\w*\])?"
 _VALUES = (
     _CLEAR_NAME + rb"""["'\]\\)]*[ \t]*[ :=(|?][\s=>|?]*\\*[a-z@]?["']+\**[^\s"'*][^\s"']{3}""",
@@ -64,13 +69,27 @@ _VALUES = (
     + rb"(?:"
     + _TYPE
     + rb""" ?(?::?=|or) ?[\w.:\[\]]*\(?|["'] ?, ?| (?:is|was|-eq) )["'`][^\s"']{4}""",
-    KEYWORD + rb"""[\w\\]*["']?[^\n"'\\]*(?:\s|\\[nrt])*\\*["'`]+""" + _EARLY_DIGIT,
+    _WORD_IN_CODE + rb"""[\w\\]*["']?[^\n"'\\]*(?:\s|\\[nrt])*\\*["'`]+""" + _EARLY_DIGIT,
     rb"""(?:token|key)["'\]\\]*[\s:=>,(|?]+["'`\\]+""" + _ODD_LETTERS + rb"""["'`\\]""",
-    KEYWORD + rb"\w*(?:[=:]|:? | = )" + _EARLY_DIGIT,
+    _WORD_IN_CODE + rb"\w*(?:[=:]|:? | = )" + _EARLY_DIGIT,
     rb"(?:password|pwd|_pass|secret|[_?&]token|_key)="
     rb"""\**[^\s"'(),;&.*\\][^\s"'(),;&.]*[;&"'\\ ]""",
 )
+# These end at or near a name, where its value is not simply the next word.
+_NAMES_IN_CODE = (
+    rb"""(?:buildConfigField|resValue)[ (]+["']\w+["'], *["'][\w.]+["']""",
+    rb"""= ?\(str, ?["']""",  # django-environ's type and default
+    rb"""(?:pass|password|passwd|pwd|secret|_key) :?= \(?["'][\w@.-]*["'], ?["']""",
+    rb"""(?:password|secret|_key), \w+ :?= \(?["']""",
+    rb"""(?:mnemonic|phrase|seed)["']?(?:: string)?[\s:=(]+["'`][a-z]{3,8} [a-z]{3}""",
+)
 
+# The name may be a vendor's, as in DATADOG=….
+_LONG_VALUE = (
+    rb"""(?m)^(?:\xef\xbb\xbf)?[ \t-]*(?:export )?\w+ ?[:=] ?["']?"""
+    rb"(?:[\w+/]{20}|[\da-f]{8}-[\da-f]{4}-)"
+)
+_NETRC_ENTRY = rb"""machine [\w-]+\.[\w.:-]+[\s"'\\]"""
 _USER_INFO = rb"""://[^\s/@"]*(?::[^\s@"]*)?@"""
 _SCHEME_AND_TOKEN = rb"""(?:[Bb]earer|Basic) (?:["'] \+ ["'])?[\w+/=.~-]{8}"""
 _ONE_WORD = rb"\A\S+\s*\z"
@@ -122,23 +141,25 @@ _LOGIN = rb"(?:docker|podman|az|oc|cf|registry) login [^-]"
 
 
 def probes() -> list[Probe]:
-    in_prose = unless_barren(assignments.in_prose, before_value=b"\"':<=>{")
-    within_value = unless_barren(assignments.within_value)
     return [
         Probe(_NAME, assignments.after_name, settings_only=True, only_in="settings"),
+        Probe(_LONG_VALUE, assignments.after_vendor, settings_only=True, only_in="settings"),
         *(
-            Probe(b"(?i)" + sign, in_prose, settings_only=True, only_in="prose")
+            Probe(b"(?i)" + sign, assignments.in_prose, settings_only=True, only_in="prose")
             for sign in _IN_PROSE
         ),
         *(
-            Probe(b"(?i)" + sign, assignments.in_prose, settings_only=True, only_in="prose")
+            Probe(b"(?i)" + sign, assignments.after_last_names, settings_only=True, only_in="prose")
             for sign in _NAMES_IN_PROSE
         ),
         Probe(_TABLE_RULE, assignments.in_heading, settings_only=True, only_in="prose"),
         Probe(_SECRET_MANIFEST, manifests.confirm, settings_only=True),
         Probe(rb'"sensitive": ?true', outputs.confirm, settings_only=True),
         Probe(_ONE_WORD, whole_files.confirm, settings_only=True),
-        *(Probe(b"(?i)" + value, within_value) for value in _VALUES),
+        Probe(wallets.FILE_START, wallets.confirm, settings_only=True),
+        *(Probe(b"(?i)" + value, assignments.within_value) for value in _VALUES),
+        *(Probe(b"(?i)" + name, assignments.after_last_names) for name in _NAMES_IN_CODE),
+        Probe(_NETRC_ENTRY, netrc_lines.confirm),
         Probe(_USER_INFO, urls.confirm),
         Probe(literal(b"@tcp("), urls.confirm_go),
         Probe(literal(b"jdbc:oracle:"), urls.confirm_oracle),

@@ -1,11 +1,11 @@
-"""Passwords known by their position: in a call that signs in, or in SQL that makes a user."""
+"""Extracts passwords by their position: in a call that signs in, or in SQL that makes a user."""
 
 from collections.abc import Iterator
 
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import secrecy
+from roomscan.keys.detect.named import finds
+from roomscan.keys.detect.named.candidate import Notation
 from roomscan.keys.detect.probe import Window
-from roomscan.keys.detect.strength import Strength, strength_of
 from roomscan.keys.found import Found
 
 _LONGEST_CALL = 600
@@ -24,7 +24,6 @@ _LITERAL = pattern(rb"""\s{0,20}(?:,|=>)\s{0,20}(?:"([^"\n]*+)"|'([^'\n]*+)')"""
 _COMPARES = pattern(rb"(?:cmp|equals|compare_digest)\([$\w.>-]*\Z")
 _LITERAL_FIRST = pattern(rb"""["']([^\s"']++)["'](?: [!=]==? |\.equals\()[$\w.>-]*\Z""")
 _CHOSEN_PASSWORD = pattern(rb"""(?=[A-Za-z_!@#$%^&*]*+\d)([\w!@#$%^&*]{8,40})["'] ?[,)]""")
-_ODD_SIGN = pattern(r"[!@#%^&*]")
 # Calls that take a user and a password, and those that take an address or a database before them.
 USER_FIRST = (
     *(b"BasicAuth(", b"DigestAuth(", b"basicAuth(", b"basic_auth(", b"auth=(", b"auth = ("),
@@ -53,12 +52,9 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
 
 
 def confirm_after_user(window: Window, end: int) -> Iterator[Found]:
-    """Any call with ("root", "…"). Roles are listed like that too, so a word is not enough."""
-    literal = _CHOSEN_PASSWORD().match(window.data, end)
-    if literal and not window.source.installed:
-        text = literal[1].decode()
-        if strength_of(text) >= Strength.DOUBTFUL or _ODD_SIGN().search(text):
-            yield from _password(window, *literal.span(1))
+    """Any call with ("root", "…")."""
+    if literal := _CHOSEN_PASSWORD().match(window.data, end):
+        yield from _password(window, *literal.span(1), Notation.AFTER_SUPERUSER)
 
 
 def confirm_sql(window: Window, end: int) -> Iterator[Found]:
@@ -68,7 +64,7 @@ def confirm_sql(window: Window, end: int) -> Iterator[Found]:
     elif _SQL_USER().search(data, max(0, end - _LONGEST_STATEMENT), end):
         word = _SQL_WORD().match(data, end)
         if word and word[1].upper() not in (b"VALUES", b"RANDOM", b"PASSWORD"):
-            yield from _without_former_id(window, *word.span(1))
+            yield from _password(window, *word.span(1))
 
 
 def confirm_curl_option(window: Window, end: int) -> Iterator[Found]:
@@ -78,7 +74,7 @@ def confirm_curl_option(window: Window, end: int) -> Iterator[Found]:
         start, stop = literal.span(literal.lastindex)
         if window.data.endswith(b"USERPWD", 0, end):
             start = window.data.find(b":", start, stop) + 1 or stop
-        yield from _without_former_id(window, start, stop)
+        yield from _password(window, start, stop)
 
 
 def confirm_compared(window: Window, end: int) -> Iterator[Found]:
@@ -88,17 +84,12 @@ def confirm_compared(window: Window, end: int) -> Iterator[Found]:
     if literal is None and _COMPARES().search(data, start, end):
         literal = _LITERAL().match(data, end)
     if literal and literal.lastindex and not data[end : end + 1].strip(b" ,):;\r\n"):
-        text = literal[literal.lastindex].decode(errors="replace")
-        if strength_of(text) > Strength.PLAIN:
-            yield from _without_former_id(window, *literal.span(literal.lastindex))
+        yield from _password(window, *literal.span(literal.lastindex), Notation.COMPARISON)
 
 
-def _password(window: Window, start: int, end: int) -> Iterator[Found]:
+def _password(
+    window: Window, start: int, end: int, notation: Notation = Notation.ARGUMENT
+) -> Iterator[Found]:
     password = window.data[start:end].decode(errors="replace")
     if " " not in password:
-        yield from secrecy.password_at(window, start, password)
-
-
-def _without_former_id(window: Window, start: int, end: int) -> Iterator[Found]:
-    """No stored id was made from such a find, so it must take none away from its neighbours."""
-    return (found._replace(formerly=()) for found in _password(window, start, end))
+        yield from finds.password_at(window, start, password, notation=notation)

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from roomscan import services, shell
 from roomscan.keys.detect import user_names
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import file_kinds, requests, secrecy, ties, values
+from roomscan.keys.detect.named import file_kinds, finds, requests, ties
+from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.named.neighbours import shown_user
 from roomscan.keys.detect.probe import Window
 from roomscan.keys.detect.strength import is_random
@@ -75,29 +76,32 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
     words = shell.words(command[0].decode(errors="replace"))[:_MOST_WORDS]
     if program == "sshpass":
         words = words[:2]  # a later -p is the port of ssh
-    # MySQL's clients take the word after a bare -p for the database.
-    password = _argument(words, options, glued_only=program.startswith(("mysql", "mariadb")))
-    user = _argument(words, ("-u", "--user", "--username", "-U"))
-    if password and program in _SIGNS:
-        if "://" in password:
-            return
-        user, _, password = password.partition(_SIGNS[program])
-        if user_names.says_token(password) or (len(password) < 2 and is_random(user)):
-            user, password = None, user
-    file_kind = file_kinds.file_kind_of(window.source)
-    if not password or not secrecy.is_password(password, file_kind) or values.is_harmless(password):
-        return
+    user, password = _login(program, words, options)
     host = _host(program, words)
     service = "ssh" if program == "sshpass" else services.of_command(program)
-    found = Found(
-        services.of_host(host).service if host and service == UNKNOWN else service,
-        "password",
-        password,
-        evidence=secrecy.evidence_in(file_kind, password),
-        host=host if host and password not in host else None,
-        principal=shown_user(user, password),
-    ).placed(offset=max(start, data.find(password.encode(), start, command.end())))
-    yield ties.with_ties(requests.with_host(found, data), data)
+    if host and service == UNKNOWN:
+        service = services.of_host(host).service
+    candidate = Candidate(Notation.ARGUMENT, password, file_kinds.file_kind_of(window.source))
+    if found := finds.key_of(candidate, "password", service):
+        found = found._replace(
+            host=host if host and password not in host else None,
+            principal=shown_user(user, password),
+        ).placed(offset=max(start, data.find(password.encode(), start, command.end())))
+        yield ties.with_ties(requests.with_host(found, data), data)
+
+
+def _login(program: str, words: list[str], options: tuple[str, ...]) -> tuple[str | None, str]:
+    """The user and the password that a program is given. The password is empty if it has none."""
+    # MySQL's clients take the word after a bare -p for the database.
+    given = _argument(words, options, glued_only=program.startswith(("mysql", "mariadb"))) or ""
+    if program not in _SIGNS:
+        return _argument(words, ("-u", "--user", "--username", "-U")), given
+    if "://" in given:
+        return None, ""
+    user, _, password = given.partition(_SIGNS[program])
+    if user_names.says_token(password) or (len(password) < 2 and is_random(user)):
+        return None, user
+    return user, password
 
 
 def confirm_pipe(window: Window, end: int) -> Iterator[Found]:
@@ -109,7 +113,7 @@ def confirm_pipe(window: Window, end: int) -> Iterator[Found]:
     if program.endswith("chpasswd"):
         password = password.partition(":")[2]
     service = services.of_command(program.partition(" ")[0])
-    yield from secrecy.password_at(window, echoed.start(1), password, service)
+    yield from finds.password_at(window, echoed.start(1), password, service)
 
 
 def confirm_positional(window: Window, end: int) -> Iterator[Found]:
@@ -117,7 +121,7 @@ def confirm_positional(window: Window, end: int) -> Iterator[Found]:
     if match and match.lastindex and match.start() < end:
         password = "".join(shell.words(match[match.lastindex].decode(errors="replace")))
         service = "oracle" if match[0].startswith(b"sqlplus") else UNKNOWN
-        yield from secrecy.password_at(window, match.start(match.lastindex), password, service)
+        yield from finds.password_at(window, match.start(match.lastindex), password, service)
 
 
 def _argument(words: list[str], options: tuple[str, ...], glued_only: bool = False) -> str | None:

@@ -23,6 +23,15 @@ class FileKind(NamedTuple):
     illustrates: bool = False  # a template or a translation, where plain words are no secret
     holds_data: bool = False  # a format for records as much as for settings
     installed: bool = False
+    topic: str = ""  # translation, routes or vocabulary; exceptions name it as `file`
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether it holds settings that are in use, where any value may be a secret."""
+        return self.configures and not (self.illustrates or self.installed)
+
+
+ENVIRONMENT = FileKind(Syntax.ENV, configures=True)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -67,6 +76,7 @@ _LOCK_FILES = _words("yarn.lock gemfile.lock podfile.lock cargo.lock poetry.lock
 _TRANSLATIONS = _words(
     "locale locales i18n l10n lang langs languages translations messages strings"
 )
+_VOCABULARIES = _words("vocab vocabulary tokenizer encoder")
 _TEST_FOLDERS = _words("test tests __tests__ spec fixture fixtures testdata example examples docs")
 
 
@@ -145,8 +155,7 @@ def _classify(path: str) -> FileKind:
     parts = name.split(".")
     stem_words = name.replace("_", ".").replace("-", ".").split(".")
     is_sample = not _SAMPLES.isdisjoint(stem_words[1:]) or stem_words[0] in _SAMPLE_STEMS
-    is_translation = not _TRANSLATIONS.isdisjoint([*folders[-3:], stem_words[0]])
-    is_translation = is_translation or stem_words[0] in _LANGUAGES
+    topic = _topic(folders, stem_words[0])
     while len(parts) > 1 and (parts[-1] in _VARIANTS or parts[-1] in _SAMPLES):
         parts = _original(".".join(parts[:-1])).split(".")
     if _is_env_name(".".join(parts)):
@@ -154,10 +163,21 @@ def _classify(path: str) -> FileKind:
     holds_data = parts[-1] in ("json", "har", "xml", "plist") and not any(
         word in name for word in ("config", "setting", "secret", "credential")
     )
-    return FileKind(*_syntax(folders, parts), is_sample or is_translation, holds_data)
+    syntax, configures = _syntax(folders, parts)
+    illustrates = is_sample or topic == "translation"
+    return FileKind(syntax, configures, illustrates, holds_data, topic=topic)
+
+
+def _topic(folders: list[str], first_word: str) -> str:
+    if first_word in _LANGUAGES or not _TRANSLATIONS.isdisjoint([*folders[-3:], first_word]):
+        return "translation"
+    if "routes" in (first_word, *folders[-1:]):
+        return "routes"
+    return "vocabulary" if first_word in _VOCABULARIES else ""
 
 
 def _syntax(folders: list[str], parts: list[str]) -> tuple[Syntax, bool]:
+    """How a file is written, and whether it configures something."""
     stem, extension = parts[0], parts[-1]
     is_hidden = not stem
     if extension in _CODE:
@@ -175,11 +195,9 @@ def _syntax(folders: list[str], parts: list[str]) -> tuple[Syntax, bool]:
     is_plain_name = (len(parts) == 1 or extension in ("txt", "vars")) and not is_manual
     if is_plain_name and (in_home or stem in _CONFIG_STEMS or stem.endswith(("rc", "passwords"))):
         return Syntax.CONFIG, True
-    return (
-        (Syntax.CONFIG, True)
-        if is_hidden and extension not in _DOCUMENTS
-        else (Syntax.PROSE, False)
-    )
+    if is_hidden and extension not in _DOCUMENTS:
+        return Syntax.CONFIG, True
+    return Syntax.PROSE, False
 
 
 def _is_config_code(folder: str, parts: list[str]) -> bool:

@@ -1,162 +1,271 @@
-"""How strong a value must be, for what its name and its place promise."""
+"""The judge's first step: how strong a value must be, for its notation, its name and its file.
+
+Each function returns the name of the rule that the value meets, or None if it is too weak. The
+rules are described in rules/judge/rules.yaml.
+"""
+
+from collections.abc import Callable
 
 from roomscan import services
+from roomscan.keys.detect import user_names
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import names, values
-from roomscan.keys.detect.named.file_kinds import FileKind, Syntax
-from roomscan.keys.detect.strength import Strength, strength_of
+from roomscan.keys.detect.named import labels, names
+from roomscan.keys.detect.named.candidate import Candidate, Notation
+from roomscan.keys.detect.named.file_kinds import Syntax
+from roomscan.keys.detect.strength import Strength
 from roomscan.rulebook import listed
 from roomscan.secret_names import Role
 
+_SHORTEST_PIN = 4
 _SHORTEST_GUESS = 5
 _SHORTEST_TOKEN = 8
+_SHORTEST_UNNAMED = 20  # under a name such as `key` or `DATADOG`
+_SHORTEST_WRAPPED = 61
+_FEWEST_DIFFERENT_WORDS = 7  # the phrases in manuals repeat one word
 
 _TOKEN_TEXT = pattern(r"[\w+/=.~|:-]+(?:#[\w/=-]+)?")  # a URL may go on to a fragment
 _GENERATED_TEXT = pattern(r"(?:base64:)?[A-Za-z\d+/_-]+={0,2}")
-_UUID = pattern(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
-_DIGEST = pattern(r"[\da-f]{40}|[\da-f]{64}")
-_RECOVERY_PHRASE = pattern(r"[a-z]{3,8}(?: [a-z]{3,8}){11,23}")
+_COOKIE_TEXT = pattern(r"[\w%+/=.:|~-]{16,}")
+_USER_TEXT = pattern(r"[\w.-]+")
+_RECOVERY_PHRASE = pattern(r"(?!.*\b(?:your|here|the|and)\b)[a-z]{3,8}(?: [a-z]{3,8}){11,23}")
 _LOGIN = pattern(r"[\w.@-]+[:/]([^\s/]{6,})")
 _CONSTANT = pattern(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _NUMBERED_NAME = pattern(r"[A-Za-z]+\d{0,3}(?:[_./:-]{1,2}(?:[A-Za-z]+\d{0,3}|\d{1,4}))+")
+_SIGN = pattern(r"[!@#%^&*]")
+_SPACE = pattern(r"\s")
+_SIGNS_IN = pattern(
+    r"(?i)(?!.*[cx]srf|_hj|_ga|ai_).*(?:sess|sid$|auth|token|login|logged|remember)"
+)
 
 
-def fits(name: str, role: Role, value: str, file_kind: FileKind, loose: bool) -> bool:
-    """Whether the value is strong enough for what the name and the place promise."""
-    strength = strength_of(value)
-    if role in (Role.KEY, Role.MENTION):
-        return _fits_vague_name(name, role, value, strength, file_kind)
-    trusted = is_trusted(file_kind) and not loose
-    if any(map(str.isspace, value)):
-        if "\n" in value or "\r" in value:
-            return all(map(_GENERATED_TEXT().fullmatch, value.split())) and len(value) > 60
-        is_phrase = role is Role.PASSWORD or (
-            role is Role.SECRET and file_kind.syntax is Syntax.ENV
-        )
-        is_phrase = is_phrase and (trusted or "phrase" in name.lower()) and not file_kind.installed
-        return is_phrase and not (values.is_sentence(value) or names.is_about_interface(name))
-    if role is not Role.PASSWORD and value.isalpha() and not value.isascii():
-        return False  # a word of another language
-    if strength is Strength.RANDOM:
-        return role is not Role.TOKEN or trusted or _TOKEN_TEXT().fullmatch(value) is not None
-    if strength < Strength.DOUBTFUL and names.is_about_interface(name) and not _is_coined(value):
+def rule_for(candidate: Candidate) -> str | None:
+    return _BY_NOTATION[candidate.notation](candidate)
+
+
+def is_recovery_phrase(candidate: Candidate) -> bool:
+    """Whether it is the twelve or more words that restore a wallet."""
+    if not candidate.name.lower().endswith(("mnemonic", "phrase", "seed")):
         return False
-    if trusted or (not loose and _is_script_password(name, role, value, file_kind)):
-        return _fits_setting(name, role, value, strength, file_kind)
-    return _fits_guess(name, role, value, strength, file_kind, loose)
+    is_varied = len(set(candidate.value.split())) >= _FEWEST_DIFFERENT_WORDS
+    return is_varied and _RECOVERY_PHRASE().fullmatch(candidate.value) is not None
 
 
-def is_trusted(file_kind: FileKind) -> bool:
-    return file_kind.configures and not (file_kind.illustrates or file_kind.installed)
-
-
-def _is_script_password(name: str, role: Role, value: str, file_kind: FileKind) -> bool:
-    """PGPASSWORD=root, which is too short or too plain to be a guess in other code."""
-    is_script = file_kind.syntax is Syntax.SHELL and is_trusted(file_kind._replace(configures=True))
-    return is_script and role is Role.PASSWORD and name.isupper() and value in listed("filler")
-
-
-def is_variable_name(name: str, file_kind: FileKind) -> bool:
-    return file_kind.syntax is Syntax.ENV or name.isupper()
-
-
-def is_constant_name(value: str) -> bool:
-    """DB_PASSWORD as a value is the name of a variable."""
-    return _CONSTANT().fullmatch(value) is not None and values.is_label(value)
-
-
-def is_login(name: str, value: str) -> bool:
-    """BASIC_AUTH=admin:hunter2"""
-    is_named = name.lower().endswith(("auth", "credentials", "creds"))
-    login = _LOGIN().fullmatch(value) if is_named else None
-    return login is not None and _is_coined(login[1])
-
-
-def _is_coined(value: str) -> bool:
-    return any(map(str.isdigit, value)) and not values.is_label(value)
-
-
-def _fits_vague_name(
-    name: str, role: Role, value: str, strength: Strength, file_kind: FileKind
-) -> bool:
-    if _RECOVERY_PHRASE().fullmatch(value):
-        return name.lower().endswith(("mnemonic", "phrase", "seed")) and len(set(value.split())) > 6
-    if is_login(name, value) and is_trusted(file_kind):
-        return True
-    if any(map(str.isspace, value)):
-        return False
-    if role is Role.MENTION and "pass" in name.lower() and not _NUMBERED_NAME().fullmatch(value):
-        is_chosen = _is_coined(value) and len(value) >= _SHORTEST_TOKEN and not value.isdigit()
-        return strength >= Strength.DOUBTFUL or (is_chosen and is_trusted(file_kind))
-    if strength < Strength.DOUBTFUL:
-        return False
-    if is_variable_name(name, file_kind) and file_kind.configures:
-        return strength is Strength.RANDOM or _GENERATED_TEXT().fullmatch(value) is not None
-    if role is Role.KEY and len(services.words(name)) == 1 and name.lower().startswith("key"):
-        # Lists, maps and caches have such keys, and many of those are ids or digests.
-        is_id = _UUID().fullmatch(value) or (file_kind.holds_data and _DIGEST().fullmatch(value))
-        if is_id or file_kind.installed or strength < Strength.RANDOM or len(value) < 20:
-            return False
-    return _GENERATED_TEXT().fullmatch(value) is not None and not _NUMBERED_NAME().fullmatch(value)
-
-
-def _fits_setting(
-    name: str, role: Role, value: str, strength: Strength, file_kind: FileKind
-) -> bool:
-    is_variable = is_variable_name(name, file_kind)
-    if value.isdigit():
-        return len(value) >= (4 if role is Role.PASSWORD else _SHORTEST_TOKEN)
-    if role is Role.TOKEN and not (is_variable and len(value) >= _SHORTEST_GUESS):
-        is_word = strength is Strength.PLAIN or _NUMBERED_NAME().fullmatch(value)
-        return not is_word and len(value) >= _SHORTEST_TOKEN
-    if strength is not Strength.PLAIN:
-        return not is_constant_name(value)
-    if not value.isascii() and not is_variable:
-        return False  # a label in another script
-    if values.is_label(value) and (value[0].isupper() or value[0] in "#._" or "." in value):
-        return False  # a label, a selector, or the name of a variable or property
-    if "private" in name.lower() and role is Role.SECRET:
-        return False  # the name of a key
-    if is_variable:
-        return True
-    if "_" in value and services.words(value)[-1:] in (["password"], ["passwd"], ["pwd"]):
-        return False  # the name of a variable
-    if name.endswith(("secretKey", "SecretKey")) and values.is_label(value):
-        return False  # Kubernetes' name for an entry of a Secret
-    _, hyphen, last = value.rpartition("-")
-    if name.lower().endswith("secret") and hyphen and last in listed("secret-objects"):
-        return False  # the name of a Kubernetes Secret
-    if name.lower() in ("secret", "pass", "pw"):
-        return value.isalpha() and value.islower()  # `secret: db-login` refers to one
-    return services.words(value) != services.words(name) or role is Role.PASSWORD
-
-
-def _fits_guess(
-    name: str, role: Role, value: str, strength: Strength, file_kind: FileKind, loose: bool
-) -> bool:
+def _assignment(candidate: Candidate) -> str | None:
+    if _SPACE().search(candidate.value):
+        return None if candidate.has_vague_name else _several_words(candidate)
+    if candidate.has_vague_name:
+        return _under_vague_name(candidate)
+    if candidate.strength is Strength.RANDOM:
+        may_be_syntax = candidate.role is Role.TOKEN and not _is_setting(candidate)
+        if may_be_syntax and not _TOKEN_TEXT().fullmatch(candidate.value):
+            return None
+        return "generated-value"
+    if _is_setting(candidate) or _is_stock_password_in_script(candidate):
+        return "setting" if _is_enough_for_setting(candidate) else None
+    value = candidate.value
     if len(value) < _SHORTEST_GUESS or not value.isascii() or _CONSTANT().fullmatch(value):
+        return None
+    if candidate.role is Role.PASSWORD:
+        return "password-literal" if _is_enough_for_password(candidate) else None
+    return "secret-literal" if _is_enough_for_secret(candidate) else None
+
+
+def _is_setting(candidate: Candidate) -> bool:
+    return candidate.file_kind.is_trusted and not candidate.loose
+
+
+def _is_stock_password_in_script(candidate: Candidate) -> bool:
+    """PGPASSWORD=root, which is too short or too plain to be a guess in other code."""
+    file_kind = candidate.file_kind
+    if file_kind.syntax is not Syntax.SHELL or file_kind.illustrates or file_kind.installed:
         return False
-    if role is not Role.PASSWORD:
-        if _NUMBERED_NAME().fullmatch(value):
+    is_password = candidate.role is Role.PASSWORD and candidate.is_variable and not candidate.loose
+    return is_password and candidate.value in listed("filler")
+
+
+def _several_words(candidate: Candidate) -> str | None:
+    value = candidate.value
+    if "\n" in value or "\r" in value:
+        is_base64 = all(map(_GENERATED_TEXT().fullmatch, value.split()))
+        return "wrapped-key" if is_base64 and len(value) >= _SHORTEST_WRAPPED else None
+    is_in_env_file = candidate.role is Role.SECRET and candidate.file_kind.syntax is Syntax.ENV
+    if candidate.file_kind.installed or not (candidate.role is Role.PASSWORD or is_in_env_file):
+        return None
+    return "passphrase" if _is_setting(candidate) or "phrase" in candidate.name.lower() else None
+
+
+def _under_vague_name(candidate: Candidate) -> str | None:
+    name, value, file_kind = candidate.name.lower(), candidate.value, candidate.file_kind
+    if file_kind.is_trusted and _is_login(name, value):
+        return "user-and-password"
+    is_numbered_name = _NUMBERED_NAME().fullmatch(value) is not None
+    mentions_password = candidate.role is Role.MENTION and "pass" in name and not is_numbered_name
+    if candidate.strength < Strength.DOUBTFUL:
+        is_chosen = mentions_password and labels.is_made_up(value) and not value.isdigit()
+        if is_chosen and len(value) >= _SHORTEST_TOKEN and file_kind.is_trusted:
+            return "password-in-name"
+        return None
+    if not (mentions_password or _looks_generated(candidate, is_numbered_name)):
+        return None
+    if candidate.strength is Strength.RANDOM or _is_login(name, value):
+        return "vague-name"
+    # A vague name and a middling value: neither decides.
+    if file_kind.installed or not candidate.has_digit:
+        return None
+    return "vague-name" if file_kind.is_trusted and candidate.is_variable else "second-opinion"
+
+
+def _is_login(name: str, value: str) -> bool:
+    """BASIC_AUTH=admin:hunter2"""
+    login = _LOGIN().fullmatch(value) if name.endswith(("auth", "credentials", "creds")) else None
+    return login is not None and labels.is_made_up(login[1])
+
+
+def _looks_generated(candidate: Candidate, is_numbered_name: bool) -> bool:
+    is_random = candidate.strength is Strength.RANDOM
+    has_generated_alphabet = _GENERATED_TEXT().fullmatch(candidate.value) is not None
+    if candidate.is_variable and candidate.file_kind.configures:
+        return is_random or has_generated_alphabet
+    if services.words(candidate.name) in (["key"], ["keys"]):
+        # Lists, maps and caches have such keys.
+        is_long = is_random and len(candidate.value) >= _SHORTEST_UNNAMED
+        if candidate.file_kind.installed or not is_long:
             return False
-        if strength is Strength.DOUBTFUL and role is Role.SECRET and not loose:
-            return True
-        if not any(map(str.isdigit, value)):
-            return False
-        if strength is Strength.DOUBTFUL:
-            return role is Role.SECRET or _GENERATED_TEXT().fullmatch(value) is not None
-        is_clear = role is Role.SECRET and not (
-            loose or file_kind.installed or file_kind.illustrates
-        )
-        return is_clear and len(value) >= _SHORTEST_TOKEN and not values.is_label(value)
-    is_illustration = (
-        file_kind.installed or file_kind.illustrates or file_kind.syntax is Syntax.PROSE or loose
-    )
-    if strength is Strength.DOUBTFUL:
+    return has_generated_alphabet and not is_numbered_name
+
+
+def _is_enough_for_setting(candidate: Candidate) -> bool:
+    value = candidate.value
+    if value.isdigit():
+        return len(value) >= (_SHORTEST_PIN if candidate.role is Role.PASSWORD else _SHORTEST_TOKEN)
+    if candidate.role is not Role.TOKEN:
         return True
-    if strength is Strength.MIXED:
-        has_substance = any(map(str.isdigit, value)) or not loose
-        return has_substance and not (is_illustration and values.is_label(value))
-    is_full_word = services.words(name)[-1] not in listed("short-password")
-    is_word = value.isalpha() and value.islower()
-    return is_full_word and is_word and not (is_illustration or values.is_label(value))
+    if candidate.is_variable and len(value) >= _SHORTEST_GUESS:
+        return True
+    is_word = candidate.strength is Strength.PLAIN or _NUMBERED_NAME().fullmatch(value)
+    return not is_word and len(value) >= _SHORTEST_TOKEN
+
+
+def _is_enough_for_password(candidate: Candidate) -> bool:
+    """Outside settings."""
+    value, file_kind = candidate.value, candidate.file_kind
+    may_illustrate = (
+        candidate.loose
+        or file_kind.installed
+        or file_kind.illustrates
+        or file_kind.syntax is Syntax.PROSE
+    )
+    if candidate.strength is Strength.DOUBTFUL:
+        return True
+    if candidate.strength is Strength.MIXED:
+        if candidate.loose and not candidate.has_digit:
+            return False
+        return not (may_illustrate and labels.is_label(value))
+    if may_illustrate or services.words(candidate.name)[-1] in listed("short-password"):
+        return False
+    return value.isalpha() and value.islower() and not labels.is_label(value)
+
+
+def _is_enough_for_secret(candidate: Candidate) -> bool:
+    """Outside settings, for an API key, a secret or a token."""
+    value, file_kind = candidate.value, candidate.file_kind
+    if _NUMBERED_NAME().fullmatch(value):
+        return False
+    if candidate.strength is Strength.DOUBTFUL:
+        if candidate.role is Role.SECRET:
+            return candidate.has_digit or not candidate.loose
+        return candidate.has_digit and _GENERATED_TEXT().fullmatch(value) is not None
+    if candidate.loose or file_kind.installed or file_kind.illustrates:
+        return False
+    is_long = len(value) >= _SHORTEST_TOKEN
+    return candidate.role is Role.SECRET and is_long and labels.is_made_up(value)
+
+
+def _vendor_name(candidate: Candidate) -> str | None:
+    value = candidate.value
+    is_generated = candidate.strength is Strength.RANDOM and _GENERATED_TEXT().fullmatch(value)
+    if is_generated and len(value) >= _SHORTEST_UNNAMED and names.is_vendor(candidate.name):
+        return "vendor-name"
+    return None
+
+
+def _marked_secret(candidate: Candidate) -> str | None:
+    # Addresses and ids are often marked too, since they derive from something that is.
+    if names.is_of_something_else(candidate.name):
+        return None
+    weakest = Strength.RANDOM if candidate.loose else Strength.DOUBTFUL
+    return "marked-secret" if candidate.strength >= weakest else None
+
+
+def _password_by_position(rule: str) -> Callable[[Candidate], str | None]:
+    """For a position that holds nothing but a password, where nearly any value will do."""
+
+    def rule_if_enough(candidate: Candidate) -> str | None:
+        file_kind, strength = candidate.file_kind, candidate.strength
+        is_weak = strength < Strength.DOUBTFUL
+        if is_weak and not file_kind.is_trusted and labels.is_label(candidate.value):
+            return None
+        if strength is Strength.PLAIN and (file_kind.installed or file_kind.illustrates):
+            return None
+        return rule
+
+    return rule_if_enough
+
+
+_argument = _password_by_position("password-argument")
+
+
+def _after_superuser(candidate: Candidate) -> str | None:
+    """Roles are listed like ("admin", "…") too, so a word with a digit is not enough."""
+    is_unlike_role = candidate.strength >= Strength.DOUBTFUL or _SIGN().search(candidate.value)
+    return _argument(candidate) if is_unlike_role and not candidate.file_kind.installed else None
+
+
+def _comparison(candidate: Candidate) -> str | None:
+    return None if candidate.strength is Strength.PLAIN else _argument(candidate)
+
+
+def _url_user(candidate: Candidate) -> str | None:
+    """It is loose unless the password says that the user is a token."""
+    is_announced = not candidate.loose and candidate.strength >= Strength.DOUBTFUL
+    if _USER_TEXT().fullmatch(candidate.value) and (
+        is_announced or user_names.is_long(candidate.value)
+    ):
+        return "url-token"
+    return None
+
+
+def _bearer(candidate: Candidate) -> str | None:
+    """It is loose unless `Authorization` stands before it."""
+    if candidate.strength is Strength.RANDOM:
+        return "bearer-token"
+    if candidate.loose or candidate.file_kind.installed:
+        return None
+    return "bearer-token" if labels.is_made_up(candidate.value) else None
+
+
+def _cookie_variable(candidate: Candidate) -> str | None:
+    if _COOKIE_TEXT().fullmatch(candidate.value) and candidate.strength is Strength.RANDOM:
+        return "session-cookie"
+    return None
+
+
+def _cookie(candidate: Candidate) -> str | None:
+    return _cookie_variable(candidate) if _SIGNS_IN().match(candidate.name) else None
+
+
+_BY_NOTATION: dict[Notation, Callable[[Candidate], str | None]] = {
+    Notation.ASSIGNMENT: _assignment,
+    Notation.VENDOR_NAME: _vendor_name,
+    Notation.MARKED_SECRET: _marked_secret,
+    Notation.ARGUMENT: _argument,
+    Notation.AFTER_SUPERUSER: _after_superuser,
+    Notation.COMPARISON: _comparison,
+    Notation.NETRC: _password_by_position("netrc-entry"),
+    Notation.URL_PASSWORD: _password_by_position("url-password"),
+    Notation.URL_USER: _url_user,
+    Notation.BASIC: _password_by_position("basic-login"),
+    Notation.BEARER: _bearer,
+    Notation.COOKIE: _cookie,
+    Notation.COOKIE_VARIABLE: _cookie_variable,
+}

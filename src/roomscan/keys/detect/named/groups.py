@@ -12,7 +12,7 @@ from roomscan.secret_names import Role, role_of
 _LONGEST_GROUP = 32_000
 _OPENING = pattern(CLOSE + rb"(?:: ?[\w\[\]<>]{1,30}(?= =))? ?(?:=>|:?=|:)")
 _BRACKETED = pattern(rb"\s{0,80}(?:\[([^\[\]{}()]*+)\]|\{([^\[\]{}()]*+)\})")
-_NEXT_LINE = pattern(rb"[ \t]*+\r?\n( *+)([^\r\n]*+)")
+_NEXT_LINE = pattern(rb"(?:[ \t]*+\r?\n(?: *+#[^\n]*+)?)++( *+)([^\r\n]*+)")
 _QUOTED_ENTRY = pattern(
     rb"""(?:(?<![\w.-])["']?(?P<name>[\w.-]++)["']? ?(?::|=>?) ?)?["']([^"'\n]*+)["']"""
 )
@@ -30,6 +30,7 @@ def members(data: bytes, name: Name) -> Iterator[Value]:
     opening = _OPENING().match(data, name.end)
     if opening is None:
         return
+    # Under a plural name, a weak value is more often an option than a member.
     weakest = Strength.MIXED if "passwords" in name.text.lower() else Strength.RANDOM
     for entry_name, value in _entries(data, name, opening.end()):
         if value and _says_nothing(entry_name) and strength_of(value.text) >= weakest:

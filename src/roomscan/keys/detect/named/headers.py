@@ -1,17 +1,20 @@
-"""Bearer and Basic credentials, as an Authorization header carries them."""
+"""Extracts Bearer and Basic credentials, as an Authorization header carries them."""
 
 import binascii
 from collections.abc import Iterator
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import file_kinds, names, requests, secrecy, ties, values
+from roomscan.keys.detect.named import file_kinds, finds, names, requests, ties, values
+from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.named.file_kinds import FileKind
 from roomscan.keys.detect.named.neighbours import shown_user
 from roomscan.keys.detect.probe import Window
-from roomscan.keys.detect.strength import Strength, strength_of
 from roomscan.keys.found import Found
 from roomscan.model import UNKNOWN
+
+# The words that stand before a credential in such a header.
+SCHEME = rb"(?i:bearer|basic|token|bot|api-?key|key|ssws|splunk|oauth)"
 
 _MATCHED = 8  # bytes of the credential that the probe has seen
 _NEARBY = 200
@@ -31,7 +34,9 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
         found = _basic(text, file_kind)
     else:
         is_header = b"uthorization" in data[max(0, start - 40) : start]
-        found = _bearer(text, file_kind, is_header)
+        found = finds.key_of(
+            Candidate(Notation.BEARER, text, file_kind, loose=not is_header), "bearer token"
+        )
     if found is None:
         return
     name = _NAME().search(data, max(0, start - 100), start)
@@ -45,16 +50,6 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
     yield ties.with_ties(requests.sent_to(found, hosts), data)
 
 
-def _bearer(token: str, file_kind: FileKind, is_header: bool) -> Found | None:
-    strength = strength_of(token)
-    is_stated = is_header and any(map(str.isdigit, token)) and not values.is_label(token)
-    if strength < Strength.RANDOM and not (is_stated and not file_kind.installed):
-        return None
-    if values.is_harmless(token) or secrecy.is_shaped_but_public(token):
-        return None
-    return Found(UNKNOWN, "bearer token", token, evidence=secrecy.evidence_in(file_kind, token))
-
-
 def _basic(encoded: str, file_kind: FileKind) -> Found | None:
     try:
         login = binascii.a2b_base64(encoded + "==").decode()
@@ -65,16 +60,8 @@ def _basic(encoded: str, file_kind: FileKind) -> Found | None:
         return None
     if len(password) < 2:
         user, password = "", user  # an API key as the user name
-    if not secrecy.is_password(password, file_kind):
-        return None
-    return Found(
-        UNKNOWN,
-        "password",
-        password,
-        parts=(encoded,),
-        evidence=secrecy.evidence_in(file_kind, password),
-        principal=shown_user(user, password),
-    )
+    found = finds.key_of(Candidate(Notation.BASIC, password, file_kind), "password")
+    return found and found._replace(parts=(encoded,), principal=shown_user(user, password))
 
 
 def _hosts_on_line(data: bytes, start: int, end: int) -> list[str]:

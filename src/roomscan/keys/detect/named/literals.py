@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from roomscan.keys.detect.lazy import pattern
+from roomscan.keys.detect.named.file_kinds import FileKind, Syntax
 
 BEHIND = 120
 AHEAD = 8192
@@ -48,6 +49,16 @@ def name_ending_at(data: bytes, end: int) -> Name:
     if rest.endswith(b"\\") and data[start : start + 1] in (b"n", b"r", b"t"):
         start += 1
     return Name(data[start:end].decode(), start, end)
+
+
+def plain_name(written: str, file_kind: FileKind) -> str:
+    """A name without what the notation puts round it, such as `--`, `-D` or `self.`."""
+    if written.startswith("-D"):
+        return written[2:]
+    if file_kind.syntax is Syntax.QUOTED:
+        for holder in ("self.", "this.", "process.env."):
+            written = written.removeprefix(holder)
+    return written.strip("-.")
 
 
 def matched(match: re.Match[bytes] | None) -> Value | None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import file_kinds, names, secrecy, values
+from roomscan.keys.detect.named import file_kinds, finds
+from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.probe import Window
-from roomscan.keys.detect.strength import Strength, strength_of
 from roomscan.keys.found import Found
 from roomscan.secret_names import Role, role_of
 
@@ -45,20 +45,10 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
     for block in [each for each in blocks if each.start() > kind] or blocks[-1:]:
         for entry in _ENTRY().finditer(data, *block.span(3)):
             name, raw = entry[1].decode(), entry[2].decode(errors="replace")
+            if role_of(name) in (Role.PASSWORD, Role.SECRET):
+                continue
             value = (_decoded(raw) if block[2] == b"data" else raw) or ""
-            if _is_unnamed_secret(name, value):
-                yield Found(
-                    services.of_name(name),
-                    "secret",
-                    value,
-                    parts=(raw,) if raw != value else (),
-                    evidence=secrecy.evidence_in(file_kind, value),
-                    variable=name,
-                ).placed(offset=entry.start(2))
-
-
-def _is_unnamed_secret(name: str, value: str) -> bool:
-    is_named = role_of(name) in (Role.PASSWORD, Role.SECRET)
-    if is_named or names.is_of_something_else(name):
-        return False
-    return strength_of(value) >= Strength.DOUBTFUL and not values.is_harmless(value)
+            candidate = Candidate(Notation.MARKED_SECRET, value, file_kind, name)
+            if found := finds.key_of(candidate, "secret", services.of_name(name)):
+                found = found._replace(parts=(raw,) if raw != value else (), variable=name)
+                yield found.placed(offset=entry.start(2))

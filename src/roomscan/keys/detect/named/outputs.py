@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import file_kinds, names, secrecy, values
+from roomscan.keys.detect.named import file_kinds, finds, names
+from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.probe import Window
-from roomscan.keys.detect.strength import is_random
 from roomscan.keys.found import Found
 from roomscan.secret_names import role_of
 
@@ -24,10 +24,10 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
         if not output.start() < end <= output.end():
             continue
         name, value = output[1].decode(), output[3].decode(errors="replace")
-        # Addresses and ids are often marked too, since they derive from something that is.
-        if role_of(name) or names.is_of_something_else(name):
+        if role_of(name):
             continue
-        if is_random(value) and not values.is_harmless(value):
-            evidence = secrecy.evidence_in(file_kinds.file_kind_of(window.source), value)
-            found = Found(services.of_name(name), "secret", value, evidence=evidence)
+        # It is loose, since Terraform marks whatever derives from something sensitive.
+        file_kind = file_kinds.file_kind_of(window.source)
+        candidate = Candidate(Notation.MARKED_SECRET, value, file_kind, name, loose=True)
+        if found := finds.key_of(candidate, "secret", services.of_name(name)):
             yield found._replace(variable=names.shown(name)).placed(offset=output.start(3))

@@ -31,7 +31,8 @@ _ASSIGNMENT = pattern(
 _QUOTED_LINES = pattern(rb""""([^"]*+)"|'([^']*+)'""")
 # What may stand between an operator and a literal without changing what the literal is.
 _WRAPPER = pattern(
-    rb"(?:\(?\s{1,80}|\(|(?:new )?(?:\[\]byte|Secret\w*|String(?:::from)?|Buffer\.from|Some|str"
+    rb"(?:\(str, ?|\(?\s{1,80}|\("
+    rb"|(?:new )?(?:\[\]byte|Secret\w*|String(?:::from)?|Buffer\.from|Some|str"
     rb"|aws\.String|bytes|sensitive|Optional\.of|Encoding\.\w+\.GetBytes|atob|base64\.b64decode)\("
     rb"|ConvertTo-SecureString "
     rb"""|[\w.]{0,30}(?i:env|environ\.get|env\.fetch|config)\(["'][\w.]+["'], ?(?:default ?= ?)?"""
@@ -45,6 +46,12 @@ _TAKES_PAIR = pattern(
     rb"(?i:env|get|fetch|define|put|set|add|config|default|property|header|append|value|option"
     rb"""|var(?!iables))\w{0,16} ?\(\s{0,40}\\?["']\Z"""
 )
+_TAKES_TYPE_AND_PAIR = pattern(rb"""(?:buildConfigField|resValue)[ (]+["']\w+["'], *["']\Z""")
+_STARTS_TUPLE = pattern(rb"""(?:\A|[\s\[(,])\(["']\Z""")
+# user, password = "…", "…"
+_EARLIER_TARGETS = pattern(rb"\s*+(?:(?:var|local) )?\(?((?:[\w.]++, )*+)")
+_LATER_TARGETS = pattern(rb"((?:, [\w.]++)*+)\)? :?= \(?")
+_LITERAL = pattern(rb"""(?:"[^"\n]*+"|'[^'\n]*+'|[\w.]++), ?""")
 _HEREDOC = pattern(rb"<<[-~]?(\w+)\r?\n\s*(\S+)\s+\1\b")
 _BLOCK_SCALAR = pattern(rb"[|>][+-]?\d?[ \t]*\r?\n( +)([^\n]*(?:\n\1[^\n]*)*+)")
 _NEXT_LINE = pattern(rb"""\r?\n(?: {0,80}- | {1,80})["']?([^\s:#"'-][^\s:"']*)["']?\r?(?:\n|\Z)""")
@@ -79,12 +86,16 @@ _BARE_LITERAL = pattern(r"[\w+/=!@#%^*~-]+")
 
 
 def value_of(data: bytes, name: Name, syntax: Syntax) -> Value | None:
+    """Tries each notation in turn. `before` is the part of the line that comes before the name."""
     floor = max(0, name.start - BEHIND)
     before = data[data.rfind(b"\n", floor, name.start) + 1 or floor : name.start]
     end, limit = name.end, name.end + AHEAD
     if before.endswith(b"${"):
         return matched(_IN_BRACES().match(data, end, limit))
     if value := records.value_of(data, name, before, syntax):
+        return value
+    is_listed = before.endswith(b", ") or data.startswith(b", ", end)
+    if is_listed and syntax is Syntax.QUOTED and (value := _unpacked(data, name, before)):
         return value
     if operator := _ASSIGNMENT().match(data, end, limit):
         return _assigned(data, name, before, operator, syntax)
@@ -100,6 +111,21 @@ def value_of(data: bytes, name: Name, syntax: Syntax) -> Value | None:
         is_setter = name.text.rpartition(".")[2].lower().startswith(("set", "with"))
         return loosely(quoted_at(data, end + 1), not is_setter)
     return _after_space(data, name, before, syntax)
+
+
+def _unpacked(data: bytes, name: Name, before: bytes) -> Value | None:
+    """The literal that falls to one of several names: user, password = "…", "…"."""
+    earlier = _EARLIER_TARGETS().fullmatch(before)
+    later = _LATER_TARGETS().match(data, name.end)
+    if earlier is None or later is None:
+        return None
+    position = later.end()
+    for _ in range(earlier[1].count(b",")):
+        skipped = _LITERAL().match(data, position, position + AHEAD)
+        if skipped is None:
+            return None
+        position = skipped.end()
+    return quoted_at(data, position)
 
 
 def _assigned(
@@ -195,30 +221,41 @@ def _after_space(data: bytes, name: Name, before: bytes, syntax: Syntax) -> Valu
     if value is None or (not quoted and _ANOTHER_SETTING().match(data, value.start)):
         return None
     ends_line = data[value.end : value.end + 3].lstrip(b"\"';")[:1] in (b"", b"\r", b"\n")
-    is_directive = ends_line and not before.strip() and (quoted or syntax is Syntax.CONFIG)
     is_option = name.text.startswith("-") and (syntax is Syntax.SHELL or ends_line)
     if is_option and names.is_about_interface(name.text):
         return None  # --disabled-password takes no value
+    is_directive = ends_line and not before.strip() and (quoted or syntax is Syntax.CONFIG)
     is_login = name.text == "auth" and ends_line and syntax is Syntax.CONFIG and ":" in value.text
     is_advice = b"# " in before and _SENTENCE().match(data, gap.end())
     is_introduced = not is_advice and _INTRODUCER().search(before)
-    is_stated = is_directive or is_login or is_option or is_introduced
-    is_bare_word = name.text.lower() in ("pass", "key", "auth") and not (
-        gap["verb"] and before.lower().endswith((b"api ", b"secret ", b"access "))
-    )
-    if not is_stated and (is_bare_word or not (quoted or _BARE_LITERAL().fullmatch(value.text))):
+    if is_directive or is_login or is_option or is_introduced:
+        return loosely(value, gap["verb"] is not None)
+    if _is_ordinary_word(name, before, has_verb=gap["verb"] is not None):
         return None
-    if not (is_stated or quoted or gap["verb"]) and value.text.isdigit():
-        return None  # a size or a time
-    return loosely(value, not is_stated or gap["verb"] is not None)
+    if not quoted and not _BARE_LITERAL().fullmatch(value.text):
+        return None
+    is_size_or_time = value.text.isdigit() and not (quoted or gap["verb"])
+    return None if is_size_or_time else loosely(value)
+
+
+def _is_ordinary_word(name: Name, before: bytes, has_verb: bool) -> bool:
+    """`key` in a sentence names no secret, except as in `the API key is …`."""
+    if name.text.lower() not in ("pass", "key", "auth"):
+        return False
+    return not (has_verb and before.lower().endswith((b"api ", b"secret ", b"access ")))
 
 
 def _next_argument(data: bytes, name: Name, before: bytes) -> Value | None:
-    """getenv("NAME", "value"), or ["--name", "value"]."""
+    """getenv("NAME", "value"), ["--name", "value"], or a tuple ("NAME", "value")."""
     comma = _NEXT_ARGUMENT().match(data, name.end)
     value = quoted_at(data, comma.end()) if comma else None
     if value is None or value.text.startswith("-"):
         return None
     if name.text.startswith("--") or _TAKES_PAIR().search(before):
         return loosely(value, value.text.startswith(name.text))
+    if _TAKES_TYPE_AND_PAIR().search(before):
+        # Gradle's value is Java source, so it has quotes of its own.
+        return value._replace(text=value.text.strip('\\"'))
+    if _STARTS_TUPLE().search(before) and data.startswith(b")", value.end + 1):
+        return loosely(value)
     return None

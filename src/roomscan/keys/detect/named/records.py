@@ -45,7 +45,7 @@ _GENERATED_RESULT = pattern(rb'"result": ?')
 def value_of(data: bytes, name: Name, before: bytes, syntax: Syntax) -> Value | None:
     """`before` is the part of the line that comes before the name."""
     end, limit = name.end, name.end + AHEAD
-    if name.text == "random_password":  # Terraform state
+    if name.text == "random_password" and data.startswith(b'"', end):  # Terraform state
         result = _GENERATED_RESULT().search(data, end, end + _LONGEST_RESOURCE)
         return quoted_at(data, result.end()) if result else None
     if before.rstrip(b"\"'").endswith(b" name: "):

@@ -1,11 +1,15 @@
-"""Secrets under a column's heading: in a CSV export, or in a Markdown table."""
+"""Extracts secrets under a column's heading: in a CSV export, or in a Markdown table."""
 
 import csv
+import functools
+import itertools
+import re
 from collections.abc import Iterator
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import file_kinds, names, neighbours, secrecy, ties
+from roomscan.keys.detect.named import file_kinds, finds, names, neighbours, ties
+from roomscan.keys.detect.named.candidate import assigned
 from roomscan.keys.detect.named.file_kinds import FileKind
 from roomscan.keys.detect.named.literals import Name
 from roomscan.keys.detect.probe import Window
@@ -14,6 +18,8 @@ from roomscan.rulebook import listed
 from roomscan.secret_names import Role, role_of
 
 _LONGEST_HEADING = 2000
+_HEAD = 4096
+_MOST_ROWS_ABOVE = 30
 _DELIMITERS = ",;\t|"
 _MARKDOWN_BODY = pattern(rb" *\|?(?: *:?-+:? *\|)+[ :-]*\r?\n((?:[^\n|]*+\|[^\n]*+\n?)++)")
 _LINE = pattern(rb"[^\r\n]+")
@@ -21,7 +27,38 @@ _URL_HOST = pattern(r"(?:\w+://)?([\w-]+(?:\.[\w-]+)+)(?:[:/?][^@]*)?")
 
 
 def is_heading(window: Window, name: Name) -> bool:
-    return file_kinds.is_table(window.source.path) and window.data.find(b"\n", 0, name.start) < 0
+    """Whether a name stands in the heading row of a CSV file."""
+    if name.start > _HEAD or not file_kinds.is_table(window.source.path):
+        return False
+    row = _heading_row(window.data[:_HEAD])
+    return row is not None and row.start() <= name.start < row.end()
+
+
+@functools.lru_cache(maxsize=4)
+def _heading_row(head: bytes) -> re.Match[bytes] | None:
+    """The row that names a column of secrets. Titles, notes and group headings may be above it."""
+    rows = list(itertools.islice(_LINE().finditer(head), _MOST_ROWS_ABOVE))
+    cells = [_titles(row[0].decode("utf-8-sig", "replace")) for row in rows]
+    filled = [sum(map(bool, row)) for row in cells]
+    # A title or a note fills few cells, even where a spreadsheet has padded it with empty ones.
+    headings = [
+        at
+        for at, row in enumerate(cells)
+        if filled[at] * 2 > max(filled) and any(map(_holds_secrets, row))
+    ]
+    if not headings:
+        return None
+    first = headings[0]
+    spans_columns = first + 1 in headings and filled[first] < filled[first + 1]
+    return rows[first + 1] if spans_columns else rows[first]
+
+
+def _delimiter(heading: str) -> str:
+    return max(_DELIMITERS, key=heading.count)
+
+
+def _titles(heading: str) -> list[str]:
+    return _cells(heading, _delimiter(heading))
 
 
 def column(window: Window, name: Name) -> list[Found] | None:
@@ -38,36 +75,38 @@ def column(window: Window, name: Name) -> list[Found] | None:
 
 def continued(window: Window, head: bytes) -> Iterator[Found]:
     """The rows of a CSV file that begin in this window. `head` is the start of the file."""
-    first_row = window.data.find(b"\n") + 1
-    if first_row and not window.source.installed:
-        heading = head.partition(b"\n")[0].decode("utf-8-sig", "replace")
+    row = _heading_row(head[:_HEAD])
+    if row and not window.source.installed:
+        heading = row[0].decode("utf-8-sig", "replace")
         file_kind = file_kinds.file_kind_of(window.source)._replace(configures=True)
-        yield from _secrets(window, "", heading, (first_row, len(window.data)), file_kind)
+        # In a later window, what this leaves out lies in the margin.
+        yield from _secrets(window, "", heading, (row.end(), len(window.data)), file_kind)
 
 
 def _secrets(
     window: Window, name: str, heading: str, span: tuple[int, int], file_kind: FileKind
 ) -> Iterator[Found]:
-    delimiter = max(_DELIMITERS, key=heading.count)
-    titles = _cells(heading, delimiter)
-    wanted = [
-        (at, title) for at, title in enumerate(titles) if name in title and _holds_secrets(title)
-    ]
-    sign = delimiter.encode()
-    for at, title in wanted:
+    """The keys in the rows of a span, in each column of secrets whose title holds `name`."""
+    delimiter, titles = _delimiter(heading), _titles(heading)
+    separator = delimiter.encode()
+    for at, title in enumerate(titles):
+        if name not in title or not _holds_secrets(title):
+            continue
         # A column of tokens is as often words, coins or colours.
-        is_stated = file_kind.configures and role_of(title) is Role.PASSWORD
+        is_loose = not (file_kind.configures and role_of(title) is Role.PASSWORD)
         harmless: set[bytes] = set()
         for line in _LINE().finditer(window.data, *span):
             text = line[0]
             # Most rows have no quotes, and repeat a cell that is known to be no key.
-            cell = text if b'"' in text else b"".join(text.split(sign, at + 1)[at : at + 1])
+            cell = text if b'"' in text else b"".join(text.split(separator, at + 1)[at : at + 1])
             if cell in harmless:
                 continue
             cells = _cells(text.decode(errors="replace"), delimiter)
             value = "".join(cells[at : at + 1])
-            is_word = " " not in value and value not in window.notes.claimed
-            if is_word and (found := secrecy.pair(title, value, file_kind, loose=not is_stated)):
+            if cells == titles:
+                continue  # the heading again, as where exports were joined
+            candidate = assigned(title, value, file_kind, is_loose)
+            if " " not in value and (found := finds.named_key_of(candidate)):
                 found = _with_login(found, dict(zip(titles, cells, strict=False)), value)
                 found = ties.with_ties(found._replace(variable=names.shown(title)), text)
                 yield found.placed(offset=line.start())
@@ -83,7 +122,7 @@ def _holds_secrets(title: str) -> bool:
 
 def _cells(line: str, delimiter: str) -> list[str]:
     try:
-        cells = next(csv.reader([line.rstrip()], delimiter=delimiter), [])
+        cells = next(csv.reader([line.rstrip()], delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error:
         cells = line.split(delimiter)
     return [cell.strip().strip("`*" if delimiter == "|" else "") for cell in cells]

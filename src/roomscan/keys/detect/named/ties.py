@@ -8,10 +8,13 @@ from typing import NamedTuple
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import guessing, neighbours, servers, values
+from roomscan.keys.detect.named import blocks, guessing, production, servers, values
+from roomscan.keys.detect.strength import Strength, strength_of
 from roomscan.keys.found import Evidence, Found, Ties
 from roomscan.rulebook import listed
 from roomscan.secret_names import subject_of
+
+ANY_ADDRESS = "0.0.0.0"  # where a server listens, which says nothing of where a key is sent
 
 _REACH = 8192
 _NEARBY = 600
@@ -46,14 +49,12 @@ _OTHER_NAME = pattern(rb"""(?<![\w.-])((?:[a-z\d]*+[_.-])*+)[a-z\d]++["']? ?[:=]
 _USER = pattern(
     rb"""(?i:user(?:name)?|key_id)["']?(?:: str)? ?[:=, ] ?["']?(?=([\w.-]++)(?![(=]))"""
 )
-_COMMENT = pattern(rb"\s*(?:#|//|;|\*)")
 _PROSE = pattern(rb"[ \t]*+(?:#|//|;)\W*+(?!(?i:export|set|env) )[A-Za-z]++:? ")
 _IMAGE = pattern(
     rb"""(?:(?:image|build): *["']?|(?m:^)from )(\S{1,200})"""
     rb"|(?:(?:docker|podman) run|services:(?=\r?\n *- ))((?:\\\r?\n|\r?\n *- |.){1,2000}+)"
 )
 _VARIABLE = pattern(rb"(?<!\S)[^\s=]*+=\S*+")
-_SECTION = pattern(rb"(?m)^\[?([\w.-]++)[\]:](?: &\w+)?[ \r]*$")
 
 
 class _Address(NamedTuple):
@@ -64,45 +65,23 @@ class _Address(NamedTuple):
 
 
 def with_ties(found: Found, data: bytes) -> Found:
-    offset, name = found.position.offset or 0, found.variable or ""
-    value = found.secret or ""
-    is_weak = guessing.is_guessable(value) or guessing.is_dummy(value, name, is_password=False)
+    offset, name, value = found.position.offset or 0, found.variable or "", found.secret or ""
+    found = found._replace(in_production=production.is_near(data, offset))
+    is_weak = (
+        guessing.is_guessable(value)
+        or guessing.is_dummy(value, name, is_password=False)
+        or is_model_stand_in(found)
+    )
     if not (is_weak or (value.isalpha() and guessing.is_built_on(value, _users(data, offset)))):
         return found
     # Finds that lie close together share one reading of what is round them.
     start = max(0, offset - offset % _REACH - _REACH)
     data, offset = data[start : start + 3 * _REACH], offset - start
-    subject = _topics(subject_of(name))
-    addresses = _addresses(data)
-    middle = bisect.bisect_left(addresses, (offset,))
-    is_unnamed = addresses and not subject
-    block = (
-        neighbours.block_at(data, _start_of_setting(data, offset, name)).lower()
-        if is_unnamed
-        else b""
-    )
-    near, own = [], []
-    for address in addresses[max(0, middle - _MOST_NEIGHBOURS) : middle + _MOST_NEIGHBOURS]:
-        is_close = abs(address.offset - offset) < _NEARBY
-        if address.subject is None:
-            is_tied = is_close and (not address.is_link or _on_one_line(data, address, offset))
-        elif subject and address.subject:
-            is_tied = abs(address.offset - offset) < _REACH and bool(subject & address.subject)
-            if is_close and listed("server-accounts").issuperset(subject):
-                # ADMIN_PASSWORD does not say of which server.
-                is_tied |= not values.is_placeholder(address.host)
-        else:
-            is_tied = is_close and not (subject and address.is_link)
-        if is_tied:
-            near.append(address.host)
-            if _is_its_own(address, subject, block):
-                own.append(address.host)
-    sections = [name for at, name in _sections(data) if 0 < offset - at < _REACH]
+    near, own = _hosts(data, offset, found)
     images = {word for at, words in _images(data) if abs(at - offset) < _REACH for word in words}
     ties = Ties(
-        near=tuple(near),
-        own=tuple(own),
-        section=sections[-1] if sections else "",
+        near=near,
+        own=own,
         starts_server=found.kind == "password" and servers.is_given_to(name, images),
         repeats_user=value in _users(data, offset),
         extends_user=not is_weak,
@@ -111,6 +90,45 @@ def with_ties(found: Found, data: bytes) -> Found:
     if is_word and not (near or found.host) and _is_mentioned(data, offset, name):
         found = found._replace(evidence=Evidence.GUESS)
     return found._replace(ties=ties)
+
+
+def is_model_stand_in(found: Found) -> bool:
+    """Whether it is words in place of a model provider's key, as local servers accept."""
+    is_words = strength_of(found.secret or "") < Strength.DOUBTFUL
+    return is_words and found.kind != "password" and services.is_a(found.service, "model-provider")
+
+
+def _hosts(data: bytes, offset: int, found: Found) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The hosts that a key may be for, and those of them that it is surely for."""
+    name = found.variable or ""
+    addresses = _addresses(data)
+    middle = bisect.bisect_left(addresses, (offset,))
+    addresses = addresses[max(0, middle - _MOST_NEIGHBOURS) : middle + _MOST_NEIGHBOURS]
+    if is_model_stand_in(found):
+        # The server's address has all kinds of names: OLLAMA_HOST, LLM_BASE_URL.
+        close = tuple(each.host for each in addresses if abs(each.offset - offset) < _NEARBY)
+        return close, close
+    subject = _topics(subject_of(name))
+    near = [each for each in addresses if _may_be_for(each, subject, data, offset)]
+    block = b""
+    if near and not subject:
+        block = blocks.block_at(data, _start_of_setting(data, offset, name)).lower()
+    own = [each for each in near if _is_surely_for(each, subject, block)]
+    return tuple(each.host for each in near), tuple(each.host for each in own)
+
+
+def _may_be_for(address: _Address, subject: frozenset[str], data: bytes, offset: int) -> bool:
+    distance = abs(address.offset - offset)
+    is_close = distance < _NEARBY
+    if address.subject is None:
+        return is_close and (not address.is_link or _on_one_line(data, address, offset))
+    if not (subject and address.subject):
+        return is_close and not (subject and address.is_link)
+    if distance < _REACH and subject & address.subject:
+        return True
+    # ADMIN_PASSWORD does not say of which server.
+    is_for_any_server = listed("server-accounts").issuperset(subject)
+    return is_close and is_for_any_server and not values.is_placeholder(address.host)
 
 
 def _users(data: bytes, offset: int) -> list[str]:
@@ -124,17 +142,12 @@ def _is_mentioned(data: bytes, offset: int, name: str) -> bool:
     return _PROSE().match(data, data.rfind(b"\n", 0, start) + 1, start) is not None
 
 
-def is_commented(data: bytes, offset: int) -> bool:
-    start = data.rfind(b"\n", max(0, offset - _NEARBY), offset) + 1
-    return offset - start < _NEARBY and _COMMENT().match(data, start, offset) is not None
-
-
 def _start_of_setting(data: bytes, offset: int, name: str) -> int:
     start = data.rfind(name.encode(), max(0, offset - 2 * _LONGEST_NAME), offset)
     return start if start >= 0 else offset
 
 
-def _is_its_own(address: _Address, subject: frozenset[str], block: bytes) -> bool:
+def _is_surely_for(address: _Address, subject: frozenset[str], block: bytes) -> bool:
     if address.subject:
         return address.subject <= subject or "db" in address.subject & subject
     is_in_block = address.host.encode() in block or address.host == "(local"  # a bracket ends one
@@ -174,7 +187,9 @@ def _addresses(data: bytes) -> list[_Address]:
     lowered = data.lower()
     for start, match in _matches(_ADDRESS(), lowered):
         host = match[match.lastindex].decode() if match.lastindex else ""
-        if not host or host.isdigit() or host in listed("keywords") or is_commented(data, start):
+        if not host or host.isdigit() or host in listed("keywords") or host == ANY_ADDRESS:
+            continue
+        if blocks.is_commented(data, start):
             continue
         if b"sqlite://" in lowered[max(0, start - 6) : start + len(match[0])]:
             continue  # a file
@@ -189,11 +204,6 @@ def _addresses(data: bytes) -> list[_Address]:
             _Address(start, host, subject, b"http" in match[0] or b"://" in match[0][:3])
         )
     return addresses
-
-
-@functools.lru_cache(maxsize=1)
-def _sections(data: bytes) -> list[tuple[int, str]]:
-    return [(match.start(), match[1].decode()) for match in _SECTION().finditer(data)]
 
 
 @functools.lru_cache(maxsize=1)

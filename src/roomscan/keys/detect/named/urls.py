@@ -1,16 +1,26 @@
-"""Passwords and tokens before the host of a URL, or of a driver's own address."""
+"""Extracts passwords and tokens before the host of a URL, or of a driver's own address."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from roomscan import services
 from roomscan.keys.detect import user_names
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import file_kinds, guessing, names, secrecy, ties, values
+from roomscan.keys.detect.named import (
+    blocks,
+    file_kinds,
+    finds,
+    guessing,
+    names,
+    production,
+    values,
+)
+from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.named.file_kinds import FileKind
 from roomscan.keys.detect.named.neighbours import shown_user
 from roomscan.keys.detect.probe import Window
-from roomscan.keys.detect.strength import Strength, is_random, strength_of
+from roomscan.keys.detect.strength import is_random
 from roomscan.keys.found import Found, Ties
 from roomscan.model import UNKNOWN
 
@@ -34,47 +44,65 @@ _AWS_PAIR = pattern(r"A[KS]IA[A-Z2-7]{16}:[A-Za-z\d+/]{40}")
 _GO_HOST = pattern(rb"[\w.-]*")
 
 
+class _UserInfo(NamedTuple):
+    user: str
+    password: str
+    rest: str  # from the host on
+    is_certain: bool  # else the host and the user could be pieces of the password
+
+
 def confirm(window: Window, end: int) -> Iterator[Found]:
-    data = window.data
+    """The hit is the first at sign after a scheme."""
+    data, file_kind = window.data, file_kinds.file_kind_of(window.source)
     slashes = data.rfind(b"://", max(0, end - _LONGEST_LOGIN), end)
     scheme = _SCHEME().search(data, max(0, slashes - 32), max(0, slashes))
     after = _AFTER_LOGIN().match(data, end)
     if scheme is None or after is None:
         return
     login = data[slashes + 3 : end - 1].decode(errors="replace")
-    rest = after[0].decode(errors="replace")
-    user, colon, password = login.partition(":")
-    if "/" in user or user.startswith("[") or _PORT_AND_PATH().fullmatch(password):
-        return  # the at sign lies in a path or a query
-    is_clear = "/" not in password
-    if later := _LATER_AT_SIGN().match(rest):
-        within = later[0][:-1]
-        if "/" in within and "." in within.partition("/")[0]:
-            is_clear = False  # repo.git@v1, or else a password with both signs
-        elif not colon:  # the user is an e-mail address
-            user, colon, password = f"{login}@{within}".partition(":")
-            rest = rest[later.end() :]
-        else:
-            password, rest, is_clear = f"{password}@{within}", rest[later.end() :], False
-    if password.startswith("//") and user.endswith(("@http", "@https")):
-        return  # sed's s@http://old@https://new@
-    address = _HOST().match(rest)
+    info = _user_info(login, after[0].decode(errors="replace"))
+    if info is None:
+        return
+    address = _HOST().match(info.rest)
     host = address[1] if address else ""
-    file_kind = file_kinds.file_kind_of(window.source)
-    found = _login(services.of_scheme(scheme[1].decode()), user, password, host, file_kind)
+    service = services.of_scheme(scheme[1].decode())
+    found = _login(service, info.user, info.password, host, file_kind)
     if found is None:
         return
     variable = _VARIABLE().search(data, max(0, scheme.start(1) - 100), scheme.start(1))
     name = names.shown(variable[1].decode()) if variable and window.source.zone != "env" else None
-    found = found._replace(variable=name).placed(offset=slashes)
-    if not (is_clear and "@" not in rest):
+    found = found._replace(variable=name, in_production=production.is_near(data, slashes))
+    found = found.placed(offset=slashes)
+    if not info.is_certain:
         yield found._replace(host=None, principal=None)
         return
-    is_shown = not file_kind.configures or file_kind.illustrates or ties.is_commented(data, slashes)
-    if is_shown and _NO_SUCH_HOST().fullmatch(host) and guessing.is_guessable(found.secret or ""):
-        found = found._replace(local=True)
-    # The host is left out where it holds the password, as in postgres:postgres@postgres.
-    yield found._replace(ties=Ties((host.lower(),), (host.lower(),)) if host else Ties())
+    is_in_use = file_kind.configures and not file_kind.illustrates
+    is_illustration = not is_in_use or blocks.is_commented(data, slashes)
+    if is_illustration and _NO_SUCH_HOST().fullmatch(host):
+        found = found._replace(local=guessing.is_guessable(found.secret or ""))
+    # `found.host` is left out where it holds the password, as in postgres:postgres@postgres.
+    hosts = (host.lower(),) if host else ()
+    yield found._replace(ties=Ties(near=hosts, own=hosts))
+
+
+def _user_info(login: str, rest: str) -> _UserInfo | None:
+    """Splits the text before and after the first at sign. None if it holds no login."""
+    user, colon, password = login.partition(":")
+    if "/" in user or user.startswith("[") or _PORT_AND_PATH().fullmatch(password):
+        return None  # the at sign lies in a path or a query
+    is_certain = "/" not in password
+    if later := _LATER_AT_SIGN().match(rest):
+        within = later[0][:-1]
+        if "/" in within and "." in within.partition("/")[0]:
+            is_certain = False  # repo.git@v1, or else a password with both signs
+        elif not colon:  # the user is an e-mail address
+            user, _, password = f"{login}@{within}".partition(":")
+            rest = rest[later.end() :]
+        else:
+            password, rest, is_certain = f"{password}@{within}", rest[later.end() :], False
+    if password.startswith("//") and user.endswith(("@http", "@https")):
+        return None  # sed's s@http://old@https://new@
+    return _UserInfo(user, password, rest, is_certain and "@" not in rest)
 
 
 def confirm_go(window: Window, end: int) -> Iterator[Found]:
@@ -96,52 +124,37 @@ def _driver_login(
 ) -> Iterator[Found]:
     user, password, host = (field.decode(errors="replace") for field in fields)
     if found := _login(service, user, password, host, file_kinds.file_kind_of(window.source)):
-        yield found.placed(offset=end)
+        yield found._replace(in_production=production.is_near(window.data, end)).placed(offset=end)
 
 
 def _login(service: str, user: str, written: str, host: str, file_kind: FileKind) -> Found | None:
-    password, kind, evidence = unquote(written), "password", None
+    """The key in a user name and a password, which is as the URL writes it."""
+    password = unquote(written)
     if _AWS_PAIR().fullmatch(f"{user}:{written}"):
         return None  # the token rules pair them
     if user_names.is_token(user, password) or (is_random(user) and values.is_placeholder(password)):
-        # Sentry's address has a public key there, and mail and SSH have no tokens.
-        if "sentry" in host or service == "ssh" or not _is_token(user, password):
-            return None
-        user, password, written, kind = "", user, user, "token"
-    elif secrecy.is_left_unchanged(password, file_kind) and secrecy.is_real_host(host):
-        evidence = secrecy.evidence_if_unchanged(password)
-    elif (
-        (_FORMAT_FIELD().search(written) and (not is_random(written) or "\\" in written))
-        or not secrecy.is_password(password, file_kind)
-        or _is_illustration(user, password, host, file_kind)
-    ):
+        if service == "ssh":
+            return None  # it has no tokens
+        is_loose = not user_names.says_token(password)
+        candidate = Candidate(Notation.URL_USER, user, file_kind, loose=is_loose, host=host)
+        found = finds.key_of(candidate, "token", service)
+    elif _is_format_string(written):
         return None
-    if service == UNKNOWN and host:
-        service = services.of_host(host).service
-    return Found(
-        service,
-        kind,
-        password,
-        parts=(written,) if written != password else (),
-        evidence=evidence or secrecy.evidence_in(file_kind, password),
-        host=host if host and password not in host else None,
-        principal=shown_user(unquote(user), password),
+    else:
+        candidate = Candidate(Notation.URL_PASSWORD, password, file_kind, user=user, host=host)
+        found = finds.key_of(candidate, "password", service)
+        found = found and found._replace(
+            parts=(written,) if written != password else (),
+            principal=shown_user(unquote(user), password),
+        )
+    if found is None or not host:
+        return found
+    return found._replace(
+        service=services.of_host(host).service if service == UNKNOWN else service,
+        host=None if candidate.value in host else host,
     )
 
 
-def _is_token(user: str, password: str) -> bool:
-    is_word = user.replace("-", "").replace("_", "").replace(".", "").isalnum()
-    is_said = user_names.says_token(password) and strength_of(user) >= Strength.DOUBTFUL
-    return is_word and (is_said or user_names.is_long(user)) and not values.is_harmless(user)
-
-
-def _is_illustration(user: str, password: str, host: str, file_kind: FileKind) -> bool:
-    if strength_of(password) > Strength.MIXED:
-        return False
-    if values.is_label(password) and user.lower() in ("user", "username", "myuser", "login", "foo"):
-        return True
-    if file_kind.configures and not file_kind.illustrates:
-        return False
-    if (user, password) in (("scott", "tiger"), ("guest", "guest")):
-        return True  # Oracle's and RabbitMQ's, which every manual repeats
-    return strength_of(password) is Strength.PLAIN and _NO_SUCH_HOST().fullmatch(host) is not None
+def _is_format_string(written: str) -> bool:
+    """Whether the text is a pattern for a URL, as in `%s` or `{password}`, and no URL itself."""
+    return bool(_FORMAT_FIELD().search(written)) and ("\\" in written or not is_random(written))

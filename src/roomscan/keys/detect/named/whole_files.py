@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from roomscan.keys.detect.named import file_kinds, secrecy
+from roomscan.keys.detect.named import file_kinds, finds
+from roomscan.keys.detect.named.candidate import assigned
 from roomscan.keys.detect.named.file_kinds import Syntax
 from roomscan.keys.detect.probe import Window
 from roomscan.keys.found import Found, Ties
@@ -24,6 +25,6 @@ def confirm(window: Window, _end: int) -> Iterator[Found]:
     )
     for spelling in dict.fromkeys((file_name, original_name(file_name))):
         name = spelling.strip(".").removesuffix(".txt")
-        if found := secrecy.pair(name, text, file_kind):
+        if found := finds.named_key_of(assigned(name, text, file_kind)):
             yield found._replace(ties=Ties()).placed(offset=0)
             return

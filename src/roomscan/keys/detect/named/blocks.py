@@ -1,0 +1,96 @@
+"""The structure round a setting, read from indentation and brackets in any format."""
+
+import itertools
+from collections.abc import Iterable, Iterator
+
+from roomscan.keys.detect.lazy import pattern
+
+_NEARBY = 600
+_REACH = 8192
+_LONGEST_HEADING = 120
+
+_BRACKET = pattern(rb"[{}()<>\n]")
+_BRACE = pattern(rb"[{}]")
+_BEFORE_NAME = (b"", b"export", b"define('", b"define(", b"ENV")
+_SECTION = pattern(rb"(?:\xef\xbb\xbf)?\[+([^\]\n]{1,100})\]+\s*")
+_PARENT = pattern(rb"""(?:\xef\xbb\xbf)?["':]?([\w.-]{1,100})["']?(?::| ?=> ?\[)(?: &\w+| #.*)?""")
+_BEFORE_BRACE = pattern(rb"""(?<![\w.-])([\w.-]++)["']?\s{0,8}(?:=>|[:=])?\s{0,8}\Z""")
+_COMMENT = pattern(rb"\s*(?:#|//|;|\*)")
+
+
+def block_at(data: bytes, position: int) -> bytes:
+    """The settings that belong together with the one at a position."""
+    floor = max(0, position - _NEARBY)
+    above = data[floor:position].split(b"\n")
+    below = data[position : position + _NEARBY].split(b"\n")
+    left, right = above.pop(), below.pop(0)
+    if left.strip(b" \t\"'<$-") not in _BEFORE_NAME:
+        return _BRACKET().split(left)[-1] + _BRACKET().split(right)[0]
+    # A line at either edge may be cut short.
+    if floor > 0:
+        above = above[1:]
+    if position + _NEARBY < len(data):
+        below = below[:-1]
+    line = left + right
+    starts_item = line.lstrip().startswith(b"- ") and b"=" not in line
+    if starts_item:
+        return b"\n".join([line, *_siblings(below, _indent(line) + 2, upward=False)])
+    earlier = _siblings(reversed(above), _indent(line), upward=True)
+    later = _siblings(below, _indent(line), upward=False)
+    return b"\n".join(itertools.chain(earlier, [line], later))
+
+
+def _indent(line: bytes) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _siblings(lines: Iterable[bytes], depth: int, upward: bool) -> Iterator[bytes]:
+    for line in lines:
+        text, indent = line.strip(), _indent(line)
+        if upward and text.startswith(b"- ") and indent + 2 == depth:
+            yield line
+        if not text or indent < depth or (indent == depth and text.startswith((b"[", b"---"))):
+            return
+        if indent == depth and not text.startswith((b"#", b";", b"//")):
+            yield line
+
+
+def headings(data: bytes, position: int) -> list[str]:
+    """The names of the sections, maps and objects that hold a position, the innermost first."""
+    above = data[max(0, position - _REACH) : position]
+    found = [*_open_braces(above), *_parents_by_indentation(above)]
+    return [name.decode(errors="replace") for name in found]
+
+
+def _open_braces(above: bytes) -> Iterator[bytes]:
+    closed = 0
+    for brace in _BRACE().finditer(above[::-1]):
+        if brace[0] == b"}":
+            closed += 1
+        elif closed:
+            closed -= 1
+        else:
+            end = len(above) - brace.end()
+            if name := _BEFORE_BRACE().search(above, max(0, end - _LONGEST_HEADING), end):
+                yield name[1]
+
+
+def _parents_by_indentation(above: bytes) -> Iterator[bytes]:
+    """YAML's parents, and last an INI or TOML section."""
+    *lines, own = above.split(b"\n")
+    depth = _indent(own)
+    for line in reversed(lines):
+        if line.startswith(b"---"):
+            return
+        if line.startswith((b"[", b"\xef")) and (section := _SECTION().fullmatch(line)):
+            yield section[1]
+            return
+        if depth and (text := line.strip()) and _indent(line) < depth and text[0] not in b"#;":
+            depth = _indent(line)
+            if parent := _PARENT().fullmatch(text.removeprefix(b"- ")):
+                yield parent[1]
+
+
+def is_commented(data: bytes, offset: int) -> bool:
+    start = data.rfind(b"\n", max(0, offset - _NEARBY), offset) + 1
+    return offset - start < _NEARBY and _COMMENT().match(data, start, offset) is not None
