@@ -98,15 +98,10 @@ class Found(NamedTuple):
     store_kind: str | None = None  # what its store calls it, if its shape gave it another `kind`
     # Poorer readings of the same text, such as the bare finds of a store's values.
     replaces: "tuple[Found, ...]" = ()
-    formerly: "tuple[Found, ...] | None" = None
 
     @property
     def values(self) -> tuple[str, ...]:
         return self.parts if self.secret is None else (self.secret, *self.parts)
-
-    @property
-    def as_stored(self) -> "tuple[Found, ...]":
-        return (self,) if self.formerly is None else self.formerly
 
     @_takes_fields_of(Lifetime)
     def lasting(self, **changes: Any) -> "Found":
