@@ -45,6 +45,7 @@ maven: {names: ossrh sonatype, commands: mvn}
 gradle: {names: gradlepublish, is: common-word}
 nuget: {host: nuget.org, hosts: nuget.org, commands: nuget}
 packagist: {names: composerauth, commands: composer}
+cloudsmith: {env: CLOUDSMITH_API_KEY, hosts: cloudsmith.io}
 artifactory: {names: jfrog, labels: jfrog artifactory, commands: jf}
 ansible: {commands: ansible-galaxy}
 
@@ -102,6 +103,7 @@ astra: {names: astradb, is: common-word}
 clickhouse: {schemes: clickhouse clickhouses, commands: clickhouse-client}
 cloudant: {labels: cloudant cloudantnosqldb}
 databricks: {env: DATABRICKS_TOKEN, labels: databricks azuredatabricks, commands: databricks}
+elastic-cloud: {env: EC_API_KEY, hosts: elastic-cloud.com}
 elasticsearch: {names: elastic, labels: elasticsearch}
 kafka: {schemes: kafka, commands: kcat}
 ldap: {schemes: ldap ldaps, commands: ldapsearch ldapmodify ldapdelete}
@@ -116,6 +118,7 @@ upstash: {names: qstash}
 # Models and agents
 anyscale: {is: model-provider}
 baidu: {names: qianfan, is: model-provider}
+brave: {hosts: search.brave.com}
 cartesia: {is: model-provider}
 cerebras: {is: model-provider}
 cohere: {env: CO_API_KEY, hosts: cohere.com cohere.ai, is: model-provider}
@@ -178,6 +181,7 @@ make: {env: MAKE_API_KEY MAKE_API_TOKEN, is: common-word}
 notion: {hosts: notion.com notion.so}
 okta: {labels: okta}
 outline: {names: outlineapi, is: common-word}
+plane: {names: planeapi, is: common-word}
 permit: {names: permitapi permitio, is: common-word}
 readme: {names: rdme readmeapi, is: common-word}
 salesforce: {names: sfdx, commands: sf sfdx}

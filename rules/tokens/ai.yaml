@@ -552,3 +552,19 @@ context7-api-key:
     ctx7sk-{{uuid}}
   ignores: |
     ctx7sk-{{alnum:6}}
+
+# Brave's source shows the prefix and not the length.
+brave-search-api-key:
+  service: brave
+  kind: Search API key
+  anchor: BSA
+  gate: 'BSA[0-9A-Za-z_-]{24}'
+  pattern: '(?<![_+/-])BSA[0-9A-Za-z_-]{24,32}(?![\w+/=-])'
+  reveal: generated
+  source: https://github.com/brave/brave-search-cli/blob/HEAD/README.md
+  matches: |
+    BSA{{base64url:28}}
+  ignores: |
+    BSA_REPORTING_THRESHOLD_IN_CENTS
+    BSAComplianceReportGenerator
+    {{base64:20}}/BSA{{alnum:28}}+{{base64:20}}

@@ -255,3 +255,15 @@ azure-redis-key:
     {{base64:33}}AzCaB{{base64:5}}=
   ignores: |
     {{base64:12}}AzCaB{{base64:5}}=
+
+elastic-cloud-api-key:
+  service: elastic-cloud
+  kind: API key
+  anchor: essu_
+  pattern: 'essu_[0-9A-Za-z+/_-]{60,400}={0,2}'
+  reveal: generated
+  source: https://github.com/logstash-plugins/logstash-output-elasticsearch/blob/HEAD/lib/logstash/outputs/elasticsearch/http_client_builder.rb
+  matches: |
+    essu_<<base64 <<base64 {{base64url:20}}:{{base64url:22}}>>\x00\x00\x00\x00{{bytes:4}}>>
+  ignores: |
+    essu_your_api_key

@@ -351,3 +351,39 @@ truenas-api-key:
   ignores: |
     1-{{hex:64}}
     sha512-{{alnum:64}}
+
+portainer-api-key:
+  service: portainer
+  kind: API key
+  anchor: ptr_
+  gate: 'ptr_[0-9A-Za-z+/]{43}='
+  pattern: 'ptr_[0-9A-Za-z+/]{43}='
+  reveal: generated
+  source: https://github.com/portainer/portainer/blob/HEAD/api/apikey/service.go
+  matches: |
+    ptr_<<base64 {{bytes:32}}>>
+  ignores: |
+    ptr_offset=4
+
+pterodactyl-api-key:
+  service: pterodactyl
+  kind: API key
+  anchor: ptla_ ptlc_
+  pattern: 'ptl[ac]_[0-9A-Za-z]{43}'
+  source: https://github.com/pterodactyl/panel/blob/HEAD/app/Models/ApiKey.php
+  matches: |
+    ptla_{{alnum:43}}
+    ptlc_{{alnum:43}}
+  ignores: |
+    ptlc_{{alnum:11}}
+
+gitpod-personal-access-token:
+  service: gitpod
+  kind: personal access token
+  anchor: gitpod_pat_
+  pattern: 'gitpod_pat_[0-9A-Za-z_-]{43}\.[0-9A-Za-z]{40}'
+  source: https://github.com/gitpod-io/gitpod/blob/HEAD/components/public-api-server/pkg/auth/personal_access_token.go
+  matches: |
+    gitpod_pat_{{base64url:43}}.{{alnum:40}}
+  ignores: |
+    gitpod_pat_signature.value

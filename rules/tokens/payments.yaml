@@ -28,6 +28,18 @@ square-legacy-access-token:
     sq0atp-{{alnum:6}}
 
 # Base64 of binary data often starts the same way, but has runs of A or goes on.
+square-refresh-token:
+  service: square
+  kind: refresh token
+  anchor: EQAAE EQAAl
+  pattern: 'EQAA[El](?![0-9A-Za-z_-]{0,55}AAAA)[0-9A-Za-z_-]{59}(?![_+/=-])'
+  source: https://github.com/square/connect-api-specification/blob/HEAD/api.json
+  matches: |
+    EQAAl{{base64url:59}}
+  ignores: |
+    EQAAE{{alnum:20}}AAAAAA{{alnum:33}}
+    EQAAl{{alnum:59}}+{{alnum:20}}
+
 square-access-token:
   service: square
   kind: access token

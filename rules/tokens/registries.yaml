@@ -235,3 +235,29 @@ artifactory-credential:
     APACHE2LICENSEVERSION
     APACRegionSettingsProviderFactory
     {{base64:20}}+AP6{{alnum:24}}/{{base64:20}}
+
+# Cloudsmith's source shows the prefix and not the length.
+cloudsmith-api-key:
+  service: cloudsmith
+  kind: API key
+  anchor: csa_
+  pattern: 'csa_[0-9A-Za-z]{24,64}'
+  reveal: generated
+  source: https://github.com/cloudsmith-io/cloudsmith-cli/blob/HEAD/cloudsmith_cli/core/tests/test_config.py
+  matches: |
+    csa_{{alnum:36}}
+    csa_{{hex:40}}
+  ignores: |
+    csa_resolved
+    csa_cloudSecurityAllianceControls
+
+modrinth-personal-access-token:
+  service: modrinth
+  kind: personal access token
+  anchor: mrp_
+  pattern: 'mrp_[0-9A-Za-z]{60}'
+  source: https://github.com/modrinth/code/blob/HEAD/apps/labrinth/src/routes/internal/pats.rs
+  matches: |
+    mrp_{{alnum:60}}
+  ignores: |
+    mrp_production

@@ -599,3 +599,26 @@ yandex-oauth-token:
     y0__x{{base64url:56}}
   ignores: |
     y0_axis
+
+plane-api-token:
+  service: plane
+  kind: API token
+  anchor: plane_api_
+  pattern: 'plane_api_[0-9a-f]{32}'
+  source: https://github.com/makeplane/plane/blob/HEAD/apiserver/plane/db/models/api.py
+  matches: |
+    plane_api_{{hex:32}}
+  ignores: |
+    control_plane_api_endpoint
+
+weblate-api-token:
+  service: weblate
+  kind: API token
+  anchor: wlu_ wlp_
+  pattern: 'wl[up]_[0-9A-Za-z]{36}'
+  source: https://github.com/WeblateOrg/weblate/blob/HEAD/weblate/utils/token.py
+  matches: |
+    wlu_{{alnum:36}}
+    wlp_{{alnum:36}}
+  ignores: |
+    wlp_install_dir

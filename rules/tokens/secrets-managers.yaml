@@ -38,6 +38,35 @@ vault-recovery-token:
   ignores: |
     hvr.name_of_the_token_in_the_settings_of_the_team
 
+# Before Vault 1.10. In code, `s.` is a common receiver, so a call or a further member is no token.
+vault-legacy-service-token:
+  service: vault
+  kind: legacy service token
+  anchor: s.
+  gate: 's\.[0-9A-Za-z]{24}\b'
+  pattern: '(?<![_.$-])s\.[0-9A-Za-z]{24}(?:\.[0-9A-Za-z]{5})?(?![\w(\[-]|\.\w)'
+  reveal: generated
+  source: https://github.com/hashicorp/vault/blob/HEAD/sdk/helper/consts/token_consts.go
+  matches: |
+    s.{{alnum:24}}
+    s.{{alnum:24}}.{{alnum:5}}
+  ignores: |
+    s.maxConcurrentConnections
+    s.oauth2TokenSourceFactory
+    s.{{alnum:24}}()
+
+vault-legacy-batch-token:
+  service: vault
+  kind: legacy batch token
+  anchor: b.AAAAAQ
+  pattern: 'b\.AAAAAQ[\w-]{50,2000}'
+  rotates: true
+  source: https://github.com/hashicorp/vault/blob/HEAD/sdk/helper/consts/token_consts.go
+  matches: |
+    b.AAAAAQ{{base64url:150}}
+  ignores: |
+    b.AAAAAQ
+
 # As `operator init` prints it.
 vault-unseal-key:
   service: vault

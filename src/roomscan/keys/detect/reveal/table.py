@@ -7,6 +7,7 @@ from roomscan.keys.detect.probe import Window
 from roomscan.keys.detect.reveal import (
     aws,
     azure_signature,
+    generated,
     gitlab,
     google,
     jwt,
@@ -23,6 +24,7 @@ Reveal = Callable[[Found, re.Match[bytes], Window], Found | None]
 REVEALS: dict[str, Reveal] = {
     "aws": aws.reveal,
     "azure_signature": azure_signature.reveal,
+    "generated": generated.reveal,
     "gitlab": gitlab.reveal,
     "google": google.reveal,
     "jwt": jwt.reveal,
