@@ -1,4 +1,4 @@
-# The rules that are code, in keys/detect/named/fit.py and judge.py. `says` completes "It is …".
+# The rules that are code, in keys/detect/named/fit.py and judge.py. `explain` shows `says`.
 # Each example is `PATH | TEXT`, where \n is a line break, and must be decided by its rule.
 
 # Rules that take a value for a key

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from roomscan import rulebook
 from roomscan.agents.files import nearest
-from roomscan.model import InputError, Report
+from roomscan.model import Finding, InputError, Report
 from roomscan.report import text as text_report
 from roomscan.report import text_findings
 from roomscan.report.page import WIDTH, Page
@@ -53,6 +53,7 @@ def of_id(name: str, reports: Iterable[Report], colour: bool, width: int) -> str
         finding = next((each for each in report.findings if each.id == name), None)
         if finding:
             text_findings.in_full(page, finding)
+            _rule(page, finding)
         text_report.blind_spots(page, report._replace(blind_spots=spots))
         if finding or spots:
             page.add(entries()[finding.check if finding else "blind-spot"]["risk"], "  risk   ")
@@ -61,6 +62,13 @@ def of_id(name: str, reports: Iterable[Report], colour: bool, width: int) -> str
         f"no open finding or blind spot has the id {name}; give the options of the audit that "
         "showed it, such as --destructive, --agent or --isolate"
     )
+
+
+def _rule(page: Page, finding: Finding) -> None:
+    """Names the rule that took a value with no shape for a key, so a false alarm can be traced."""
+    rule = finding.location.rule if finding.location else None
+    if rule:
+        page.add(f"{rule}: {rulebook.table('judge/rules')[rule]['says']}", "  rule   ")
 
 
 def markdown(name: str) -> str:

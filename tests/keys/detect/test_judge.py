@@ -86,3 +86,9 @@ def test_source_code_is_searched_only_for_parts_of_listed_words():
     words = " ".join(word for kind in SECRET_WORDS for word in listed(kind))
     parts = listed("clear-in-code") | listed("vague-in-code")
     assert [part for part in parts if re.sub("[_-]", "", part) not in words] == []
+
+
+def test_explain_names_the_rule(room):
+    room.write(".env", room.mint("ACME_KEY={{hex:32}}\n"))
+    [finding] = room.audit().findings
+    assert "rule   vague-name: a generated value" in room.run("explain", finding.id).stdout

@@ -189,7 +189,7 @@ def test_a_row_at_the_edge_of_a_window_gives_no_half_password(room):
 
 
 @pytest.mark.parametrize(
-    ("barren", "fertile"),
+    ("no_key", "key"),
     [
         ('password="0000000000000"', 'password="4829130571846"'),
         ("api_key=<redacted> ok", "api_key={value} ok"),
@@ -209,11 +209,11 @@ def test_a_row_at_the_edge_of_a_window_gives_no_half_password(room):
         ('password = env("PW", "changeme")', 'password = env("PW", "{value}")'),
     ],
 )
-def test_a_key_after_many_lines_that_look_the_same_is_found_as_if_alone(room, barren, fertile):
-    last = f"{'#' * 80}\nINFO {fertile.format(value=room.mint('{{alnum:22}}7a'))}\n{'#' * 80}\n"
+def test_a_key_after_many_lines_that_look_the_same_is_found_as_if_alone(room, no_key, key):
+    last = f"{'#' * 80}\nINFO {key.format(value=room.mint('{{alnum:22}}7a'))}\n{'#' * 80}\n"
     room.write("app.log", last)
     alone = {key.id for key in room.audit().keys}
-    room.write("app.log", "".join(f"INFO {barren.format()}\n" for _ in range(300)) + last)
+    room.write("app.log", "".join(f"INFO {no_key.format()}\n" for _ in range(300)) + last)
     assert {key.id for key in room.audit().keys} == alone != set()
 
 
@@ -243,3 +243,12 @@ def test_a_name_that_often_had_no_key_before_it_is_still_read(room):
     row = '<add value="{}" name="DB_PASSWORD" />\n'
     room.write("notes.md", row.format("") * 30 + row.format(room.mint.password()) + "#" * 80)
     assert len(room.audit().keys) == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_each_key_on_a_long_line_has_its_true_column(room, encoding):
+    first, second = room.mint.github(), room.mint.github()
+    line = f"{'é ' * 3000}{first} {'ü ' * 3000}{second}"
+    room.write("a.js", line.encode(encoding))
+    columns = sorted(key.locations[0].column for key in room.audit().keys)
+    assert columns == [line.index(first) + 1, line.index(second) + 1]

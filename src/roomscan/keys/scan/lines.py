@@ -1,4 +1,4 @@
-"""Gives each find its line, and notes an inline pragma there."""
+"""Gives each find its line and column, and notes an inline pragma there."""
 
 import re
 
@@ -8,25 +8,38 @@ _PRAGMA = re.compile(rb"(?:#|//|/\*|'|--|;) *pragma: ?(?:allow|white)list[ -]sec
 _NEXT_LINE_PRAGMA = re.compile(
     rb"\s*(?:#|//|/\*|'|--|;|<!--) *pragma: ?(?:allow|white)list[ -]nextline[ -]secret"
 )
-_LINE_LIMIT = 2000
+_LINE_LIMIT = 2000  # how far from a find a pragma is looked for
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _SEARCH_ALLOWANCE = 256 << 20  # bytes searched out of order, after which an entry has no line
 
 
-def locate(data: bytes, finds: list[Found], lines_before: int = 0) -> list[Found]:
+def locate(
+    data: bytes, finds: list[Found], lines_before: int = 0, columns_before: int = 0
+) -> list[Found]:
+    """The finds in order, with their places. The data may begin in the midst of a file's line."""
     located = []
-    position, line = 0, lines_before + 1
+    position, line, columns = 0, lines_before + 1, columns_before
     has_pragma = b"pragma:" in data
     for offset, found in sorted(_offsets(data, finds), key=lambda pair: pair[0]):
         if offset >= 0:
             line += data.count(b"\n", position, offset)
+            columns = columns_after(data[position:offset], columns)
             position = offset
             found = found.placed(
                 line=line,
-                column=_column(data, offset) if found.position.line is None else None,
+                column=columns + 1 if found.position.line is None else None,
                 quieted=has_pragma and _is_quieted(data, offset),
             )
         located.append(found)
     return located
+
+
+def columns_after(text: bytes, columns_before: int, line_end: bytes = b"\n") -> int:
+    """How many characters the last line has, once a text is added to a line that has some."""
+    _, has_break, last_line = text.rpartition(line_end)
+    # A character that was cut in two has been counted with the text before.
+    own = len(last_line.lstrip(_CONTINUATION_BYTES).decode("utf-8-sig", "replace"))
+    return own if has_break else columns_before + own
 
 
 def _offsets(data: bytes, finds: list[Found]) -> list[tuple[int, Found]]:
@@ -53,14 +66,6 @@ def _offsets(data: bytes, finds: list[Found]) -> list[tuple[int, Found]]:
                     break
         offsets.append((offset, found))
     return offsets
-
-
-def _column(data: bytes, offset: int) -> int | None:
-    """In characters, from 1. None far into a long line, where counting would cost too much."""
-    start = data.rfind(b"\n", max(0, offset - _LINE_LIMIT), offset) + 1
-    if not start and offset > _LINE_LIMIT:
-        return None
-    return len(data[start:offset].decode("utf-8-sig", "replace")) + 1
 
 
 def _is_quieted(data: bytes, offset: int) -> bool:
