@@ -108,7 +108,7 @@ def _in_env(scanner: Scanner) -> Scanned:
     room.follow_enclosing_repository()
     finds = list(catalog.from_variables(room))
     for name, value in room.env.items():
-        if f"${name}" not in has_key and (found := judge_variable(name, value)):
+        if f"${name}" not in has_key and (found := judge_variable(name, value, room.env)):
             finds.append(found._replace(variable=name))
     placed = [(lookout.variable(found.variable or ""), found) for found in finds]
     seen = tuple((source, with_shape(found, source)) for source, found in placed)

@@ -54,7 +54,6 @@ class Ties(NamedTuple):
 
     near: tuple[str, ...] = ()  # hosts that it may be for
     own: tuple[str, ...] = ()  # those of them that it is surely for
-    section: str = ""  # the heading that it stands under
     starts_server: bool = False  # a container that its file defines is given it
     repeats_user: bool = False  # the user beside it has that very name
     extends_user: bool = False  # only that user's name, at its start, makes it guessable

@@ -53,7 +53,7 @@ def _location(location: Location) -> dict[str, Any]:
         "line": location.line,
         "column": location.column,
     }
-    more = {"commit": location.commit, "target": location.target}
+    more = {"commit": location.commit, "target": location.target, "rule": location.rule}
     return fields | {name: value for name, value in more.items() if value}
 
 

@@ -1,5 +1,6 @@
 """Every rule and exception of the judge is run on its own examples, freshly minted."""
 
+import json
 import re
 
 import pytest
@@ -88,7 +89,9 @@ def test_source_code_is_searched_only_for_parts_of_listed_words():
     assert [part for part in parts if re.sub("[_-]", "", part) not in words] == []
 
 
-def test_explain_names_the_rule(room):
+def test_explain_and_json_name_the_rule(room):
     room.write(".env", room.mint("ACME_KEY={{hex:32}}\n"))
     [finding] = room.audit().findings
     assert "rule   vague-name: a generated value" in room.run("explain", finding.id).stdout
+    [key] = json.loads(room.run("check", "--format", "json").stdout)["keys"]
+    assert key["locations"][0]["rule"] == "vague-name"

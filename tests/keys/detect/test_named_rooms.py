@@ -1,6 +1,7 @@
 """Named secrets through a whole audit: severity, merging, linear time and no leaks."""
 
 import base64
+import gzip
 
 import pytest
 
@@ -252,3 +253,12 @@ def test_each_key_on_a_long_line_has_its_true_column(room, encoding):
     room.write("a.js", line.encode(encoding))
     columns = sorted(key.locations[0].column for key in room.audit().keys)
     assert columns == [line.index(first) + 1, line.index(second) + 1]
+
+
+@pytest.mark.parametrize("name", ["a.js", "a.js.gz"])
+def test_the_column_is_true_on_a_line_of_many_windows(room, name):
+    line = "é€ " * 900_000 + room.mint.github()
+    data = f"first\n{line}\n".encode()
+    room.write(name, gzip.compress(data) if name.endswith(".gz") else data)
+    [at] = room.audit().keys[0].locations
+    assert (at.line, at.column) == (2, 2_700_001)

@@ -215,3 +215,13 @@ def test_rows_above_the_heading_of_a_csv_file_change_nothing(room, above, separa
     room.write("logins.csv", (above + table).replace(",", separator))
     assert [(key.id, key.host, key.principal) for key in room.audit().keys] == clean
     assert len(clean) == 2
+
+
+def test_a_variable_gets_the_address_in_a_related_one(room):
+    room.env |= {"TOOL_URL": "https://api.corp.test", "TOOL_TOKEN": room.mint("{{alnum:32}}")}
+    room.env |= {"OPENAI_BASE_URL": "http://localhost:11434/v1", "OPENAI_API_KEY": "ollama"}
+    keys = room.audit().keys
+    assert {(key.evidence, key.host) for key in keys} == {
+        ("sure", "api.corp.test"),
+        ("local", None),
+    }

@@ -1,6 +1,6 @@
 """The contract between the first pass and the detectors that confirm its hits."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
 from roomscan.keys.found import Found
@@ -14,14 +14,12 @@ class Notes(NamedTuple):
     """What the windows of one file share."""
 
     dig: Callable[[bytes], list[Found]]  # searches bytes that were decoded from the file
-    claimed: Collection[str]  # values that its store has already accounted for
     stores: set[str]  # stores that its content looks like
-    barren: dict[bytes, dict[bytes, int] | None]  # by form, how often each text gave no key
 
     @classmethod
     def unshared(cls) -> "Notes":
         """For a text that is no file, and is not dug into."""
-        return cls(lambda _: [], (), set(), {})
+        return cls(lambda _: [], set())
 
 
 class Window:

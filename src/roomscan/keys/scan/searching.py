@@ -53,7 +53,7 @@ class ContentSearch:
         first = len(self.seen)
         expected = catalog.expected(source) if is_file else ()
         parsed = self._parse(source, head, () if rest else expected, strict=not source.installed)
-        notes = Notes(dig, (), set(), {})
+        notes = Notes(dig, set())
         whole = streams.Rereadable(head, rest, WHOLE_FILE_LIMIT)
         try:
             self._keep(source, self._windows.search(source, head, whole.rest, notes))

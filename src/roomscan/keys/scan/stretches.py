@@ -3,6 +3,8 @@
 import io
 import itertools
 
+from roomscan.keys.scan.lines import columns_after
+
 _SMALLEST = 2 << 20
 _MOST = 8  # the limits on one file's keys apply to each
 _BLOCK = 1 << 20
@@ -21,10 +23,12 @@ class Stretch(io.BufferedReader):
 
     span: Span = (0, None)
 
-    def count_before(self, line_end: bytes, end: int) -> int:
-        position, count = self.tell(), 0
+    def count_before(self, line_end: bytes, end: int) -> tuple[int, int]:
+        """The lines before an offset, and the characters before it on its own line."""
+        position, lines, columns = self.tell(), 0, 0
         self.seek(0)
         while block := self.read(min(_BLOCK, end - self.tell())):
-            count += block.count(line_end)
+            lines += block.count(line_end)
+            columns = columns_after(block, columns, line_end)
         self.seek(position)
-        return count
+        return lines, columns

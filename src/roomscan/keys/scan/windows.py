@@ -14,7 +14,7 @@ from roomscan.keys.detect.named.file_kinds import is_prose, is_settings, is_tabl
 from roomscan.keys.detect.probe import MARGIN, Notes, Probe, Window
 from roomscan.keys.found import Found
 from roomscan.keys.scan.cache import Sought
-from roomscan.keys.scan.lines import locate
+from roomscan.keys.scan.lines import columns_after, locate
 from roomscan.keys.scan.stretches import Stretch
 from roomscan.keys.stores import catalog
 from roomscan.model import UnreadableError
@@ -96,6 +96,7 @@ class WindowSearch:
         head = data[:_HEADING]
         line_end = b"\n" if b"\n" in data or b"\0" in data else b"\r"
         lines_before: int | None = None
+        columns_before = 0
         for piece in _pieces(data, rest, line_end):
             for window, heading, after, until in _views(source, piece, head, notes):
                 finds, flooded = _search_window(first_passes, window, after, until)
@@ -107,13 +108,16 @@ class WindowSearch:
                 if finds:
                     # Counting lines costs half as much as the search, so it waits for a find.
                     if lines_before is None and isinstance(rest, Stretch):
-                        lines_before = rest.count_before(line_end, piece.offset)
-                    yield from locate(window.data, outermost(finds), lines_before or 0)
+                        lines_before, columns_before = rest.count_before(line_end, piece.offset)
+                    # Only text that is read as it is has been counted in characters.
+                    columns = columns_before if window.data is piece.data else 0
+                    yield from locate(window.data, outermost(finds), lines_before or 0, columns)
                 if flooded:
                     raise UnreadableError("flooded", HITS_PER_WINDOW)
             if not piece.is_last and (lines_before is not None or not isinstance(rest, Stretch)):
-                passed = piece.data.count(b"\n", 0, max(0, piece.stop - MARGIN))
-                lines_before = (lines_before or 0) + passed
+                passed = piece.data[: max(0, piece.stop - MARGIN)]
+                lines_before = (lines_before or 0) + passed.count(b"\n")
+                columns_before = columns_after(passed, columns_before)
 
 
 class _Piece(NamedTuple):
