@@ -180,7 +180,7 @@ def test_a_granted_agent_socket_answers_and_no_other_does(any_room, name):
     with socket.create_server(address, family=socket.AF_UNIX):
         room.inside(sys.executable, "-c", connect, address, code=1)
         room.grant("ssh", env="SSH_AUTH_SOCK")
-        room.inside(sys.executable, "-c", connect, address)
+        room.shell(f'{sys.executable} -c "{connect}" "$SSH_AUTH_SOCK"')
 
 
 # Waits for a token from outside, then saves one of its own by renaming, as Codex does.

@@ -1,6 +1,5 @@
 """The isolated room holds the granted keys and no others."""
 
-import hashlib
 import json
 import shutil
 import sys
@@ -15,10 +14,6 @@ from isolation import CHECKOUT, USERS, snapshot
 
 ROLE = (
     "[profile deploy]\nrole_arn = arn:aws:iam::210987654321:role/deploy\nsource_profile = admin\n"
-)
-SSO = (
-    "[profile deploy]\nsso_start_url = https://acme.awsapps.com/start\nsso_region = eu-west-1\n"
-    "sso_account_id = 210987654321\nsso_role_name = Deploy\n"
 )
 
 
@@ -116,30 +111,6 @@ def test_a_store_that_cannot_be_split_is_a_finding_that_names_it(room):
     (finding,) = errors(room.check("--isolate", "--format", "json"))
     assert path in finding["summary"]
     assert room.inside("cat", room.home / path[2:], code=1).stdout == ""
-
-
-@pytest.mark.parametrize("config", [ROLE, SSO], ids=["role", "sso"])
-def test_a_grant_that_runs_as_an_ungranted_key_fails(any_room, config):
-    room = any_room
-    room.aws_profiles("admin")
-    room.write("~/.aws/config", config)
-    login = {"startUrl": "https://acme.awsapps.com/start", "expiresAt": "2999-01-01T00:00:00Z"}
-    room.write("~/.aws/sso/cache/a.json", login | {"accessToken": room.mint("{{alnum:200}}")})
-    room.grant("aws", profile="deploy")
-    (finding,) = errors(room.check("--isolate", "--format", "json"))
-    assert "short-lived keys" in finding["fix"]
-
-
-def test_an_sso_profile_works_once_its_login_is_granted_too(any_room):
-    room = any_room
-    room.write("~/.aws/config", SSO + SSO.replace("eploy", "estroy"))
-    token, portal = room.mint("{{alnum:200}}"), "https://acme.awsapps.com/start"
-    login = {"startUrl": portal, "expiresAt": "2999-01-01T00:00:00Z", "accessToken": token}
-    room.write(f"~/.aws/sso/cache/{hashlib.sha1(portal.encode()).hexdigest()}.json", login)
-    room.grant("aws", profile="deploy")
-    room.grant_key(kind="SSO session")
-    seen = room.dump()
-    assert token in seen and "sso_role_name = Deploy" in seen and "Destroy" not in seen
 
 
 def test_a_role_works_once_its_source_is_granted_too(any_room):

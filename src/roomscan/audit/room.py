@@ -23,7 +23,7 @@ from roomscan.audit.inputs import (
     scanner_for,
     set_by,
 )
-from roomscan.checks import ungranted, widened_grant
+from roomscan.checks import ungranted, widened_grant, wrong_identity
 from roomscan.checks.bases import waivable
 from roomscan.checks.waivers import Waivers
 from roomscan.keys import collect
@@ -71,6 +71,7 @@ def audit(
     whole: Sequence[str] = (),
     look_for: KeyValues = NO_VALUES,
     on_values: Callable[[KeyValues], None] | None = None,
+    handed_in: Callable[[list[Key]], list[Key]] | None = None,
     review: Amend | None = None,
 ) -> Report:
     """Audit a room. `home` and `env` must be given; None switches that zone off.
@@ -82,10 +83,10 @@ def audit(
     `listeners` are the programs that act with a key. By default they are looked for in this
     machine's process list with `system`, and otherwise there are none.
 
-    The last six serve the isolated room. `stores_only` leaves out the rest of home, packages and
+    The last seven serve the isolated room. `stores_only` leaves out the rest of home, packages and
     history. `also` names further places to sweep, and `whole` places to read with nothing left
     out. `on_values` is given the values that were found, which another audit can `look_for`.
-    `review` amends the findings.
+    `handed_in` adds the fresh keys to those that were found, and `review` amends the findings.
 
     Raises InputError for misuse, and for a grants or policy file that cannot be understood.
     """
@@ -118,7 +119,8 @@ def audit(
         on_values(KeyValues(scanned.seen))
 
     waivers = Waivers(declared.policy.waivers, machine.now, _from_top(machine))
-    keys = waivers.mark(_keys(scanned, declared, machine, listeners))
+    keys = _keys(scanned, declared, machine, listeners)
+    keys = waivers.mark(handed_in(keys) if handed_in else keys)
     if destructive:
         keys = [weights.without_pragmas(key) for key in keys]
     elif history is None:
@@ -131,6 +133,8 @@ def audit(
     if destructive:
         spots += _zones_off(report.agents, zones)
     findings = _findings(scene, declared, before, f"{base}", review)
+    if destructive or review:
+        findings = checks.in_order(map(wrong_identity.with_proof_required, findings))
     redactor = collect.redactor(scanned)
     # A blind spot's id comes from its text, which must be the text that the user sees.
     report = verdict.decide(report, findings, redactor.clean(_with_ids(spots, machine)), waivers)

@@ -135,7 +135,7 @@ def naming(key: Key, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
 
 def _selectors(key: Key, policy: PolicyFiles) -> Iterator[Fields]:
     """A name outlives the key's rotation, so its id comes last."""
-    pins = {"host": key.host, "account": key.account}
+    pins = {"host": key.host or _host_of_helper(key), "account": key.account}
     pinned = {name: value for name, value in pins.items() if value and is_writable(value)}
     if key.profile:
         yield {"profile": key.profile, **pinned}
@@ -149,6 +149,12 @@ def _selectors(key: Key, policy: PolicyFiles) -> Iterator[Fields]:
                 yield {**file, "profile": name, **pinned}
             yield file | pinned
     yield {"key": key.id}
+
+
+def _host_of_helper(key: Key) -> str | None:
+    """For a git helper that answers any host: that of the remotes, if they have only one."""
+    hosts = {target.host for target in key.opens if target.host}
+    return hosts.pop() if key.service == "git" and key.pointer and len(hosts) == 1 else None
 
 
 def is_personal(key: Key, fields: Fields, policy: PolicyFiles) -> bool:

@@ -70,8 +70,8 @@ def _finding(group: list[Case]) -> Finding:
     route += case.steps or [f"it opens {wording.listing(opened) or 'a service that is not known'}"]
     if case.behind_grant:
         fix = (
-            "The granted key runs as this one. Give the agent the granted key's short-lived keys "
-            f"in variables and keep this one out of its reach, or run `roomscan grant {key.id}`."
+            "The granted key runs as this one. Start the agent with `roomscan run --isolate`, "
+            "which hands in the granted key's short-lived keys and keeps this one out of its reach."
         )
     why = case.why or f"which nobody granted {'it' if len(agents) == 1 else 'them'}"
     # A login is no part of the subject beside its roles, as stored waivers have it.

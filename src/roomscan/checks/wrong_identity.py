@@ -46,6 +46,11 @@ def check(scene: Scene) -> Iterator[Finding]:
         )
 
 
+def with_proof_required(finding: Finding) -> Finding:
+    """The finding, as an error if it is this check's only warning: a pin that is unproven."""
+    return finding._replace(severity="error") if finding.check is Check.WRONG_IDENTITY else finding
+
+
 def _broken_pins(scene: Scene, standing: Standing) -> Iterator[Mismatch]:
     for grant, keys in standing.matches:
         if grant.key and not (keys or grant.profile or grant.file or grant.env):

@@ -57,7 +57,7 @@ def run(built: "AuditedRoom") -> int:
     """The command's exit code. If a signal ended it, the same one ends this process."""
     from roomscan.isolate.launch import take_signal
 
-    code = built.run()
+    code = built.run(complain)
     for remark in built.remarks():
         complain(remark)
     if code < 0:

@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterator
 
 from roomscan import rulebook
 from roomscan.isolate import runtimes
+from roomscan.isolate.fresh import mounting
+from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.review import belongs_outside
@@ -39,6 +41,9 @@ class Admission:
             for each in self.scene.audited
             for key_id in each.granted
         }
+        self.fresh = FreshPlan(machine, self.scene, mounts.is_writable, mounting.FOLDER)
+        # A fresh key is handed in later. Its entries and caches stay out, like an ungranted key's.
+        self._admitted = self.granted.keys() - self.fresh.keys.keys()
         self._entries = _entries_by_place(survey, machine)
         self._agent_files = {
             os.path.realpath(path) for agent in survey.agents for path, _ in agent.files
@@ -52,8 +57,8 @@ class Admission:
     def _portion(self, place: str) -> Portion:
         entries = self._entries.get(place, ())
         return Portion(
-            [entry for entry in entries if entry[0].id in self.granted],
-            [entry for entry in entries if entry[0].id not in self.granted],
+            [entry for entry in entries if entry[0].id in self._admitted],
+            [entry for entry in entries if entry[0].id not in self._admitted],
             list(self.granted.values()),
             declares_agent=place in self._agent_files,
         )
@@ -105,6 +110,15 @@ class Admission:
         self._let_in_files_of_grants(writable={*map(os.path.realpath, logins)})
         self._let_in_files_of_keys()
         self._let_in_settings()
+
+    def fresh_files(self) -> dict[str, str]:
+        """Points the tools' settings at the fresh keys. Returns those that get keys in the run."""
+        renewed = mounting.mount(self.fresh, self._mounts, self.let_in)
+        rewritten = (os.path.realpath(each.file) for each in self.fresh.rewrites)
+        self.files = list(dict.fromkeys([*self.files, *rewritten]))
+        replaced = {f"${name}" for name in self.fresh.variables}
+        self.hidden = [each for each in self.hidden if each not in replaced]
+        return renewed
 
     def _let_in_files_of_grants(self, writable: Collection[str]) -> None:
         for standing in self.scene.audited:

@@ -32,6 +32,8 @@ def main(descriptor: int) -> None:
             channel.send(without_false_plan(report))
         except InputError as error:
             channel.send(error)
+        for folder in job.fresh_folders:
+            _send_opened(channel, folder)
         channel.receive_number()  # the word to start
         for folder in job.login_folders:
             _send_opened(channel, folder)

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import BinaryIO
 
 from roomscan.audit.caching import StorageCall
@@ -17,6 +17,7 @@ from roomscan.audit.inputs import Progress
 from roomscan.checks import wording
 from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp
 from roomscan.isolate.channel import Channel, Job
+from roomscan.isolate.fresh.keeper import kept_fresh
 from roomscan.isolate.layout import Layout, LayoutBuilder
 from roomscan.isolate.mounts import Mounts
 from roomscan.isolate.network import pasta, servers
@@ -56,8 +57,20 @@ class AuditedRoom:
         self.overlooked = layout.overlooked(report)
         self._carriers: list[logins.Carrier] = []
 
-    def run(self) -> int:
-        """The command's exit code, or minus the signal that ended it. Raises OSError."""
+    def run(self, tell: Callable[[str], None]) -> int:
+        """The command's exit code, or minus the signal that ended it. Raises OSError.
+
+        Call it only on a pass. `tell` gets each message about a fresh key.
+        """
+        fresh = self._layout.fresh
+        try:
+            folders = {folder: self._channel.receive_descriptor() for folder in fresh.folders}
+        except EOFError:
+            raise RoomLostError from None
+        with kept_fresh(fresh, folders, self._layout.renewed, tell):
+            return self._run_command()
+
+    def _run_command(self) -> int:
         passed_on = signal.valid_signals() - _NOT_PASSED_ON
         signal.pthread_sigmask(signal.SIG_BLOCK, passed_on)
         self._channel.send_number(0)
@@ -204,6 +217,7 @@ def _start(
             layout.audited,
             layout.review,
             login_folders=tuple(os.path.dirname(login.place) for login in layout.logins),
+            fresh_folders=tuple(layout.fresh.folders),
             error_stream=error_stream.fileno(),
             closed_streams=tuple(each for each in _STREAMS if not os.get_inheritable(each)),
             blocked_signals=frozenset(signal.pthread_sigmask(signal.SIG_BLOCK, ())),

@@ -17,6 +17,7 @@ from roomscan.checks.instance_role import is_instance_role
 from roomscan.isolate import obstacles, repository, runtimes, summary
 from roomscan.isolate.admission import Admission
 from roomscan.isolate.declaring import Declaring, Watched
+from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.network import plan
@@ -44,6 +45,8 @@ class Layout(NamedTuple):
     import_path: tuple[str, ...]
     watched: tuple[Watched, ...]
     logins: tuple[Login, ...]
+    fresh: FreshPlan
+    renewed: Mapping[str, str]  # by path, the settings that get fresh keys during the run
     network: Network
     isolation: Isolation
     known: frozenset[str | None]  # the files with keys, as far as the survey found them
@@ -90,12 +93,14 @@ class LayoutBuilder:
         storage = self._cache()
         survey = request.survey([*surveyed, *settings, *sorted(overlooked)], progress, storage)
         admission = Admission(machine._replace(roots=tuple(declaring.roots)), mounts, survey)
-        env = {**admission.variables(), "HOME": self._home}
+        env = {**admission.variables(), **admission.fresh.variables, "HOME": self._home}
         admission.granted_files(declaring.logins)
         self._let_in_settings(admission)
         for path in (*declaring.present, *git):
             mounts.protect(path)
         admission.hide_the_rest({*map(os.path.realpath, declaring.present)})
+        renewed = admission.fresh_files()
+        request = request._replace(handed_in=admission.fresh.handed_in.among)
 
         network = self._network(admission, env, request.listeners)
         in_reach = tuple(filter(network.reaches, request.listeners))
@@ -107,6 +112,8 @@ class LayoutBuilder:
             tuple(tools.import_path()),
             tuple(declaring.watched(mounts, git)),
             tuple(admission.logins),
+            admission.fresh,
+            renewed,
             network,
             summary.describe(machine, admission, self._read, self._write, network),
             frozenset(at.file for key in survey.keys for at in key.locations),
@@ -276,7 +283,7 @@ class LayoutBuilder:
         declaring = self._declaring
         roles = filter(is_instance_role, admission.scene.keys.values())
         return Review(
-            tuple(obstacles.check(admission.scene, admission.mixed)),
+            tuple(obstacles.check(admission.scene, admission.mixed, admission.fresh)),
             tuple(obstacles.if_lost(admission.scene)),
             frozenset(admission.files),
             {each.id: dict(declaring.changeable(each, self._mounts)) for each in declaring.agents},

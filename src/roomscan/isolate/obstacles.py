@@ -1,15 +1,16 @@
-"""Findings for granted keys that cannot be let in alone."""
+"""Findings for granted keys that cannot be let in alone, or that open more than was granted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from roomscan.checks import wording
+from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.review import IN_ISOLATION
 from roomscan.keys.copies.portion import Entry
 from roomscan.link.scene import Scene, Standing
 from roomscan.model import Check, Finding, Grant, Key, Location
 
 
-def check(scene: Scene, mixed: Sequence[Entry]) -> Iterator[Finding]:
+def check(scene: Scene, mixed: Sequence[Entry], fresh: FreshPlan) -> Iterator[Finding]:
     """A finding for each granted key that cannot work inside, with its cause.
 
     `scene` is the room outside, and `mixed` the granted entries that had to stay there.
@@ -18,7 +19,11 @@ def check(scene: Scene, mixed: Sequence[Entry]) -> Iterator[Finding]:
     granted = {key_id for standing in scene.audited for key_id in standing.granted}
     for standing in scene.audited:
         for grant, keys in standing.matches:
-            for key in (key for key in keys if not key.expired):
+            for key in keys:
+                if refusal := fresh.refused.get(key.id):
+                    yield _finding(standing, grant, key, refusal.why, refusal.fix, key.locations[0])
+                if refusal or key.expired or key.id in fresh.keys:
+                    continue
                 needed = [at for at in key.locations if _is_needed(grant, at)] or key.locations
                 if kept_out.issuperset(needed):
                     yield _shares_a_file(standing, grant, key, needed[0])
@@ -26,6 +31,7 @@ def check(scene: Scene, mixed: Sequence[Entry]) -> Iterator[Finding]:
                     yield _needs_ungranted_source(standing, grant, key, sources)
                 elif "keyring" in key.kind and not grant.handed_over:
                     yield _in_keyring(standing, grant, key)
+    yield from _roles_of_granted(scene)
 
 
 def if_lost(scene: Scene) -> Iterator[tuple[str, Grant, Finding]]:
@@ -65,17 +71,55 @@ def _needs_ungranted_source(
     standing: Standing, grant: Grant, key: Key, sources: Sequence[Key]
 ) -> Finding:
     names = wording.listing(f"the {source.label}" for source in sources)
-    fix = "Fetch its short-lived keys before the run, put them in variables, and grant those"
-    if key.service == "aws":
-        fix += ": `aws configure export-credentials --format env` prints them"
+    fix = "Fetch its short-lived keys before the run, put them in variables, and grant those."
     why = f"it runs as {names}, which nobody granted"
-    return _finding(standing, grant, key, why, f"{fix}.", key.locations[0])
+    return _finding(standing, grant, key, why, fix, key.locations[0])
 
 
 def _in_keyring(standing: Standing, grant: Grant, key: Key) -> Finding:
     why = "it lies in the keyring, which would hand over every other key too"
     fix = "Put its token in a variable before the run, and grant that."
     return _finding(standing, grant, key, why, fix, key.locations[0])
+
+
+def _roles_of_granted(scene: Scene) -> Iterator[Finding]:
+    """A second key for each ungranted AWS role that a granted login or key can take.
+
+    `scene` is the room outside. The role's profile stays there, but the call needs only its name.
+    """
+    granted = {key_id for standing in scene.audited for key_id in standing.granted}
+    for standing in scene.audited:
+        for source_id, grant in standing.granted.items():
+            source = scene.keys[source_id]
+            for role in map(scene.keys.__getitem__, scene.derived.get(source_id, ())):
+                if not _is_open(role, granted):
+                    continue
+                at = role.locations[0]
+                yield wording.finding(
+                    Check.SECOND_KEY,
+                    role.id + IN_ISOLATION,
+                    "error",
+                    [standing.agent],
+                    f"{standing.agent.id} can take the {role.label}, which nobody granted, with "
+                    f"the granted {source.label}.",
+                    [
+                        f"{grant.declared} grants the {source.label}",
+                        f"{at} says that it gives the {wording.described(role)}",
+                        "the room can ask for that role without its profile",
+                    ],
+                    f"Remove the grant at {grant.declared}, and grant only the roles that the "
+                    "agent needs: `run --isolate` fetches their keys, and keeps their source out.",
+                    [role],
+                    at,
+                    grant.declared,
+                )
+
+
+def _is_open(role: Key, granted: Collection[str]) -> bool:
+    asks_for_code = any(sign.code == "mfa" for sign in role.signs)
+    is_waived = all(at.weight.accepted for at in role.locations)
+    is_closed = role.id in granted or role.expired or asks_for_code or is_waived
+    return role.service == "aws" and not is_closed
 
 
 def _finding(

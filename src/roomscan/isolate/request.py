@@ -1,11 +1,11 @@
 """What an isolated room is asked for. The same question is put outside and inside."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from roomscan.audit.inputs import Progress
 from roomscan.audit.room import Amend, audit
-from roomscan.model import Report
+from roomscan.model import Key, Report
 from roomscan.room.listeners import Listener
 from roomscan.system.cache_folder import Storage
 
@@ -23,6 +23,7 @@ class RoomRequest(NamedTuple):
     base: str | None = None
     command: tuple[str, ...] = ()
     listeners: tuple[Listener, ...] = ()  # inside, those that the room's network reaches
+    handed_in: Callable[[list[Key]], list[Key]] | None = None  # inside, adds the fresh keys
     cache_folder: str | None = None  # the room must not write it, even if this run does not use it
     uses_cache: bool = False
 

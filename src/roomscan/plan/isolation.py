@@ -15,6 +15,8 @@ from roomscan.system.tracked import tracked
 
 _CHECKS = (Check.SECOND_KEY, Check.STRAY_KEY, Check.WRONG_IDENTITY)
 _MANY_REMOVALS = 3
+# The room's parent fetches these services' keys from a source or a keyring, which stays outside.
+_FETCHED_OUTSIDE = ("aws", "docker", "gcp", "github", "kubernetes")
 _OWN_USER = (
     "run the agent and roomscan as another user or in a container, where the tree and copies of "
     "the granted keys are all that it gets of yours"
@@ -32,8 +34,11 @@ def offers(state: State, steps: Sequence[Step], policy: Policy) -> list[Step]:
     if not findings:
         return []
     granted = {key for standing in scene.audited for key in standing.granted}
-    needed = needs.with_sources(scene, granted)
-    ungranted = [scene.keys[key] for each in findings for key in each.keys if key not in needed]
+    needed = needs.with_sources(scene, (key for key in granted if not _is_fetched(scene, key)))
+    # A role that a granted key can take is in reach wherever that key is.
+    roles = (role for key in granted for role in scene.derived.get(key, ()))
+    in_reach = {*granted, *needed, *(role for role in roles if scene.keys[role].service == "aws")}
+    ungranted = [scene.keys[key] for each in findings for key in each.keys if key not in in_reach]
     kept = _files_that_stay(state, granted, ungranted)
 
     on_network = {key.id for key in ungranted if key.ambient}
@@ -57,6 +62,13 @@ def offers(state: State, steps: Sequence[Step], policy: Policy) -> list[Step]:
             lambda at: at.in_history or at.zone == "tree" or at.file in kept, on_network
         )
     return [Step(text, ids, breaks=breaks, isolates=True) for text, ids in ways.items() if ids]
+
+
+def _is_fetched(scene: Scene, key_id: str) -> bool:
+    key = scene.keys[key_id]
+    # Google's plugin for a cluster answers with the token of the account that it runs as.
+    by_google = any(scene.keys[source].service == "gcp" for source in key.sources)
+    return key.service in _FETCHED_OUTSIDE and not (key.service == "kubernetes" and by_google)
 
 
 def _broken(scene: Scene, granted: set[str], needed: dict[str, str]) -> tuple[str, ...]:

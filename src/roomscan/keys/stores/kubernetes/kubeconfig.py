@@ -33,13 +33,13 @@ def parse(document: Document) -> Iterator[Found]:
     if document.store == "kubernetes-pod-token":
         yield from _pod_token(document)
         return
-    for keys in _keys_by_user(document, _load(document.text)):
+    for keys in _keys_by_user(document, load(document.text)):
         yield from keys
 
 
 def copy(document: Document, wanted: Wanted) -> StoreCopy:
     """The granted users, with their contexts and clusters. One of those contexts is current."""
-    config = _load(document.text)
+    config = load(document.text)
     users: dict[str, dict[str, Any]] = {}
     for (name, user), keys in zip(
         _named(config, "user"), _keys_by_user(document, config), strict=True
@@ -57,7 +57,7 @@ def copy(document: Document, wanted: Wanted) -> StoreCopy:
     }
     unused = _cluster_names(view.contexts) - _cluster_names(contexts)
     clusters = {
-        name: each for name, each in _first_of_each(config, "cluster").items() if name not in unused
+        name: each for name, each in first_of_each(config, "cluster").items() if name not in unused
     }
     current = view.current
     if current in view.contexts and current not in contexts:
@@ -78,7 +78,7 @@ def _cluster_names(contexts: dict[str, dict[str, Any]]) -> set[str]:
     return {loose.text(context.get("cluster")) for context in contexts.values()}
 
 
-def _first_of_each(config: dict[str, Any], kind: str) -> dict[str, dict[str, Any]]:
+def first_of_each(config: dict[str, Any], kind: str) -> dict[str, dict[str, Any]]:
     """The entries by name. Of two with one name, kubectl reads the first."""
     entries: dict[str, dict[str, Any]] = {}
     for name, entry in _named(config, kind):
@@ -162,7 +162,7 @@ def _logout(user: str, path: str) -> str:
     return f"kubectl config delete-user {shlex.quote(user)} --kubeconfig {file}"
 
 
-def _load(text: str) -> dict[str, Any]:
+def load(text: str) -> dict[str, Any]:
     # JSON may be indented with tabs, which YAML forbids.
     if text.lstrip().startswith("{"):
         with contextlib.suppress(UnreadableError):
@@ -195,7 +195,7 @@ def _live_view(room: Surroundings) -> _MergedConfig:
         file = os.path.realpath(os.path.join(base, rest))
         # A broken file is reported when it is parsed itself.
         with contextlib.suppress(UnreadableError):
-            config = _load(room.read(file) or "")
+            config = load(room.read(file) or "")
             _view([(file, config)])
             configs.append((file, config))
     return _view(configs)
