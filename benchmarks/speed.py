@@ -1,12 +1,15 @@
 """Times roomscan beside Kingfisher, as rooms grow, and in each interface. See docs/speed.md."""
 
 import argparse
+import copy
 import functools
 import json
+import os
 import shutil
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,13 +19,15 @@ import crowded
 import demo
 import full_home
 import speed_home
-from speed_inputs import SETS, Inputs
-from speed_timing import Bench, Command
+from speed_inputs import NVM_NODE, SETS, Inputs, git
+from speed_timing import Bench, Command, Trial, first_run
 
 OFFLINE = ("--no-validate", "--no-update-check", "--redact")
 NO_HISTORY = ("--git-history", "none")
 PLANTED = {"github", "stripe"}
 API = "import roomscan, sys; roomscan.audit(sys.argv[1], home=sys.argv[2], env={})"
+COMPARED = ("Read", "First run", "Repeat run", "Kingfisher", "Ratio, first", "Ratio, repeat")
+ROOM_TOOLS = ("bwrap", "pasta")
 GROWTH = {"files": 5_000, "keys": 500, "profiles": 500, "Soots": 50, "Soots and keys": 50}
 
 
@@ -36,22 +41,55 @@ class Run(NamedTuple):
         as_json = [*command, "--format", "json"]
         return subprocess.run(as_json, cwd=folder, env=self.bench.env, capture_output=True).stdout
 
-    def compare(self, name: str, folder: Path, ours: Command, *theirs: str) -> float:
-        report = json.loads(self.report(folder, ours))
+    def compare(self, name: str, folder: Path, ours: Command, *theirs: str) -> "Ratios":
+        """Prints a row for a first run, a repeat run after one change, and Kingfisher."""
+        peer = Trial([self.kingfisher, "scan", ".", *OFFLINE, *theirs])
+        repeat = Trial(ours, functools.partial(change_one_file, folder))
+        trials = (first_run(ours), repeat, peer)
+        seconds = self.bench.in_turn(folder, *trials)
+        costs = [
+            f"{taken:.2f} s, {self.bench.megabytes(folder, trial):.0f} MB"
+            for taken, trial in zip(seconds, trials, strict=True)
+        ]
+        ratios = Ratios(first=seconds[2] / seconds[0], repeat=seconds[2] / seconds[1])
+        row(name, self._checked_coverage(name, folder, ours), *costs, *ratios.cells())
+        return ratios
+
+    def _checked_coverage(self, name: str, folder: Path, ours: Command) -> str:
+        """How much was read. Stops if a key was missed, or if the cache changed the report."""
+        written = self.report(folder, ours)
+        if written != self.report(folder, [*ours, "--no-cache"]):
+            sys.exit(f"{name}: the report differs from that of --no-cache")
+        report = json.loads(written)
         if not {key["service"] for key in report["keys"]} >= PLANTED:
             sys.exit(f"{name}: a planted key was missed")
-        covered, spots = report["coverage"], len(report["blind_spots"])
-        files = covered["files"] + covered["home_files"]
-        read = f"{files:,} files" + f", {covered['size'] / 1e6:,.0f} MB" * bool(covered["size"])
-        read = f"{covered['history_blobs']:,} blobs" if covered["history_blobs"] else read
-        commands = [ours, [self.kingfisher, "scan", ".", *OFFLINE, *theirs]]
-        own, peer = seconds = self.bench.in_turn(folder, *commands)
-        costs = (
-            f"{time:.2f} s, {self.bench.megabytes(folder, command):.0f} MB"
-            for time, command in zip(seconds, commands, strict=True)
-        )
-        row(name, read + f", {spots} blind spots" * bool(spots), *costs, f"{peer / own:.1f}x")
-        return peer / own
+        covered = report["coverage"]
+        amounts = [f"{covered['files'] + covered['home_files']:,} files"]
+        if covered["size"]:
+            amounts.append(f"{covered['size'] / 1e6:,.0f} MB")
+        if covered["history_blobs"]:
+            amounts.append(f"{covered['history_blobs']:,} blobs")
+        if report["blind_spots"]:
+            amounts.append(f"{len(report['blind_spots'])} blind spots")
+        return ", ".join(amounts)
+
+
+class Ratios(NamedTuple):
+    """Kingfisher's time, divided by roomscan's."""
+
+    first: float
+    repeat: float
+
+    def cells(self) -> list[str]:
+        return [f"{ratio:.1f}x" for ratio in self]
+
+
+def change_one_file(folder: Path) -> None:
+    """In the input for history, the change is committed too."""
+    (folder / "changed.txt").write_text(f"changed at {time.time()}\n")
+    if folder.name == "history":
+        git(folder, "add", "-f", "changed.txt")
+        git(folder, "commit", "-q", "-m", "change one file")
 
 
 def row(*cells: str) -> None:
@@ -65,7 +103,7 @@ def table(*titles: str) -> None:
 
 
 def trees(run: Run) -> None:
-    table("Work", "Read", "roomscan", "Kingfisher", "Ratio")
+    table("Work", *COMPARED)
     inputs, check = run.inputs, run.bench.roomscan("check")
     folders = {
         "Small source tree": inputs.sources(23),
@@ -77,21 +115,45 @@ def trees(run: Run) -> None:
         run.compare(name, inputs.planted(folder), check, *NO_HISTORY)
         for name, folder in folders.items()
     ]
-    row("Geometric mean of those four", "", "", "", f"{statistics.geometric_mean(ratios):.1f}x")
-    run.compare("`hook`", inputs.staged(), run.bench.roomscan("hook"), "--staged")
+    means = Ratios(*map(statistics.geometric_mean, zip(*ratios, strict=True)))
+    row("Geometric mean of those four", "", "", "", "", *means.cells())
     if run.repository:
-        run.compare("`--history`", inputs.history(run.repository), [*check, "--history"])
+        run.compare("History", inputs.history(run.repository), check)
+    run.compare("`hook`", inputs.staged(), run.bench.roomscan("hook"), "--staged")
+
+
+def isolated(run: Run) -> None:
+    table("35,000 files, and nvm on `PATH`", "First run", "Repeat run", "Times a repeat `check`")
+    room = run.inputs.with_nvm()
+    tree, at_home = room / "tree", room / "home"
+    bench = copy.copy(run.bench)
+    programs = [
+        at_home / NVM_NODE / "bin",
+        *(Path(shutil.which(name)).parent for name in ROOM_TOOLS),
+    ]
+    bench.env = {**bench.env, "PATH": os.pathsep.join([*map(str, programs), os.defpath])}
+    commands = {
+        "`check`": bench.roomscan("check", home=at_home),
+        "`run --isolate`": bench.roomscan("run", "--isolate", "--", "true", home=at_home),
+    }
+    change = functools.partial(change_one_file, tree)
+    times = {
+        name: bench.in_turn(tree, first_run(command), Trial(command, change))
+        for name, command in commands.items()
+    }
+    for name, (first, repeat) in times.items():
+        row(name, f"{first:.2f} s", f"{repeat:.2f} s", f"{repeat / times['`check`'][1]:.1f}")
 
 
 def home(run: Run) -> None:
-    table("Work", "Read", "roomscan", "Kingfisher", "Ratio")
+    table("Work", *COMPARED)
     folder = run.inputs.once("home", functools.partial(speed_home.lay_out, run.inputs))
     check = run.bench.roomscan("check", folder / "code/project-9", home=folder)
     run.compare("A home of 300,000 files", folder, check, *NO_HISTORY)
 
 
 def kinds(run: Run) -> None:
-    table("Kind", "Read", "roomscan", "Kingfisher", "Ratio")
+    table("Kind", *COMPARED)
     check = run.bench.roomscan("check")
     for name, folder in run.inputs.kinds().items():
         run.compare(name, run.inputs.planted(folder), check, *NO_HISTORY)
@@ -104,7 +166,7 @@ def growth(run: Run) -> None:
     for what, count in GROWTH.items():
         rooms = [run.inputs.growing(what, size) for size in (count, count * 10)]
         commands = [run.bench.roomscan("check", at / "tree", home=at / "home") for at in rooms]
-        small, large = run.bench.in_turn(run.bench.home, *commands)
+        small, large = run.bench.in_turn(run.bench.home, *map(first_run, commands))
         short, long = (len(run.report(run.bench.home, command)) for command in commands)
         times = (f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}x")
         row(what, f"{count:,}", *times, f"{long / short:.1f}x")
@@ -132,31 +194,31 @@ def interfaces(run: Run) -> None:
 
 def _interface(run: Run, name: str, room: Path) -> float:
     """On a fresh copy each time, since some of them write."""
-    copy = room.with_name("scratch")
+    scratch = room.with_name("scratch")
 
     def reset() -> None:
-        shutil.rmtree(copy, ignore_errors=True)
-        shutil.copytree(room, copy, symlinks=True)
+        shutil.rmtree(scratch, ignore_errors=True)
+        shutil.copytree(room, scratch, symlinks=True)
 
     reset()
-    tree, at_home = copy / "tree", copy / "home"
+    tree, at_home = scratch / "tree", scratch / "home"
     if "KEY-ID" in name:
         report = json.loads(run.report(tree, run.bench.roomscan("check", home=at_home)))
         name = name.replace("KEY-ID", report["findings"][0]["keys"][0])
     command = run.bench.roomscan(*name.split(), home=at_home)
     if name == "roomscan.audit()":
         command = [sys.executable, "-c", API, str(tree), str(at_home)]
-    return run.bench.in_turn(tree, command, reset=reset)[0]
+    return run.bench.in_turn(tree, Trial(command, reset))[0]
 
 
-PARTS = {part.__name__: part for part in (trees, home, kinds, growth, interfaces)}
+PARTS = {part.__name__: part for part in (trees, isolated, home, kinds, growth, interfaces)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the inputs, kept between runs (7 GB)")
     parser.add_argument("--kingfisher", required=True, help="the binary inside kingfisher-bin")
-    parser.add_argument("--repository", type=Path, help="a full clone, for --history")
+    parser.add_argument("--repository", type=Path, help="a full clone, whose history is timed")
     parser.add_argument("--set", choices=SETS, default="publish")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--only", choices=PARTS, action="append")

@@ -43,7 +43,7 @@ class Recalled:
 def digest(*facts: object) -> bytes:
     """For text, bytes, numbers, and plain tuples of these."""
     data = marshal.dumps(facts, _MARSHAL_VERSION)  # type: ignore[arg-type]
-    return hashlib.blake2s(data, digest_size=DIGEST_SIZE).digest()
+    return hashlib.blake2b(data, digest_size=DIGEST_SIZE).digest()
 
 
 def digest_of_content(source: Source) -> bytes:
