@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import json
 import os
 import py_compile
 import resource
@@ -14,6 +15,7 @@ from pathlib import Path
 import pytest
 
 import roomscan
+from roomscan import rulebook
 from roomscan.audit import caching
 from roomscan.keys.scan import batches, digging
 from roomscan.room.repositories import GitStore
@@ -67,6 +69,26 @@ def test_only_what_changed_or_held_a_key_is_read_again(room, read):
     assert sorted(read) == ["key.txt", "~/code/b.txt"]
 
 
+def test_a_log_that_only_mentions_a_store_is_remembered(room, read):
+    marks = [
+        mark for each in rulebook.tables("stores").values() for mark in each.get("content", ())
+    ]
+    line = json.dumps({"said": f"is {next(m for m in marks if 'context' in m)} set?"}) + "\n"
+    room.write("~/small.jsonl", line * 2)
+    room.write("large.jsonl", "\n" * (33 << 20) + line)
+    first = cached(room)
+    read.clear()
+    assert (cached(room), read) == (first, [])
+    assert first.coverage.skipped == (("too large to parse as a store", 1),)
+
+
+def test_a_store_that_takes_its_key_from_a_variable_is_parsed_each_time(room, read):
+    room.write(".npmrc", "//registry.npmjs.org/:_authToken=${NPM}\n")
+    for _ in range(2):
+        cached(room)
+    assert read.count(".npmrc") == 2
+
+
 def test_git_is_asked_only_about_new_commits_and_those_with_a_key(room, read, monkeypatch):
     for content in ("one", room.mint.github(), "three"):
         room.write("a.txt", content)
@@ -83,6 +105,14 @@ def test_git_is_asked_only_about_new_commits_and_those_with_a_key(room, read, mo
     assert cached(room).coverage.history_blobs == 4
     assert asked == [with_key.encode(), new.encode()]
     assert read.count("a.txt") == 3  # those two, and the file on disk
+
+
+def test_a_blob_that_was_remembered_and_is_now_excluded_is_not_counted(room):
+    room.write("fake/a.txt", "plain")
+    room.commit()
+    cached(room)
+    room.policy('exclude = ["fake/"]')
+    assert [cached(room).coverage.history_blobs for _ in range(2)] == [0, 0]
 
 
 def test_a_remembered_blob_that_goes_missing_is_a_blind_spot(room):

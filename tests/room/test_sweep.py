@@ -104,6 +104,8 @@ def test_large_files_are_read_if_they_are_text_or_may_hold_keys(room):
         (".pyenv/versions/3.12.1", "bin/python", "pip.conf"),
         (".pyenv/versions/miniconda3/envs/app", "conda-meta/history", "etc/conda/activate.d/a.sh"),
         (".nvm/versions/node/v20.1.0", "bin/node", "etc/npmrc"),
+        ("miniconda3/envs/app", "conda-meta/history", "bin/postactivate"),
+        ("code/a/env", "pyvenv.cfg", "lib/python3.12/site-packages/sitecustomize.py"),
         ("code/a/.tox/py312", "../CACHEDIR.TAG", "Scripts/Activate.ps1"),
     ],
 )

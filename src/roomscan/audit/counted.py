@@ -11,6 +11,7 @@ _LABELS = {
 
 
 def counted(scanned: Scanned) -> Scanned:
+    """The same, with those blind spots turned into counts."""
     spots = dict.fromkeys(scanned.blind_spots)
     labels = (_LABELS[spot.cause.code] for spot in spots if spot.cause.code in _LABELS)
     return scanned._replace(

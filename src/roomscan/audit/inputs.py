@@ -78,7 +78,7 @@ def declarations(
 
 
 def absolute(path: StrPath | None) -> str | None:
-    """With its folder resolved. A link's own folder is what its relative paths start from."""
+    """The path with only its folder resolved, since a link's relative paths start from there."""
     if path is None:
         return None
     folder, name = os.path.split(os.path.abspath(path))
@@ -92,7 +92,7 @@ def excludes_of(policy: Policy, machine: Machine) -> Excludes | None:
 
 
 def placed(machine: Machine, declared: Declarations, config: StrPath | None) -> Machine:
-    """With the policy's folder, and the folders that join the tree."""
+    """The machine, with the policy's folder and the folders that join the tree."""
     roots = sorted({root for agent in declared.agents for root in agent.roots})
     reach_home = (any(way.zone == "home" for way in agent.openings) for agent in declared.agents)
     if not (machine.home and all(reach_home)):
@@ -103,11 +103,16 @@ def placed(machine: Machine, declared: Declarations, config: StrPath | None) -> 
 
 
 def _up_to_declarations(machine: Machine, declared: Declarations, with_soots: bool) -> list[str]:
-    """Agents that are declared above the tree may work there, though they cannot reach home."""
+    """The folders above the tree, up to the highest that holds the policy or a Soot.
+
+    Agents that are declared there may work there, even if they cannot reach home.
+    """
     soots = (agent for agent in declared.agents if with_soots and agent.runtime == "soot")
     files = {file for agent in soots for file, _ in agent.files if file.endswith(".json")}
     folders = up_to_the_top(machine.tree)
-    home = machine.home or ("HOME" in machine.env and os.path.realpath(machine.env["HOME"]))
+    home = machine.home
+    if home is None and "HOME" in machine.env:
+        home = os.path.realpath(machine.env["HOME"])
     heights = [
         next((height for height, folder in enumerate(folders) if is_under(path, folder)), 0)
         for path in (declared.policy.folder, *files)
@@ -118,7 +123,7 @@ def _up_to_declarations(machine: Machine, declared: Declarations, with_soots: bo
 def scanner_for(
     machine: Machine, most_workers: int | None = None, progress: Progress | None = None
 ) -> Scanner:
-    scanner = Scanner(machine, WindowSearch(), most_workers or workers.available())
+    """A scanner that knows only the rules, and has no cache."""
     files = 0
 
     def advance(more: int) -> None:
@@ -127,7 +132,7 @@ def scanner_for(
         if progress:
             progress(files)
 
-    return scanner._replace(advance=advance)
+    return Scanner(machine, WindowSearch(), most_workers or workers.available(), advance)
 
 
 def earlier(files: Files, load: Callable[[Files], Declarations]) -> Declarations:

@@ -104,7 +104,7 @@ class _StrictCommand(TyperCommand):
 
 
 def build(first_word: str | None = None) -> typer.Typer:
-    """With only the command that is named, since typer works out the options of all it has."""
+    """The app. It has only the command that is named, since each one slows typer's start."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(epilog=_epilog(_FIRST_STEPS, _EXIT_CODES))(about.top_options)
     named = [each for each in _COMMANDS if each.function.__name__ == first_word]

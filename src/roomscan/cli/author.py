@@ -31,6 +31,7 @@ def init(
     agent: options.Agents = None,
     config: options.Config = None,
     room: options.Room,
+    no_cache: options.NoCache = False,
 ) -> None:
     """Draft roomscan.toml from what is there. It grants and accepts nothing by itself."""
     from roomscan.authoring import draft
@@ -40,7 +41,8 @@ def init(
     policy = PolicyFiles.find(machine_for(tree, *zones))
     file = draft.new_file(policy)
     who = options.Who(agent, config)
-    report = look.audited(tree, who, options.Depth(), zones, plan=False, whole_home=True)
+    depth = options.Depth(no_cache=no_cache)
+    report = look.audited(tree, who, depth, zones, plan=False, whole_home=True)
     draft.write(report, policy)
     page = terminal.page()
     basis = f"{count(len(report.agents), 'agent')} and {count(len(report.keys), 'key')}"
@@ -101,6 +103,7 @@ def grant(
     config: options.Config = None,
     policy: options.Policy = None,
     room: options.Room,
+    no_cache: options.NoCache = False,
 ) -> None:
     """Say that an agent is meant to have a key."""
     from roomscan.authoring import grant as granting
@@ -114,7 +117,8 @@ def grant(
     zones = room.zones()
     who = options.Who(agents, config, policy)
     if ids or servers:
-        report = look.audited(tree, who, options.Depth(), zones, plan=False, whole_home=True)
+        depth = options.Depth(no_cache=no_cache)
+        report = look.audited(tree, who, depth, zones, plan=False, whole_home=True)
     else:
         # A port needs no search for keys, but the policy must be sound.
         report = describe_agents(tree, *zones, (), config, policy)

@@ -113,12 +113,10 @@ def keys(
     depth = options.Depth(destructive, history, no_cache=no_cache)
     report = audited(tree, who, depth, room.zones(), plan=False, whole_home=True)
     colour = wants_colour(output)
-    emit(
-        json.keys(report)
-        if form == "json"
-        else inventory.keys(report, colour, everything, width(output)),
-        output,
-    )
+    if form == "json":
+        emit(json.keys(report), output)
+    else:
+        emit(inventory.keys(report, colour, everything, width(output)), output)
     raise typer.Exit(3 if report.blind_spots else 0)
 
 
@@ -133,8 +131,8 @@ def grants(
     """Show each agent's powers, grants and gates, and the file that says so."""
     report = describe_agents(tree, *room.zones(), who.agents or (), who.config, who.policy)
     colour = wants_colour(output)
-    emit(
-        json.grants(report) if form == "json" else inventory.grants(report, colour, width(output)),
-        output,
-    )
+    if form == "json":
+        emit(json.grants(report), output)
+    else:
+        emit(inventory.grants(report, colour, width(output)), output)
     raise typer.Exit(report.exit_code)

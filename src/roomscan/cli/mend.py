@@ -42,10 +42,12 @@ def fix(
         emit("".join(f"{printable(line)}\n" for line in lines))
     page = terminal.page()
     notes = [*filter(None, (step.caution for step in edits.steps)), *edits.left]
-    notes += [] if edits.changes else ["There is no edit to apply."]
+    if not edits.changes:
+        notes.append("There is no edit to apply.")
     for note in notes:
         page.add(note, style="yellow")
-    emit(f"{page}\n" if notes else "")
+    if notes:
+        emit(f"{page}\n")
     if edits.changes:
         if not (yes or _agrees()):
             emit("Nothing was written. To apply with no question, give --yes.\n")
@@ -59,8 +61,8 @@ def fix(
 
 def _show_what_is_left(report: Report) -> None:
     page = terminal.page(text.paths(report))
-    text_plan.add(page, report, False)
-    text.blind_spots(page, report, False)
+    text_plan.add(page, report, verbose=False)
+    text.blind_spots(page, report, verbose=False)
     page.gap()
     page.add(text.headline(report), f"{report.verdict.upper()}  ", "bold", "bold")
     emit(str(page))
@@ -69,5 +71,6 @@ def _show_what_is_left(report: Report) -> None:
 def _agrees() -> bool:
     emit("Apply these edits? [y/N] ")
     answer = sys.stdin.readline()
-    emit("" if sys.stdin.isatty() and answer else "\n")
+    if not (sys.stdin.isatty() and answer):
+        emit("\n")  # no Enter key was echoed to end the line
     return answer.strip().lower() in ("y", "yes")

@@ -21,7 +21,7 @@ _FRAME_SECONDS = 0.1
 
 
 def complain(message: str) -> None:
-    """It may quote what was typed, and that may be a key in the wrong place."""
+    """Write to standard error, masked: a message may quote a key that was typed by mistake."""
     emit(f"roomscan: {printable(Redactor().clean(message))}\n", stream=sys.stderr)
 
 
@@ -44,7 +44,10 @@ def emit(text: str, output: Path | None = None, stream: TextIO | None = None) ->
 
 
 def _descriptor_named(path: Path) -> int | None:
-    """Opening such a path anew would empty a log that the shell opened for appending."""
+    """The descriptor that a path such as /dev/stdout stands for, or None.
+
+    Opening such a path anew would empty a log that the shell opened for appending.
+    """
     name = os.path.abspath(path)
     numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d{1,9})", name)
     return int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
@@ -73,7 +76,7 @@ def progress() -> Iterator[Callable[[int], None] | None]:
 
 
 def _spinner(stack: contextlib.ExitStack) -> Callable[[str], None]:
-    """With no thread of its own, since workers are forked only from a single thread."""
+    """A function that sets the text. It starts no thread, as that would rule out forked workers."""
     from rich.console import Console
     from rich.live import Live
     from rich.spinner import Spinner

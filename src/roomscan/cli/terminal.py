@@ -26,5 +26,5 @@ def width(output: Path | None = None, stream: TextIO | None = None) -> int:
 
 
 def page(paths: Iterable[str] = ()) -> Page:
-    """For standard output."""
+    """An empty page that fits standard output."""
     return Page(wants_colour(), width(), paths)

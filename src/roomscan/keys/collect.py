@@ -23,7 +23,10 @@ from roomscan.system.machine import Machine
 
 
 def in_known_places(
-    scanner: Scanner, agents: Sequence[Agent], stores_only: bool, further: KeyValues
+    scanner: Scanner,
+    agents: Sequence[Agent],
+    stores_only: bool = False,
+    further: KeyValues = NO_VALUES,
 ) -> tuple[Scanned, Scanner]:
     """The environment, stores and granted files; and a scanner that knows the granted values."""
     spots: list[BlindSpot] = []
@@ -59,12 +62,13 @@ def in_tree(scanner: Scanner, known: Scanned, sources: Iterable[Source]) -> Scan
     """The files of a walk that are not yet known, and whatever they point to."""
     done = {source.path for source in known.visited if source.zone == "tree"}
     walked = scan(scanner, (s for s in sources if s.path not in done) if done else sources)
-    walked = _without_echoes(walked, known)
+    walked = _without_repeats(walked, known)
     return joined(walked, _visit(scanner, known, (), walked.pointers, walked_zones=("tree",)))
 
 
 def in_sweep(scanner: Scanner, known: Scanned, sources: Iterable[Source]) -> Scanned:
-    walked = _without_echoes(scan(scanner, sources), known)
+    """What the swept files hold, and whatever they point to."""
+    walked = _without_repeats(scan(scanner, sources), known)
     # No tool reads a stray copy of a store, nor what that points to.
     pointers = [(path, store, False) for path, store, _ in walked.pointers]
     swept = joined(walked, _visit(scanner, known, (), pointers, walked_zones=("tree", "home")))
@@ -76,7 +80,7 @@ def in_sweep(scanner: Scanner, known: Scanned, sources: Iterable[Source]) -> Sca
 
 
 def is_settings(source: Source) -> bool:
-    """Going by the file's own name, since any plain name at home may be a tool's settings."""
+    """Whether its own name makes it a settings file. Lying at home is not enough."""
     named = source._replace(path=source.path.removeprefix("~/"))
     return bool(catalog.expected(source)) or file_kind_of(named).configures
 
@@ -149,25 +153,27 @@ def _visit(
 
 
 def _copies(scanner: Scanner, known: Scanned) -> Scanned:
-    """What was read to learn the granted values may hold copies of them."""
+    """The copies of granted values in what was read before those values were known."""
     again = scan(scanner, [*_variables(scanner.machine), *known.visited])
-    # The earlier sighting stands: a grant may have told its service.
+    # The earlier sighting stands: a grant may have corrected its service.
     earlier = {(source.path, found.secret) for source, found in known.seen}
     seen = tuple((at, found) for at, found in again.seen if (at.path, found.secret) not in earlier)
     return Scanned(seen, again.blind_spots)
 
 
-def _without_echoes(walked: Scanned, known: Scanned) -> Scanned:
-    """A file's further names give a sighting only where they show more than the first did."""
-    echoes = sorted((each for each in walked.seen if each[0].again), key=lambda each: each[0].path)
-    if not echoes:
+def _without_repeats(walked: Scanned, known: Scanned) -> Scanned:
+    """`walked`, less the finds under a file's further names that show no more than the first."""
+    repeats = sorted((each for each in walked.seen if each[0].again), key=lambda each: each[0].path)
+    if not repeats:
         return walked
     kept = [each for each in walked.seen if not each[0].again]
-    told = {(_value(each), each[1].evidence) for each in (*known.seen, *kept)}
-    for echo in echoes:
-        if all((_value(echo), rank) not in told for rank in Evidence if rank <= echo[1].evidence):
-            told.add((_value(echo), echo[1].evidence))
-            kept.append(echo)
+    shown = {(_value(each), each[1].evidence) for each in (*known.seen, *kept)}
+    for repeat in repeats:
+        if all(
+            (_value(repeat), rank) not in shown for rank in Evidence if rank <= repeat[1].evidence
+        ):
+            shown.add((_value(repeat), repeat[1].evidence))
+            kept.append(repeat)
     return walked._replace(seen=tuple(kept))
 
 

@@ -34,6 +34,8 @@ TAR_HEADER_LIMIT = 4 << 20
 _LONGEST_NAME = 4096
 _BLOCK = 64 << 10
 _TAR_BLOCK = 512
+# Entries that describe the next member or the whole archive: pax headers, and GNU's long names.
+_TAR_EXTENDED_HEADERS = (b"x", b"X", b"g", b"L", b"K")
 _PAX_RECORD = re.compile(rb"(?m)^\d{1,9} (?:GNU\.sparse\.)?(path|name|size(?<!\.size))=(.*)")
 _AR_MAGIC, _AR_HEADER = 8, 60
 _ZIP_ENTRY, _ZIP_END = b"PK\3\4", b"PK\5\6"
@@ -134,26 +136,41 @@ def _tar(source: Source, stream: IO[bytes], budget: Budget) -> Iterator[Member]:
         if block.count(0) == len(block):
             continue
         info = tarfile.TarInfo.frombuf(block, "utf-8", "surrogateescape")
-        if info.type in b"xXgLK":
+        if info.type in _TAR_EXTENDED_HEADERS:
             budget.spend(members=1)
-            if not 0 <= info.size <= TAR_HEADER_LIMIT:
-                raise UnreadableError("long-tar-header", TAR_HEADER_LIMIT >> 20)
-            header = stream.read(info.size + -info.size % _TAR_BLOCK)[: info.size]
-            if info.type == tarfile.GNUTYPE_LONGNAME:
-                extended[b"path"] = header.rstrip(b"\0")
-            elif info.type in b"xX":
-                extended.update(_PAX_RECORD.findall(header))
+            header = _read_extended_header(stream, info, extended)
             if b"xattr" in header or b"comment=" in header:
                 yield source, partial(io.BytesIO, header)
             continue
-        has_more_map = info.type == tarfile.GNUTYPE_SPARSE and block[482]
-        while has_more_map:
-            has_more_map = any(stream.read(_TAR_BLOCK)[504:505])
+        if info.type == tarfile.GNUTYPE_SPARSE:
+            _skip_sparse_map(stream, block)
         name = extended.get(b"name") or extended.get(b"path") or b""
         member = _inside(source, name.decode(errors="surrogateescape") or info.name, budget)
         if info.isreg() or info.type not in tarfile.SUPPORTED_TYPES:
             yield from _stored(member, stream, int(extended.get(b"size", info.size)), _TAR_BLOCK)
         extended = {}
+
+
+def _read_extended_header(
+    stream: IO[bytes], info: tarfile.TarInfo, fields: dict[bytes, bytes]
+) -> bytes:
+    """The header's bytes. What it says of the next member's name and size goes into `fields`."""
+    if not 0 <= info.size <= TAR_HEADER_LIMIT:
+        raise UnreadableError("long-tar-header", TAR_HEADER_LIMIT >> 20)
+    padding = -info.size % _TAR_BLOCK
+    header = stream.read(info.size + padding)[: info.size]
+    if info.type == tarfile.GNUTYPE_LONGNAME:
+        fields[b"path"] = header.rstrip(b"\0")
+    elif info.type in (tarfile.XHDTYPE, tarfile.SOLARIS_XHDTYPE):
+        fields.update(_PAX_RECORD.findall(header))
+    return header
+
+
+def _skip_sparse_map(stream: IO[bytes], header: bytes) -> None:
+    """In a sparse member's header, and in each block of its map, one byte says that more follow."""
+    has_more = header[482] != 0
+    while has_more:
+        has_more = any(stream.read(_TAR_BLOCK)[504:505])
 
 
 def _ar(source: Source, stream: IO[bytes], budget: Budget) -> Iterator[Member]:

@@ -27,7 +27,9 @@ def original_name(name: str) -> str:
     """`.pgpass` for `.pgpass.bak`, `.pgpass~` and `.pgpass.2026-01-31`; any other name as it is."""
     if len(name) > _LONGEST_NAME:
         return name
-    return _MARKS.sub("", name[1:-1] if name[:1] == name[-1:] == "#" else name)
+    if name.startswith("#") and name.endswith("#"):
+        name = name[1:-1]  # Emacs's automatic save
+    return _MARKS.sub("", name)
 
 
 class Backups:
@@ -49,9 +51,12 @@ class Backups:
         return True
 
     def of(self, template: str, blind_spots: list[BlindSpot]) -> Iterator[Source]:
-        # The template's own search names the folders that are closed.
-        for base, rest in () if template.endswith("*") else home.expand(self._machine, template):
+        """The copies of the files at a template."""
+        if template.endswith("*"):
+            return  # the template matches the copies itself
+        for base, rest in home.expand(self._machine, template):
             folders, name = os.path.split(os.path.join(glob.escape(base), rest).rstrip(os.sep))
+            # The search for the template's own files reports the folders that are closed.
             for folder in home.matching(self._machine, folders, []):
                 copies = self._copies(folder)
                 for original in fnmatch.filter(copies, name) if copies else ():

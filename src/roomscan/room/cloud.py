@@ -12,7 +12,10 @@ DMI_FOLDER = "/sys/class/dmi/id"
 
 
 def instance_roles(machine: Machine) -> Iterator[Key]:
-    for service, marks in rulebook.table("clouds").items() if machine.system else ():
+    """The role that the cloud may hand to any program on this machine, as a key."""
+    if not machine.system:
+        return
+    for service, marks in rulebook.table("clouds").items():
         telling = (name for name, mark in marks.items() if mark.lower() in _field(name).lower())
         if name := next(telling, None):
             location = Location("home", f"{DMI_FOLDER}/{name}", weight=Weight("guess"))

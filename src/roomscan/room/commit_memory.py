@@ -7,7 +7,7 @@ from roomscan.room.memory import DIGEST_SIZE, Memory, digest
 from roomscan.system import records
 
 # A blob's id; the digest of the names that decide how it is judged; the digest of its source.
-Change = tuple[bytes, bytes, bytes]
+ChangeRecord = tuple[bytes, bytes, bytes]
 
 _STALE_ALLOWANCE = 1_000
 
@@ -24,7 +24,7 @@ class CommitMemory:
         self._live: dict[str, bytes] = {}
         self._listed: dict[str, bytes] = {}
 
-    def changes(self, commit: bytes, present: Container[bytes]) -> Sequence[Change] | None:
+    def changes(self, commit: bytes, present: Container[bytes]) -> Sequence[ChangeRecord] | None:
         """None unless each blob that the commit changed is there, and known to hold nothing."""
         label = digest(commit).hex()
         packed = self._stored.get(label)
@@ -37,7 +37,7 @@ class CommitMemory:
         self._live[label] = packed
         return changes
 
-    def note(self, commit: bytes, changes: Iterable[Change]) -> None:
+    def note(self, commit: bytes, changes: Iterable[ChangeRecord]) -> None:
         """Hold what git has listed, until the blobs have been read."""
         self._listed[digest(commit).hex()] = b"".join(map(b"".join, changes))
 

@@ -14,8 +14,8 @@ DEPTH_LIMIT = 5
 _OWN_PARTS = frozenset({"bin", "lib", "lib64", "Lib", "include", "share", "src", "pkgs"})
 
 
-def edited_files(top: str, may_enter: Callable[[str], bool]) -> Iterator[str]:
-    """Their paths, for every environment at or below `top`."""
+def edited_files(top: str, most_depth: int, may_enter: Callable[[str], bool]) -> Iterator[str]:
+    """Their paths, for every environment at `top` or up to `most_depth` folders below."""
     rules = rulebook.table("sweep")
     markers, patterns = (
         rules["environment-markers"].split(),
@@ -30,7 +30,7 @@ def edited_files(top: str, may_enter: Callable[[str], bool]) -> Iterator[str]:
                 if pattern.partition("/")[0] in names:
                     yield from sorted(glob.glob(os.path.join(glob.escape(folder), pattern)))
             below -= _OWN_PARTS
-        if depth < DEPTH_LIMIT:
+        if depth < most_depth:
             paths = (os.path.join(folder, name) for name in sorted(below - folders.package_names()))
             pending += ((path, depth + 1) for path in paths if may_enter(path))
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from roomscan.model import BlindSpot, because
 from roomscan.room import folders
 from roomscan.room.blobs import unread_history
-from roomscan.room.commit_memory import Change, CommitMemory
+from roomscan.room.commit_memory import ChangeRecord, CommitMemory
 from roomscan.room.exclude import Excludes
 from roomscan.room.memory import Memory, digest, digest_of_content
 from roomscan.room.repositories import GitStore, NamedBlob
@@ -113,14 +113,15 @@ class History:
                 continue
             blobs = listed[_id_of(commit)]
             yield from self._unread(blobs, self._prefix, _id_of(commit).decode())
-            if memory:
+            # A commit with an excluded file is listed each time, since nothing is known of that.
+            if memory and not any(self._is_excluded(self._prefix + path) for _, path in blobs):
                 memory.note(commit, [self._as_change(blob, path) for blob, path in blobs])
 
-    def _as_change(self, blob: bytes, path: str) -> Change:
+    def _as_change(self, blob: bytes, path: str) -> ChangeRecord:
         source = self._source(blob, self._prefix + path)
         return blob, _reading(blob, path), digest_of_content(source)
 
-    def _recall(self, changes: Iterable[Change]) -> None:
+    def _recall(self, changes: Iterable[ChangeRecord]) -> None:
         """Does for a remembered commit what `_unread` and a scan would."""
         assert self._memory
         for blob, reading, source_digest in changes:

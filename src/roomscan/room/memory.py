@@ -26,6 +26,7 @@ class Outcome(NamedTuple):
     is_counted: bool = True  # among the files that were read
     skipped: tuple[str, ...] = ()  # a label for each part that was not read
     is_database: bool = False  # it holds only while no write-ahead log lies beside the file
+    is_possible_store: bool = False  # it mentions a store, and is too large to be parsed
 
 
 Learnt = Mapping[Outcome, bytes | bytearray]  # the digests of the sources with each outcome
@@ -36,6 +37,7 @@ class Recalled:
 
     def __init__(self) -> None:
         self.skipped: list[str] = []
+        self.possible_stores: list[str] = []  # their paths
         self.files: dict[str, int] = defaultdict(int)  # by zone
         self.sizes: dict[str, int] = defaultdict(int)
 
@@ -68,8 +70,8 @@ class Memory:
         self._stored = 0
         self.has_grown = False
         for label, digests in records.decode(name, storage.load(name)):
-            is_counted, skipped, is_database = json.loads(label)
-            self._add(Outcome(is_counted, tuple(skipped), is_database), digests)
+            outcome = Outcome(*json.loads(label))
+            self._add(outcome._replace(skipped=tuple(outcome.skipped)), digests)
         self._began_empty = not self._outcomes
 
     def _add(self, outcome: Outcome, digests: bytes | bytearray) -> None:
@@ -119,6 +121,8 @@ class Memory:
         is_own = status.st_uid == self._user and status.st_mode & 0o400
         if not (is_own or os.access(file, os.R_OK)):
             return False
+        if outcome.is_possible_store:
+            self.recalled.possible_stores.append(source.path)
         return self.recall(file_digest, source.zone, status.st_size)
 
     def digest_to_learn(self, source: Source, status: os.stat_result | None) -> bytes | None:

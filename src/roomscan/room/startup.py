@@ -67,6 +67,8 @@ _READ_BY_SHELL = {
 
 
 class StartUp:
+    """Follows `source` commands, with the values that variables may have on the way."""
+
     def __init__(self, machine: Machine, blind_spots: list[BlindSpot]) -> None:
         self._machine = machine
         self._blind_spots = blind_spots
@@ -97,6 +99,7 @@ class StartUp:
                     yield source
 
     def _named_in(self, source: Source) -> Iterator[Source]:
+        """The files that one start-up file sources."""
         file = source.file or ""
         try:
             data = None if source.special else read_whole(file)
@@ -114,13 +117,18 @@ class StartUp:
             if named and re.search(_ARGUMENT, named):
                 self._sourcing.add(function)
             if name := statement["name"] or statement["listed"]:
-                words = statement["items"] or statement["value"] or statement["words"] or ""
-                earlier = () if statement["loop"] else self._values.get(name, ())
-                values = [*self._expanded(words), *earlier]
-                self._values[name] = list(dict.fromkeys(values))[:_MOST_PATHS]
+                self._assign(name, statement)
                 named = _READ_BY_SHELL.get(name)
-            for path in self._expanded(named) if named else ():
-                yield from self._at(path.replace("\\", "/"), folder)
+            if named:
+                for path in self._expanded(named):
+                    yield from self._at(path.replace("\\", "/"), folder)
+
+    def _assign(self, name: str, statement: re.Match[str]) -> None:
+        """An assignment may lie in a branch that is not taken, so the earlier values stay."""
+        words = statement["items"] or statement["value"] or statement["words"] or ""
+        earlier = () if statement["loop"] else self._values.get(name, ())
+        values = [*self._expanded(words), *earlier]
+        self._values[name] = list(dict.fromkeys(values))[:_MOST_PATHS]
 
     def _expanded(self, words: str) -> list[str]:
         """The patterns that words may stand for. One that needs a command's output is left out."""
@@ -138,7 +146,8 @@ class StartUp:
             elif part := re.search(_CHOICE, word):
                 choices = re.split("[,|]", part[1] or part[2] or "")
             else:
-                done += [word] if word and "$" not in word else []
+                if word and "$" not in word:
+                    done.append(word)
                 continue
             pending[:0] = (word[: part.start()] + each + word[part.end() :] for each in choices)
         return done[:_MOST_PATHS]

@@ -77,14 +77,20 @@ def is_bytecode(head: bytes) -> bool:
 
 
 def separated(program: bytes) -> bytes:
-    """Bytecode has a letter after each string, which a token of no fixed length would take in."""
+    """The bytecode with a NUL after each string.
+
+    A letter follows each string there, and a token of no fixed length would take it in.
+    """
     pieces, position = [], 0
     while start := re.compile(_MARSHALLED).search(program, position):
         end = start.end() + int.from_bytes(start[1] or start[2], "little")
         text = program[start.end() : end]
-        # Where the letter was no code, the search goes on just after it.
-        end = end if text.isascii() and b"\0" not in text else start.start() + 1
-        pieces += [program[position:end], b"\0" * (end > start.end())]
+        # If the match was no string after all, the search goes on from its second byte.
+        if not text.isascii() or b"\0" in text:
+            end = start.start() + 1
+        pieces.append(program[position:end])
+        if end > start.end():
+            pieces.append(b"\0")
         position = end
     return b"".join([*pieces, program[position:]])
 

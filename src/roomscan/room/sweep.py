@@ -23,6 +23,8 @@ _RECALLED = 0x1000 | 0x40000 | 0x400000  # Windows: offline, or fetched on openi
 
 
 class Sweep(Walker):
+    """Walks home, and passes over what is known, denied, or unlikely to hold a key."""
+
     def __init__(
         self,
         machine: Machine,
@@ -39,7 +41,8 @@ class Sweep(Walker):
         self._done = done
         self._is_settings = is_settings
         self._devices: set[int] = set()
-        self._passed_over: list[str] = []  # caches and toolchains, which may hold environments
+        # Folders that are not walked and may hold environments, with how deep those may lie.
+        self._passed_over: dict[str, int] = {}
         self._own_git = {
             git for top in checkouts(machine.tree) for git in (top, os.path.join(top, ".git"))
         }
@@ -47,15 +50,14 @@ class Sweep(Walker):
     def sources(self, tops: Sequence[str], also: Sequence[str] = ()) -> Iterator[Source]:
         """The rules may leave out a folder of `also` as a whole, but not one of `tops`."""
         show = self._machine.show
-        also = list(filter(os.path.exists, also))
+        also = [path for path in also if os.path.exists(path)]
         self._devices = {os.stat(top).st_dev for top in (*tops, *also)}
-        folders_to_walk = [top for top in tops if self._is_wanted(top)] + [
-            top
-            for top in also
-            if os.path.isdir(top)
-            and not any(is_under(top, other) for other in tops)
-            and self._enters(top, show(top), folders.kind_of(top, self._machine.home))
-        ]
+        folders_to_walk = [top for top in tops if self._is_wanted(top)]
+        for folder in filter(os.path.isdir, also):
+            is_apart = not any(is_under(folder, top) for top in tops)
+            kind = folders.kind_of(folder, self._machine.home)
+            if is_apart and self._enters(folder, show(folder), kind):
+                folders_to_walk.append(folder)
         walk = self.walk(*((top, show(top)) for top in folders_to_walk))
         alone = (
             Source("home", show(file), file)
@@ -69,8 +71,8 @@ class Sweep(Walker):
     def _edited_in_environments(self) -> Iterator[Source]:
         """The files that people edit, in the folders that the walk passed over."""
         show = self._machine.show
-        for folder in self._passed_over:
-            for file in environments.edited_files(folder, self._may_look_in):
+        for folder, depth in self._passed_over.items():
+            for file in environments.edited_files(folder, depth, self._may_look_in):
                 if not (self._exclude and self._exclude(show(file))):
                     yield from self._at_edited(file)
 
@@ -88,10 +90,12 @@ class Sweep(Walker):
             return False
         if status.st_dev not in self._devices or _is_placeholder(status):
             return False
+        if not self._is_wanted(folder):
+            return False
         return not (self._exclude and self._exclude(f"{self._machine.show(folder)}/"))
 
     def neighbours(self) -> list[Entry]:
-        """The repositories that were come upon, but for the tree's own."""
+        """The repositories that the sweep found, except the tree's own."""
         return [
             (path, shown)
             for path, shown in self.repositories
@@ -114,7 +118,9 @@ class Sweep(Walker):
         if kind is None:
             return True
         if kind in ("cache", "toolchain"):
-            self._passed_over.append(folder)
+            self._passed_over[folder] = environments.DEPTH_LIMIT
+        elif kind == "installed packages":
+            self._passed_over.setdefault(os.path.dirname(folder), 0)
         # The report speaks of the tree's own history by itself.
         is_own_history = kind == GIT_OBJECTS and os.path.dirname(folder) in self._own_git
         # Making roomscan's cache must not change the next report.
@@ -151,7 +157,7 @@ class Sweep(Walker):
         return source._replace(swept=True, status=status, only_if_text=not is_always_read)
 
     def _status(self, path: str, shown: str) -> os.stat_result | None:
-        """None for what must not be opened."""
+        """The path's status, or None if it is gone or must not be opened."""
         try:
             status = os.lstat(path)
         except (FileNotFoundError, NotADirectoryError):
@@ -212,11 +218,11 @@ def _is_placeholder(status: os.stat_result) -> bool:
 def _hides_all(access_rules: AccessRules, folder: str) -> bool:
     """Whether a whole folder is denied, and nothing in it or round it may be allowed again."""
     for group in access_rules.paths:
-        near = [r for r in group.rules if is_under(folder, r.base) or is_under(r.base, folder)]
-        if not any(rule.allows for rule in near) and any(
-            is_under(folder, rule.base) and rule.pattern in ("", "**") and not rule.but
-            for rule in near
-        ):
+        above = [rule for rule in group.rules if is_under(folder, rule.base)]
+        below = [rule for rule in group.rules if is_under(rule.base, folder)]
+        may_allow = any(rule.allows for rule in (*above, *below))
+        denies_all = any(rule.pattern in ("", "**") and not rule.but for rule in above)
+        if denies_all and not may_allow:
             return True
     return False
 
@@ -231,7 +237,7 @@ def checkouts(tree: str) -> Iterator[str]:
 
 
 def labels(spots: Iterable[BlindSpot]) -> tuple[str, ...]:
-    """By default, what the sweep could not read is only counted."""
+    """The labels under which a default audit counts what the sweep could not read."""
     apart = {"other-file-system": "another file system", "cloud-placeholder": "cloud placeholder"}
     return tuple(apart.get(spot.cause.code, "unreadable at home") for spot in set(spots))
 

@@ -6,6 +6,7 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from roomscan.model import BlindSpot, Zone, because
 from roomscan.room import folders
@@ -23,6 +24,15 @@ _GIT_DATA = (
 )
 
 
+class _Folder(NamedTuple):
+    """One that is still to be walked."""
+
+    path: str
+    prefix: str  # of the shown paths of its entries
+    installed: bool
+    in_git_objects: bool = False
+
+
 class Walker:
     """Yields each file under each of its names, and keeps what it could not or would not enter."""
 
@@ -33,6 +43,7 @@ class Walker:
         exclude: Callable[[str], bool] | None = None,
         packages: bool = True,
     ) -> None:
+        """Without `packages`, installed packages and toolchains are not entered."""
         self._enters_packages = packages
         self._machine = machine
         self._zone = zone
@@ -65,17 +76,11 @@ class Walker:
     ) -> Iterator[Source]:
         """`target` shows the top, if a link leads to it."""
         zone, exclude = self._zone, self._exclude
-        pending = [(top, "" if top_shown == "." else top_shown + "/", installed, False)]
+        pending = [_Folder(top, "" if top_shown == "." else f"{top_shown}/", installed)]
         while pending:
-            folder, prefix, installed, in_objects = pending.pop()
-            if folder in self.walked:
-                continue
-            self.walked.add(folder)
-            entries = self._list(folder, prefix[:-1] or ".")
-            if in_objects:
-                is_git_data = re.compile(_GIT_DATA).fullmatch
-                entries = [entry for entry in entries if not is_git_data(entry.name)]
-            for entry in entries:
+            folder = pending.pop()
+            prefix, installed = folder.prefix, folder.installed
+            for entry in self._entries(folder):
                 shown = prefix + entry.name
                 if exclude and self._is_excluded(entry, shown, exclude):
                     continue
@@ -83,26 +88,41 @@ class Walker:
                     if entry.name == ".git":
                         self.repositories.append((entry.path, shown))
                     source = Source(zone, shown, entry.path, installed)
-                    yield (
-                        source._replace(target=target + shown[len(top_shown) :])
-                        if target
-                        else source
-                    )
+                    if target:
+                        source = source._replace(target=target + shown[len(top_shown) :])
+                    yield source
                 elif entry.is_symlink():
                     self._links.append((entry.path, shown, installed))
                 elif not entry.is_dir(follow_symlinks=False):
                     yield from self._follow(entry.path, shown, installed)
-                elif entry.name == "objects" and folders.is_git_folder(folder):
-                    self.repositories.append((folder, prefix[:-1]))
-                    if self._enters(entry.path, shown, GIT_OBJECTS):
-                        pending.append((entry.path, shown + "/", installed, True))
-                else:
-                    kind = None if installed else folders.kind_of(entry.path, self._machine.home)
-                    if kind in folders.INSTALLED_KINDS:
-                        self.packages.append(entry.path)
-                    if self._enters(entry.path, shown, kind):
-                        is_package = installed or kind in folders.INSTALLED_KINDS
-                        pending.append((entry.path, shown + "/", is_package, in_objects))
+                elif subfolder := self._subfolder(folder, entry, shown):
+                    pending.append(subfolder)
+
+    def _entries(self, folder: _Folder) -> list[os.DirEntry[str]]:
+        """Those that are to be read. There are none if the folder has been walked."""
+        if folder.path in self.walked:
+            return []
+        self.walked.add(folder.path)
+        entries = self._list(folder.path, folder.prefix.removesuffix("/") or ".")
+        if folder.in_git_objects:
+            return [entry for entry in entries if not re.fullmatch(_GIT_DATA, entry.name)]
+        return entries
+
+    def _subfolder(self, parent: _Folder, entry: os.DirEntry[str], shown: str) -> _Folder | None:
+        """None if the walk does not enter it."""
+        installed, in_git_objects = parent.installed, parent.in_git_objects
+        kind: str | None = None
+        if entry.name == "objects" and folders.is_git_folder(parent.path):
+            self.repositories.append((parent.path, parent.prefix.removesuffix("/")))
+            kind, in_git_objects = GIT_OBJECTS, True
+        elif not installed:
+            kind = folders.kind_of(entry.path, self._machine.home)
+        if kind in folders.INSTALLED_KINDS:
+            self.packages.append(entry.path)
+            installed = True
+        if not self._enters(entry.path, shown, kind):
+            return None
+        return _Folder(entry.path, f"{shown}/", installed, in_git_objects)
 
     def _list(self, folder: str, shown: str) -> list[os.DirEntry[str]]:
         try:
@@ -117,7 +137,8 @@ class Walker:
     def _is_excluded(
         self, entry: os.DirEntry[str], shown: str, exclude: Callable[[str], bool]
     ) -> bool:
-        shown += "/" if entry.is_dir(follow_symlinks=False) else ""
+        if entry.is_dir(follow_symlinks=False):
+            shown += "/"
         if exclude(shown):
             self.excluded.append(shown)
             self._left_out.add(entry.path)
@@ -176,7 +197,7 @@ class Walker:
         return walked or file in self._linked_files
 
     def _is_new_name(self, target: str, shown: str, parts: int) -> bool:
-        """Going by the last parts of the two paths."""
+        """Whether no earlier name of `target` ended in the same last `parts` as `shown`."""
         self._names.add((target, *target.split(os.sep)[-parts:]))
         name = (target, *shown.split("/")[-parts:])
         is_new = name not in self._names

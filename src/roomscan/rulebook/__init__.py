@@ -10,9 +10,8 @@ from roomscan.rulebook.errors import RuleError as RuleError
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 # A wheel has the rules inside the package, and a checkout has them at its top.
-FOLDER = next(
-    filter(os.path.isdir, (os.path.join(_PACKAGE, *up, "rules") for up in ([], ["..", ".."])))
-)
+_IN_WHEEL = os.path.join(_PACKAGE, "rules")
+FOLDER = _IN_WHEEL if os.path.isdir(_IN_WHEEL) else os.path.join(_PACKAGE, "..", "..", "rules")
 
 
 @functools.cache

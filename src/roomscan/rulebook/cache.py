@@ -35,6 +35,7 @@ def choose(audited: Iterable[str], destructive: bool) -> None:
 
 
 def kept(name: str, made_from: Iterable[bytes], make: Callable[[], bytes]) -> bytes:
+    """What `make` returns, from the cache if it has an entry that was made from the same."""
     if not _Use.is_on:
         return make()
     parts = (_parser(), *made_from)
@@ -56,5 +57,5 @@ def kept(name: str, made_from: Iterable[bytes], make: Callable[[], bytes]) -> by
 
 @functools.cache
 def _parser() -> bytes:
-    """Another release may parse the same rules differently."""
+    """The parser's source, since another release may parse the same rules differently."""
     return Path(__file__).with_name("parsing.py").read_bytes()

@@ -14,8 +14,9 @@ def entries(files: Mapping[str, bytes], fields: bytes) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for name, text in files.items():
         own = _parse(text, name)
-        for title, entry in own.items() if allowed else ():
-            _validate(entry, allowed, f"{name}.yaml: {title}")
+        if allowed:
+            for title, entry in own.items():
+                _validate(entry, allowed, f"{name}.yaml: {title}")
         if repeated := own.keys() & merged.keys():
             raise RuleError(f"{name}.yaml: `{min(repeated)}` is in another file too")
         merged |= own

@@ -92,7 +92,7 @@ def enclosing_repository(folder: str) -> str | None:
 
 
 def _is_marker(path: str) -> bool:
-    """Git looks past an empty folder, such as a sandbox leaves where it has mounted over one."""
+    """Whether this `.git` makes a repository. An empty folder, as a sandbox leaves, does not."""
     try:
         return bool(os.listdir(path))
     except OSError:
@@ -100,6 +100,8 @@ def _is_marker(path: str) -> bool:
 
 
 class Git:
+    """Runs git in `folder`. A `git` program that lies in `tree` is never used."""
+
     def __init__(self, folder: str, tree: str, hook_env: Mapping[str, str] | None = None) -> None:
         self.folder = folder
         self._tree = tree
@@ -130,8 +132,9 @@ class Git:
         )
 
     def _failure(self, command: str) -> GitError:
-        told = b"" if command == "version" else self.output("version")
-        version = re.match(rb"git version (\d+)\.(\d+)", told)
+        """The error for a command that failed. It names git's age, if that may be the cause."""
+        answer = b"" if command == "version" else self.output("version")
+        version = re.match(rb"git version (\d+)\.(\d+)", answer)
         if version and (number := (int(version[1]), int(version[2]))) < OLDEST:
             return GitError("old-git", "{}.{}".format(*number), "{}.{}".format(*OLDEST))
         return GitError("git-failed", command)
@@ -202,7 +205,7 @@ class Git:
                 process.kill()
 
     def contents(self, ids: Sequence[str]) -> Iterator[Content | None]:
-        """git unpacks the next few while the caller reads one."""
+        """Each blob, or None if it is missing. git unpacks the next few while one is read."""
         with self.lookup() as get:
             for start in range(0, len(ids), _ASKED_AT_ONCE):
                 for content in get(ids[start : start + _ASKED_AT_ONCE]):

@@ -80,7 +80,7 @@ class Rereadable:
 
     @property
     def rest(self) -> IO[bytes] | None:
-        # As an attribute this would be a cycle, which the command never collects.
+        """The stream to read. As an attribute it would be a cycle, which is never collected."""
         is_kept = self._stream and not is_on_disk(self._stream)
         return cast("IO[bytes]", self) if is_kept else self._stream
 
@@ -94,6 +94,7 @@ class Rereadable:
         return block
 
     def again(self) -> bytes | None:
+        """The whole content, or None if it is over the limit."""
         if self._stream and is_on_disk(self._stream):
             self._left -= self._stream.seek(0, io.SEEK_END) - len(self._head)
             self._stream.seek(len(self._head))
@@ -110,7 +111,7 @@ def is_on_disk(stream: IO[bytes]) -> bool:
 
 
 def rewound(stream: IO[bytes] | None, position: int) -> IO[bytes] | None:
-    """None if the stream cannot go back."""
+    """The stream at `position`, or None if it cannot go back."""
     if stream is None or not is_on_disk(stream):
         return None
     stream.seek(position)

@@ -9,7 +9,7 @@ from roomscan.system.git import Git, GitError, enclosing_repository
 
 
 def tracked(files: Iterable[str], tree: str) -> set[str]:
-    """Where git cannot tell, all of them: such a file is never hidden."""
+    """Those that git tracks. A file in doubt counts as tracked, so that it is never hidden."""
     result = set()
     for top, own in _by_repository(files).items():
         try:
@@ -21,7 +21,7 @@ def tracked(files: Iterable[str], tree: str) -> set[str]:
 
 
 def ignored(files: Iterable[str], tree: str) -> set[str]:
-    """A tracked file is not ignored, whatever it matches. Nor is one in doubt, as with no git."""
+    """Those that git ignores. A tracked file is never one, nor is any file if git fails."""
     result: set[str] = set()
     for top, own in _by_repository(files).items():
         with contextlib.suppress(GitError):

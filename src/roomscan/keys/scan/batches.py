@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 from roomscan.keys.scan import windows
 from roomscan.keys.scan.digging import FileDigger, head_of
 from roomscan.keys.scan.scanned import Scanned
+from roomscan.keys.scan.searching import large_possible_store
 from roomscan.keys.scan.stretches import Span, Stretch
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
@@ -144,16 +145,24 @@ class BatchReader:
     def _learning(self, source: Source, status: os.stat_result | None) -> Iterator[None]:
         """Learn the source, if reading it leads to nothing but counts."""
         digger, sizes = self._digger, self._sizes[source.zone]
-        results, databases = digger.results(), digger.databases_without_log
-        counted, skipped = len(sizes), len(digger.skipped)
+        leads, databases = digger.leads(), digger.databases_without_log
+        counted, skipped, spots = len(sizes), len(digger.skipped), len(digger.blind_spots)
         yield
         is_counted = len(sizes) > counted
         has_changed = is_counted and status is not None and sizes[-1] != status.st_size
-        if digger.results() == results and not has_changed:
-            is_database = digger.databases_without_log > databases
-            self._learn(
-                source, status, Outcome(is_counted, (*digger.skipped[skipped:],), is_database)
-            )
+        new_spots = digger.blind_spots[spots:]
+        # One blind spot is remembered, since it falls on the files that cost most to read.
+        if new_spots and (status is None or new_spots != [large_possible_store(source.path)]):
+            return
+        if has_changed or digger.leads() > leads:
+            return
+        outcome = Outcome(
+            is_counted=is_counted,
+            skipped=tuple(digger.skipped[skipped:]),
+            is_database=digger.databases_without_log > databases,
+            is_possible_store=bool(new_spots),
+        )
+        self._learn(source, status, outcome)
 
     def _learn(self, source: Source, status: os.stat_result | None, outcome: Outcome) -> None:
         if self._memory and (digest := self._memory.digest_to_learn(source, status)):

@@ -17,8 +17,9 @@ from roomscan.system.files import WHOLE_FILE_LIMIT, cause_of
 from roomscan.system.streams import Budget, LimitError
 
 PLACES_PER_ARCHIVE = 200_000
-_GLUED_PREFIX = 16
-_CHANCE = 4096  # random bytes that begin like a packed format fail before they unpack to this
+_GLUED_PREFIX = 16  # tells a value in a raw page, where its end may run into the next one
+# Random bytes that begin like a packed format fail before they unpack to this size.
+_UNLIKELY_BY_CHANCE = 4096
 
 
 class _Origin(enum.Enum):
@@ -38,7 +39,7 @@ def head_of(source: Source, stream: IO[bytes]) -> tuple[bytes, IO[bytes] | None]
 
 
 class FileDigger:
-    """Collects what it finds."""
+    """Examines files, and adds what it finds to `seen`, `blind_spots` and `skipped`."""
 
     def __init__(self, search: WindowSearch, surroundings: Surroundings) -> None:
         self._content = ContentSearch(search, surroundings)
@@ -50,9 +51,9 @@ class FileDigger:
         self.databases_without_log = 0
         self._logs_read = 0
 
-    def results(self) -> int:
-        """A number that grows with each file that must be read again in the next audit."""
-        return len(self.blind_spots) + self._content.leads + self._logs_read
+    def leads(self) -> int:
+        """A count that grows whenever a file's result may rest on more than its bytes."""
+        return self._content.leads + self._logs_read
 
     def examine(
         self, source: Source, head: bytes, rest: IO[bytes] | None = None, size: int = 0
@@ -78,28 +79,37 @@ class FileDigger:
             raise LimitError("too-many-places", PLACES_PER_ARCHIVE)
         kind = content.kind_of(head, source.path if origin is _Origin.FILE else "")
         if kind in content.OPAQUE_KINDS or (kind is None and (rest or b"\0" in head)):
+            # A zip is known by its end, and may lie behind a script, a program or an image.
             if rest and content.may_be_script_and_zip(head) and not streams.is_on_disk(rest):
                 head, rest = streams.whole(head, rest), None
             if content.ends_as_zip(streams.tail(head, rest, content.ZIP_TAIL)):
                 kind = "zip"
-        if kind in ("zlib", "git objects") and (spot := blobs.packed_history(source.path, kind)):
-            self.blind_spots.append(spot)
-        closed = content.CLOSED_IN_PACKAGES if source.installed else content.CLOSED_KINDS
         if kind is None:
             self._search(source, head, rest, depth, origin)
-        elif kind in content.OPAQUE_KINDS:
+            return True
+        if kind in ("zlib", "git objects") and (spot := blobs.packed_history(source.path, kind)):
+            self.blind_spots.append(spot)
+        return self._examine_as(kind, source, head, rest, depth, origin)
+
+    def _examine_as(
+        self,
+        kind: str,
+        source: Source,
+        head: bytes,
+        rest: IO[bytes] | None,
+        depth: int,
+        origin: _Origin,
+    ) -> bool:
+        """Whether content of a known format was read."""
+        closed = content.CLOSED_IN_PACKAGES if source.installed else content.CLOSED_KINDS
+        if kind in content.OPAQUE_KINDS:
             return self._search_opaque(kind, source, head, rest)
-        elif kind in closed or kind in content.VAULT_KINDS:
-            counted = len(self.skipped)
-            # What such a file holds uncompressed is plain bytes.
-            self._search(source, head, rest, depth, _Origin.DUG)
-            if kind in content.VAULT_KINDS and not source.installed:
-                raise UnreadableError("vault", kind)
-            self.skipped[counted:] = [kind]  # once, though its armour was decoded too
+        if kind in closed or kind in content.VAULT_KINDS:
+            self._search_closed(kind, source, head, rest, depth)
             return False
-        elif kind == "git objects":
+        if kind == "git objects":
             return False
-        elif kind in content.KEY_KINDS:
+        if kind in content.KEY_KINDS:
             self._content.search_keystore(source, kind, streams.whole(head, rest))
         elif kind == "pdf":
             self._search_pdf(source, head, rest, depth)
@@ -108,6 +118,17 @@ class FileDigger:
         else:
             return self._unpack(kind, source, head, rest, depth, origin)
         return True
+
+    def _search_closed(
+        self, kind: str, source: Source, head: bytes, rest: IO[bytes] | None, depth: int
+    ) -> None:
+        """A format that is not unpacked may still hold plain bytes, so those are searched."""
+        skipped_before = len(self.skipped)
+        self._search(source, head, rest, depth, _Origin.DUG)
+        if kind in content.VAULT_KINDS and not source.installed:
+            raise UnreadableError("vault", kind)
+        # The file is counted once, even if the search decoded its armour and counted that too.
+        self.skipped[skipped_before:] = [kind]
 
     def _search(
         self, source: Source, head: bytes, rest: IO[bytes] | None, depth: int, origin: _Origin
@@ -236,7 +257,10 @@ class FileDigger:
         except UnreadableError as error:
             # Any long text has a `H4sI` somewhere, so only what comes out tells a real gzip.
             size = self._budget.spent - spent if content.kind_of(data) == "gzip" else len(data)
-            if size >= _CHANCE or error.cause.code not in ("damaged", "damaged-database"):
+            if size >= _UNLIKELY_BY_CHANCE or error.cause.code not in (
+                "damaged",
+                "damaged-database",
+            ):
                 cause = because("in-encoded-content", error.cause)
                 self.blind_spots.append(BlindSpot(source.path, cause))
 

@@ -14,6 +14,7 @@ from roomscan.keys.scan.batches import LARGE, BatchReader, BatchResult
 from roomscan.keys.scan.cache import Cache
 from roomscan.keys.scan.digging import head_of
 from roomscan.keys.scan.scanned import Scanned, joined
+from roomscan.keys.scan.searching import large_possible_store
 from roomscan.keys.scan.windows import WindowSearch
 from roomscan.keys.scan.workers import SharedJobs
 from roomscan.room.memory import Learnt, Memory, Outcome, Recalled
@@ -73,7 +74,8 @@ def _place(source: Source) -> tuple[str, ...]:
 def _take_recalled(memory: Memory) -> Scanned:
     recalled, memory.recalled = memory.recalled, Recalled()
     counts = tuple((zone, files, recalled.sizes[zone]) for zone, files in recalled.files.items())
-    return Scanned(skipped=tuple(recalled.skipped), counts=counts)
+    spots = tuple(map(large_possible_store, recalled.possible_stores))
+    return Scanned(blind_spots=spots, skipped=tuple(recalled.skipped), counts=counts)
 
 
 def _read_in_rounds(scanner: Scanner, sources: Iterable[Source]) -> list[BatchResult]:
@@ -194,7 +196,8 @@ def _of_whole_file(spans: list[Learnt]) -> tuple[Outcome, bytes] | None:
         return None
     outcomes = [outcome for learnt in spans for outcome in learnt]
     skipped = tuple(label for outcome in outcomes for label in outcome.skipped)
-    return outcomes[0]._replace(skipped=skipped), digests.pop()
+    is_possible_store = any(outcome.is_possible_store for outcome in outcomes)
+    return outcomes[0]._replace(skipped=skipped, is_possible_store=is_possible_store), digests.pop()
 
 
 def _size(source: Source) -> int:

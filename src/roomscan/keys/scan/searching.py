@@ -33,6 +33,26 @@ class Parsed(NamedTuple):
     claimed: set[str]  # values that the store has accounted for
 
 
+class _WatchedDocument(Document):
+    """Notes whether its parser has asked for the rest of the room."""
+
+    has_used_room = False
+
+    @property
+    def room(self) -> Surroundings:
+        self.has_used_room = True
+        return self._room
+
+    @room.setter
+    def room(self, room: Surroundings) -> None:
+        self._room = room
+
+
+def large_possible_store(path: str) -> BlindSpot:
+    """The blind spot for a file that mentions a store, and is too large to be parsed as one."""
+    return BlindSpot(path, because("large-possible-store", WHOLE_FILE_LIMIT >> 20))
+
+
 class ContentSearch:
     """Adds what it finds to `seen` and `blind_spots`."""
 
@@ -42,8 +62,8 @@ class ContentSearch:
         self._bare_keys = BareKeys(surroundings.machine)
         self.seen: list[Seen] = []
         self.blind_spots: list[BlindSpot] = []
-        # Counts each find, even one that is later dropped, and each use of a store's parser.
-        # What comes of those can depend on other files, the environment or the clock.
+        # Counts each find, even one that is later dropped, and each parse that may have used more
+        # than the bytes. What comes of those can depend on other files, variables or the clock.
         self.leads = 0
 
     def search(
@@ -61,8 +81,7 @@ class ContentSearch:
                 if data := whole.again():
                     parsed = self._parse(source, data, sorted(notes.stores), strict=False)
                 elif not source.installed:
-                    cause = because("large-possible-store", WHOLE_FILE_LIMIT >> 20)
-                    self.blind_spots.append(BlindSpot(source.path, cause))
+                    self.blind_spots.append(large_possible_store(source.path))
         finally:
             self._prefer(source, parsed, first)
         if is_file:
@@ -73,10 +92,10 @@ class ContentSearch:
 
     def search_for_shapes(self, source: Source, head: bytes, rest: IO[bytes] | None = None) -> None:
         """For bytes that nobody wrote as text, where a name beside a value is chance."""
-        if not strings.is_bytecode(head):
+        if strings.is_bytecode(head):
+            finds = self._shapes_in_bytecode(streams.whole(head, rest))
+        else:
             finds = self._shapes(head, rest)
-        elif finds := self._shapes(head := streams.whole(head, rest), None):
-            finds = self._shapes(strings.separated(head), None)
         self.leads += len(finds)
         # The source file's own find may be quieted, excluded or accepted, and stands for this one.
         code = strings.source_code(source) if finds else b""
@@ -90,12 +109,20 @@ class ContentSearch:
 
         self.leads += 1
         self.search_for_shapes(source, data)
-        for found, is_told in keystores.keys_in(kind, data, self._surroundings.machine.now):
-            self._keep(source, [found] if is_told else self._bare_keys.weigh([found], source, data))
+        for found, is_weighed in keystores.keys_in(kind, data, self._surroundings.machine.now):
+            self._keep(
+                source, [found] if is_weighed else self._bare_keys.weigh([found], source, data)
+            )
 
     def _shapes(self, head: bytes, rest: IO[bytes] | None) -> list[Found]:
         finds = self._windows.search(_AS_CODE, head, rest, Notes.unshared())
         return [found for found in finds if found.evidence < Evidence.NAME]
+
+    def _shapes_in_bytecode(self, program: bytes) -> list[Found]:
+        """Separating the strings is slow, so it is done only where there is a find."""
+        if not self._shapes(program, None):
+            return []
+        return self._shapes(strings.separated(program), None)
 
     def _keep(self, source: Source, finds: Iterable[Found]) -> None:
         lines: dict[object, set[int | None]] = defaultdict(set)
@@ -120,14 +147,16 @@ class ContentSearch:
         """`strict` makes a failure a blind spot: the file's place or name says what it is."""
         parsed = Parsed([], set())
         for store in stores:
-            self.leads += 1
-            document = Document(store, source, data, self._surroundings)
+            document = _WatchedDocument(store, source, data, self._surroundings)
             entries: list[Found] = []
             try:
                 entries.extend(itertools.islice(catalog.parse(document), KEYS_PER_FILE + 1))
             except Exception as error:  # any parser may fail in any way on a stranger's file
                 if strict:
                     self.blind_spots.append(BlindSpot(source.path, catalog.failure(store, error)))
+            # Logs and transcripts often mention a store, and fail to parse as one at once.
+            if entries or strict or document.has_used_room:
+                self.leads += 1
             if len(entries) > KEYS_PER_FILE:
                 self.blind_spots.append(
                     BlindSpot(source.path, because("too-many-keys", KEYS_PER_FILE))

@@ -5,7 +5,7 @@ import codecs
 import functools
 import itertools
 from collections.abc import Container, Iterator, Sequence
-from typing import IO, Literal, NamedTuple
+from typing import IO, NamedTuple
 
 from roomscan.keys.detect import decoding, escapes, passes
 from roomscan.keys.detect.first_pass import HITS_PER_WINDOW, FirstPass, outermost
@@ -50,7 +50,10 @@ def _narrow(data: bytes, width: int) -> bytes:
 
 
 def _is_wide(found: Found, narrow: bytes, data: bytes) -> bool:
-    """With their NULs gone, a program's plain strings run together, and may look like a token."""
+    """Whether a find really lies in wide text.
+
+    With their NULs gone, a program's plain strings run together, and may look like a token.
+    """
     offset = found.position.offset or 0
     start = narrow[offset : offset + _SHORTEST_WIDE]
     if not start.translate(None, b"_-.").isalnum():
@@ -70,6 +73,8 @@ def can_sift(source: Source, data: bytes) -> bool:
 
 
 class WindowSearch:
+    """The detectors of one audit. Safe to share between threads."""
+
     def __init__(self, extra: Sequence[Probe] = (), sought: Sought = _NOTHING_MORE) -> None:
         """`sought` has the values and names that the `extra` probes look for."""
         self.sought = sought
@@ -89,35 +94,28 @@ class WindowSearch:
     def search(
         self, source: Source, data: bytes, rest: IO[bytes] | None, notes: Notes
     ) -> Iterator[Found]:
-        first_passes = self._for_code
-        if source.zone == "env" or is_settings(source.path, source.installed):
-            kind: Literal["prose", "settings"] = "prose" if is_prose(source) else "settings"
-            first_passes = [*first_passes, passes.further(kind)]
+        """Every find in `data` and then `rest`, with its line."""
+        first_passes = self._first_passes(source)
         head = data[:_HEADING]
         line_end = b"\n" if b"\n" in data or b"\0" in data else b"\r"
-        lines_before: int | None = None
-        columns_before = 0
+        lines = _LineCount(rest, line_end)
         for piece in _pieces(data, rest, line_end):
-            for window, heading, after, until in _views(source, piece, head, notes):
-                finds, flooded = _search_window(first_passes, window, after, until)
-                if window.binary and window.data is not piece.data:
-                    finds = [found for found in finds if _is_wide(found, window.data, piece.data)]
-                if is_table(source.path):
-                    rows = tables.continued(window, heading.replace(b"\r", b"\n"))
-                    finds += (row for row in rows if after <= (row.position.offset or 0) < until)
+            for view in _views(source, piece, head, notes):
+                finds, is_flooded = _search_view(first_passes, view, piece)
                 if finds:
-                    # Counting lines costs half as much as the search, so it waits for a find.
-                    if lines_before is None and isinstance(rest, Stretch):
-                        lines_before, columns_before = rest.count_before(line_end, piece.offset)
-                    # Only text that is read as it is has been counted in characters.
-                    columns = columns_before if window.data is piece.data else 0
-                    yield from locate(window.data, outermost(finds), lines_before or 0, columns)
-                if flooded:
+                    lines_before, columns_before = lines.before(piece)
+                    if view.window.data is not piece.data:
+                        columns_before = 0  # wide text has not been counted in characters
+                    data_searched = view.window.data
+                    yield from locate(data_searched, outermost(finds), lines_before, columns_before)
+                if is_flooded:
                     raise UnreadableError("flooded", HITS_PER_WINDOW)
-            if not piece.is_last and (lines_before is not None or not isinstance(rest, Stretch)):
-                passed = piece.data[: max(0, piece.stop - MARGIN)]
-                lines_before = (lines_before or 0) + passed.count(b"\n")
-                columns_before = columns_after(passed, columns_before)
+            lines.move_past(piece)
+
+    def _first_passes(self, source: Source) -> list[FirstPass]:
+        if source.zone == "env" or is_settings(source.path, source.installed):
+            return [*self._for_code, passes.further("prose" if is_prose(source) else "settings")]
+        return self._for_code
 
 
 class _Piece(NamedTuple):
@@ -130,6 +128,39 @@ class _Piece(NamedTuple):
     is_last: bool
 
 
+class _View(NamedTuple):
+    """A piece as it is, or the wide text in it as single bytes."""
+
+    window: Window
+    file_head: bytes  # the file's first bytes, in the same form
+    after: int  # with `until`, the part of the window that is not a neighbour's
+    until: int
+
+
+class _LineCount:
+    """Counting lines costs half as much as the search, so in a file on disk it waits for a find."""
+
+    def __init__(self, rest: IO[bytes] | None, line_end: bytes) -> None:
+        self._waiting_file = rest if isinstance(rest, Stretch) else None
+        self._line_end = line_end
+        self._lines = self._columns = 0
+
+    def before(self, piece: _Piece) -> tuple[int, int]:
+        """The lines before a piece, and the characters before it in its first line."""
+        if self._waiting_file:
+            self._lines, self._columns = self._waiting_file.count_before(
+                self._line_end, piece.offset
+            )
+            self._waiting_file = None
+        return self._lines, self._columns
+
+    def move_past(self, piece: _Piece) -> None:
+        if not (piece.is_last or self._waiting_file):
+            passed = piece.data[: max(0, piece.stop - MARGIN)]
+            self._lines += passed.count(b"\n")
+            self._columns = columns_after(passed, self._columns)
+
+
 def _pieces(data: bytes, rest: IO[bytes] | None, line_end: bytes) -> Iterator[_Piece]:
     first, last = rest.span if isinstance(rest, Stretch) else (0, None)
     offset = max(0, first - MARGIN)
@@ -138,7 +169,8 @@ def _pieces(data: bytes, rest: IO[bytes] | None, line_end: bytes) -> Iterator[_P
         data = rest.read(CHUNK)
     start = first - offset
     while True:
-        data = data.replace(b"\r", b"\n") if line_end == b"\r" else data
+        if line_end == b"\r":
+            data = data.replace(b"\r", b"\n")
         if last is not None and offset + len(data) >= last + MARGIN:
             yield _Piece(data[: last + MARGIN - offset], offset, start, last - offset, True)
             return
@@ -151,19 +183,33 @@ def _pieces(data: bytes, rest: IO[bytes] | None, line_end: bytes) -> Iterator[_P
         data, offset, start = data[keep:] + block, offset + keep, stop - keep
 
 
-def _views(
-    source: Source, piece: _Piece, head: bytes, notes: Notes
-) -> Iterator[tuple[Window, bytes, int, int]]:
-    """The piece as it is, and any wide text in it; each with its file's head and its own part."""
+def _views(source: Source, piece: _Piece, head: bytes, notes: Notes) -> Iterator[_View]:
     data = piece.data
-    binary = b"\0" in data
-    yield Window(source, data, notes, binary), head, piece.start, piece.stop
-    for width in _text_widths(data) if binary else ():
+    is_binary = b"\0" in data
+    yield _View(Window(source, data, notes, is_binary), head, piece.start, piece.stop)
+    if not is_binary:
+        return
+    for width in _text_widths(data):
         narrow = _narrow(data, width)
         after = len(_narrow(data[: piece.start], width))
         until = len(narrow if piece.stop == len(data) else _narrow(data[: piece.stop], width))
-        touching = len(narrow) * width > 1.1 * len(data)  # other bytes lie among the text
-        yield Window(source, narrow, notes, touching), _narrow(head, width), after, until
+        has_other_bytes = len(narrow) * width > 1.1 * len(data)
+        window = Window(source, narrow, notes, binary=has_other_bytes)
+        yield _View(window, _narrow(head, width), after, until)
+
+
+def _search_view(
+    first_passes: list[FirstPass], view: _View, piece: _Piece
+) -> tuple[list[Found], bool]:
+    """The finds, and whether there were too many hits to look at them all."""
+    window, head, after, until = view
+    finds, is_flooded = _search_window(first_passes, window, after, until)
+    if window.binary and window.data is not piece.data:
+        finds = [found for found in finds if _is_wide(found, window.data, piece.data)]
+    if is_table(window.source.path):
+        rows = tables.continued(window, head.replace(b"\r", b"\n"))
+        finds += (row for row in rows if after <= (row.position.offset or 0) < until)
+    return finds, is_flooded
 
 
 def _search_window(

@@ -22,12 +22,16 @@ class WorkerError(Exception):
 
 
 def available() -> int:
+    """How many workers this machine is worth."""
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(cores or 1, _MOST_PROCESSES)
 
 
 def _may_fork() -> bool:
-    """A lock that another thread holds would stay held in the child. Only Linux lists them all."""
+    """Whether this is the only thread: another's lock would stay held in a child.
+
+    Only Linux lists a process's threads, with those that libraries have started.
+    """
     try:
         return len(os.listdir("/proc/self/task")) == 1
     except OSError:
@@ -50,10 +54,13 @@ class SharedJobs(contextlib.ExitStack, Generic[Job, Result]):
             pipe.write(b"".join(number.to_bytes(_TICKET_SIZE) for number in range(count)))
         self._helpers: list[Callable[[], dict[int, Result]]] = []
         workers = min(workers, len(jobs))
-        start = self._fork if workers > 1 and _may_fork() else self._start_thread
+        if workers > 1 and _may_fork():
+            start = self._fork
+        else:
+            start, workers = self._start_thread, min(workers, _MOST_THREADS)
         # With no room for another process, those that there are do all the work.
         with contextlib.suppress(OSError, RuntimeError):
-            for _ in range((workers if start == self._fork else min(workers, _MOST_THREADS)) - 1):
+            for _ in range(workers - 1):
                 self._helpers.append(start())
 
     def results(self, tick: Callable[[int], None]) -> list[Result]:
@@ -87,7 +94,7 @@ class SharedJobs(contextlib.ExitStack, Generic[Job, Result]):
         pipe = self.enter_context(open(outlet, "rb"))  # noqa: SIM115
         with open(inlet, "wb") as answer:
             child = os.fork()
-            if not child:
+            if child == 0:
                 try:
                     pipe.close()
                     gc.freeze()  # the caller's garbage is not the child's to finalise
