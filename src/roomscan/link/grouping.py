@@ -90,14 +90,21 @@ def _grouped(sightings: Sequence[Sighting], chosen: Sequence[int]) -> list[list[
         # A key's session token or id, seen on its own, is a location of that key.
         if digest in owners and not any(s.identity or s.key.profile or s.key.host for s in same):
             groups.join([owners[digest], *indexes])
-        elif len(same) == 1 or any(s.evidence is Evidence.SHAPE or s.identity for s in same):
-            groups.join(indexes)
         else:
-            may_be_chance = same[0].common and not any(s.of_grant for s in same)
-            for related in _by_place(indexes, same) if may_be_chance else [indexes]:
-                for uses in _by_use(related, [sightings[index] for index in related]):
-                    groups.join(uses)
+            for members in _keys_with_one_value(indexes, sightings):
+                groups.join(members)
     return groups.of(chosen)
+
+
+def _keys_with_one_value(indexes: list[int], sightings: Sequence[Sighting]) -> Iterator[list[int]]:
+    """Sightings of one value, parted into keys. A token is one key; a password may be several."""
+    same = [sightings[index] for index in indexes]
+    if len(same) == 1 or any(each.evidence is Evidence.SHAPE or each.identity for each in same):
+        yield indexes
+        return
+    may_be_chance = same[0].common and not any(each.of_grant for each in same)
+    for related in _by_place(indexes, same) if may_be_chance else [indexes]:
+        yield from _by_use(related, [sightings[index] for index in related])
 
 
 def _by_place(indexes: list[int], sightings: list[Sighting]) -> Iterable[list[int]]:
