@@ -225,3 +225,19 @@ def test_a_variable_gets_the_address_in_a_related_one(room):
         ("sure", "api.corp.test"),
         ("local", None),
     }
+
+
+def test_a_password_among_the_values_of_a_table_heads_no_column(room):
+    rows = ["id,text", "name,Name", "mail,Mail", "password,Kodeord", "next,Fortsat9", "back,Retur"]
+    room.write("texts.csv", "\n".join(rows))
+    assert room.audit().keys == ()
+
+
+def test_a_row_with_many_commas_hides_no_other_row(room):
+    room.write("logins.csv", room.mint("app,password\na,{{alnum:16}}\nb,,see,the,other,list\n"))
+    assert len(room.audit().keys) == 1
+
+
+def test_a_url_after_the_password_gives_its_host(room):
+    room.write("logins.csv", room.mint("password,user,url\n{{alnum:16}},ann,https://a.test\n"))
+    assert [(key.host, key.principal) for key in room.audit().keys] == [("a.test", "ann")]

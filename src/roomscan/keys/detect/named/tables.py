@@ -38,19 +38,29 @@ def is_heading(window: Window, name: Name) -> bool:
 def _heading_row(head: bytes) -> re.Match[bytes] | None:
     """The row that names a column of secrets. Titles, notes and group headings may be above it."""
     rows = list(itertools.islice(_LINE().finditer(head), _MOST_ROWS_ABOVE))
-    cells = [_titles(row[0].decode("utf-8-sig", "replace")) for row in rows]
-    filled = [sum(map(bool, row)) for row in cells]
-    # A title or a note fills few cells, even where a spreadsheet has padded it with empty ones.
-    headings = [
-        at
-        for at, row in enumerate(cells)
-        if filled[at] * 2 > max(filled) and any(map(_holds_secrets, row))
-    ]
-    if not headings:
-        return None
-    first = headings[0]
-    spans_columns = first + 1 in headings and filled[first] < filled[first + 1]
-    return rows[first + 1] if spans_columns else rows[first]
+    cells = [set(_titles(row[0].decode("utf-8-sig", "replace"))) - {""} for row in rows]
+    headings = [at for at in range(len(rows)) if _may_be_heading(cells, at)]
+    # A title or a group heading may name a secret too, and fills fewer cells.
+    return rows[max(headings, key=lambda at: len(cells[at]))] if headings else None
+
+
+def _may_be_heading(rows: list[set[str]], at: int) -> bool:
+    """`rows` holds the different cells of each row."""
+    row = rows[at]
+    if not any(map(_holds_secrets, row)):
+        return False
+    if len(row) == 1:
+        is_only_column = all(len(other) <= 1 for other in rows)
+        return is_only_column or row <= listed("password")
+    if any(_plain_title(cell) in listed("users") for cell in row):
+        return True
+    # Well below a row that is as full, `password` is a value in some other table.
+    return all(len(above) < len(row) for above in rows[: max(0, at - 1)])
+
+
+def _plain_title(title: str) -> str:
+    """`username`, for `login_username` and `User Name` alike."""
+    return "".join(services.words(title)).removeprefix("login") or "login"
 
 
 def _delimiter(heading: str) -> str:
@@ -129,21 +139,27 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _with_login(found: Found, row: dict[str, str], secret: str) -> Found:
-    # A comma in an unquoted password spills the rest of it into the columns after it.
-    earlier: dict[str, str] = {}
-    for title, cell in row.items():
-        if cell == secret:
-            break
-        earlier["".join(services.words(title)).removeprefix("login") or "login"] = cell
-    users = [cell for title, cell in earlier.items() if title in listed("users")]
-    hosts = [
-        address[1]
-        for title, cell in earlier.items()
-        if (title in listed("hosts") or title in ("url", "uri", "website"))
-        and (address := _URL_HOST().fullmatch(cell))
-        and secret not in cell
-    ]
+    cells = [(_plain_title(title), cell) for title, cell in row.items()]
+    # A comma in an unquoted password spills the rest of it into the columns after it. Those are
+    # shown only as far as the last that holds the address which its title promises.
+    last = max(
+        (at for at, (title, cell) in enumerate(cells) if cell == secret or _url_host(title, cell)),
+        default=0,
+    )
+    shown = [(title, cell) for title, cell in cells[: last + 1] if secret not in cell]
+    users = [cell for title, cell in shown if title in listed("users")]
+    hosts = [host for title, cell in shown if (host := _host(title, cell))]
     if len(hosts) == 1:
         service = services.of_host(hosts[0], found.service).service
         found = found._replace(service=service, host=hosts[0])
     return found._replace(principal=neighbours.shown_user(users[0], secret) if users else None)
+
+
+def _host(title: str, cell: str) -> str | None:
+    is_for_address = title in listed("hosts") or title in ("url", "uri", "website")
+    address = _URL_HOST().fullmatch(cell) if is_for_address else None
+    return address[1] if address else None
+
+
+def _url_host(title: str, cell: str) -> str | None:
+    return _host(title, cell) if "://" in cell else None
