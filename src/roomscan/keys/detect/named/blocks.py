@@ -1,5 +1,6 @@
 """The structure round a setting, read from indentation and brackets in any format."""
 
+import codecs
 import itertools
 from collections.abc import Iterable, Iterator
 
@@ -12,8 +13,8 @@ _LONGEST_HEADING = 120
 _BRACKET = pattern(rb"[{}()<>\n]")
 _BRACE = pattern(rb"[{}]")
 _BEFORE_NAME = (b"", b"export", b"define('", b"define(", b"ENV")
-_SECTION = pattern(rb"(?:\xef\xbb\xbf)?\[+([^\]\n]{1,100})\]+\s*")
-_PARENT = pattern(rb"""(?:\xef\xbb\xbf)?["':]?([\w.-]{1,100})["']?(?::| ?=> ?\[)(?: &\w+| #.*)?""")
+_SECTION = pattern(rb"\n\[+([^\]\n]{1,100})\]+[ \t]*[\r\n#;]")
+_PARENT = pattern(rb"""["':]?([\w.-]{1,100})["']?(?::| ?=> ?\[)(?: &\w+| #.*)?""")
 _BEFORE_BRACE = pattern(rb"""(?<![\w.-])([\w.-]++)["']?\s{0,8}(?:=>|[:=])?\s{0,8}\Z""")
 _COMMENT = pattern(rb"\s*(?:#|//|;|\*)")
 
@@ -55,11 +56,14 @@ def _siblings(lines: Iterable[bytes], depth: int, upward: bool) -> Iterator[byte
             yield line
 
 
-def headings(data: bytes, position: int) -> list[str]:
+def headings(data: bytes, position: int) -> tuple[str, ...]:
     """The names of the sections, maps and objects that hold a position, the innermost first."""
-    above = data[max(0, position - _REACH) : position]
+    above = data[max(0, position - _REACH) : position].removeprefix(codecs.BOM_UTF8)
+    above = b"\n" + above.rpartition(b"\n---")[2]
     found = [*_open_braces(above), *_parents_by_indentation(above)]
-    return [name.decode(errors="replace") for name in found]
+    if section := _SECTION().match(above, max(0, above.rfind(b"\n["))):
+        found.append(section[1])
+    return tuple(name.decode(errors="replace") for name in found)
 
 
 def _open_braces(above: bytes) -> Iterator[bytes]:
@@ -76,16 +80,13 @@ def _open_braces(above: bytes) -> Iterator[bytes]:
 
 
 def _parents_by_indentation(above: bytes) -> Iterator[bytes]:
-    """YAML's parents, and last an INI or TOML section."""
-    *lines, own = above.split(b"\n")
-    depth = _indent(own)
-    for line in reversed(lines):
-        if line.startswith(b"---"):
-            return
-        if line.startswith((b"[", b"\xef")) and (section := _SECTION().fullmatch(line)):
-            yield section[1]
-            return
-        if depth and (text := line.strip()) and _indent(line) < depth and text[0] not in b"#;":
+    end = above.rfind(b"\n")
+    depth = _indent(above[end + 1 :])
+    while depth and end > 0:
+        start = above.rfind(b"\n", 0, end)
+        line, end = above[start + 1 : end], start
+        text = line.strip()
+        if text and _indent(line) < depth and not text.startswith((b"#", b";")):
             depth = _indent(line)
             if parent := _PARENT().fullmatch(text.removeprefix(b"- ")):
                 yield parent[1]

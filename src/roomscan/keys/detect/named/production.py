@@ -1,5 +1,6 @@
 """Whether the text round a key says that it is for a deployed system."""
 
+import bisect
 import functools
 import re
 
@@ -8,6 +9,7 @@ from roomscan.keys.detect.named import blocks
 from roomscan.rulebook import listed
 
 _REACH = 8192
+_MOST_SIGNS = 8  # on each side of a key
 
 # A cloud's SQL proxy listens on loopback, and the database behind it does not.
 _PROXY = rb"cloud[_-]?sql|alloydb[_-]auth[_-]proxy"
@@ -36,11 +38,16 @@ def is_near(data: bytes, offset: int) -> bool:
     data, offset = data[start : start + 3 * _REACH], offset - start
     if not _mentions_production(data) or blocks.is_commented(data, offset):
         return False
-    if any(map(is_named_in, blocks.headings(data, offset))):
+    if any(map(is_named_in, _headings(data, offset))):
         return True
-    return any(
-        _applies(data, sign, offset) for sign in _signs(data) if abs(sign.start() - offset) < _REACH
-    )
+    signs = _signs(data)
+    middle = bisect.bisect_left(signs, offset, key=re.Match.start)
+    nearest = signs[max(0, middle - _MOST_SIGNS) : middle + _MOST_SIGNS]
+    return any(_applies(data, sign, offset) for sign in nearest)
+
+
+# Keys that lie close together ask about the same signs.
+_headings = functools.lru_cache(maxsize=4 * _MOST_SIGNS)(blocks.headings)
 
 
 @functools.lru_cache(maxsize=1)
@@ -63,14 +70,13 @@ def _signs(data: bytes) -> list[re.Match[bytes]]:
 def _applies(data: bytes, sign: re.Match[bytes], offset: int) -> bool:
     """Whether a sign is about the key at an offset, and not about another part of the file."""
     first, last = sorted((sign.start(), offset))
-    between = data[first:last]
-    if b"\n---" in between:
+    if last - first > _REACH or data.find(b"\n---", first, last) >= 0:
         return False
     if not sign["value"] or sign[0].startswith(b"namespace"):
         return True  # it holds for the whole document
     # Any other setting holds within its own section, map or container.
-    own = blocks.headings(data, sign.start())
-    held_by = blocks.headings(data, offset)
+    own = _headings(data, sign.start())
+    held_by = _headings(data, offset)
     if own == held_by[len(held_by) - len(own) :]:
         return True
     # Spring's `spring.profiles.active` stands beside the settings that it chooses.
