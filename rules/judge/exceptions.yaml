@@ -2,7 +2,7 @@
 #
 # An entry applies if all of its fields do. In an expression, each line is an alternative.
 #   value, starts, contains   Python expressions for all of the value, its start, or any part
-#   name, user, host          expressions for all of the name, or of a URL's user or host
+#   name, user, host          expressions for all of the name, or of the user or host beside it
 #   before                    the same, for the word that stands directly before the name
 #   file                      translation, routes or vocabulary
 #   notation                  names from keys/detect/named/candidate.py
@@ -20,8 +20,9 @@
 #   made-up               it has a digit, and is no label
 #   keyword, asks-to-be-replaced   it has a word of `keywords` or `placeholders` in named.yaml
 #   vendor-example        it is in examples.yaml
-#   same-as-name          it has the words of its name
-# On the name: password-name, interface-name, variable. On the file: settings, data.
+#   same-as-name, is-its-name   it has the words of its name; it is spelt exactly alike
+# On the name: password-name, interface-name, variable.
+# On the file: settings, data, quoted (code or JSON, where a literal needs quotes).
 
 # Secrets that are kept elsewhere
 
@@ -529,6 +530,17 @@ name-again:
   unless: variable password-name
   examples: |
     app.yml | client_secret: client-secret
+
+name-mapped-to-itself:
+  says: a name that code or JSON maps to itself, with no host or user beside it
+  notation: assignment
+  host: ''
+  user: ''
+  when: is-its-name quoted
+  examples: |
+    fields.json | {"password": "password"}
+  keys: |
+    app.json | {"user": "shop", "password": "password"}
 
 short-name-and-words:
   says: words under `secret` or `pass`, which are as often a switch or a name

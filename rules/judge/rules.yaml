@@ -1,4 +1,5 @@
-# The rules that are code, in keys/detect/named/fit.py and judge.py. `explain` shows `says`.
+# The rules that are code, in keys/detect/named/fit.py, judge.py and ties.py.
+# `explain` shows `says`.
 # Each example is `PATH | TEXT`, where \n is a line break, and must be decided by its rule.
 
 # Rules that take a value for a key
@@ -96,6 +97,11 @@ among-labels:
   says: a word under a password's name, amid labels, so it may be a label too
   examples: |
     ui.json | {"a": "Log ind",\n"b": "Brugernavn",\n"password": "Kodeord",\n"c": "Glemt?"}
+
+word-in-comment:
+  says: a plain word in the midst of a comment, with no host near it
+  examples: |
+    app.ini | ; - redis: network=tcp,password=shop,db=0,pool_size=100
 
 marked-secret:
   says: a generated value in a Kubernetes Secret or a sensitive Terraform output

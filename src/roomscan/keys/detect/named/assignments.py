@@ -19,8 +19,8 @@ from roomscan.keys.detect.named import (
     wording,
 )
 from roomscan.keys.detect.named.candidate import Candidate, Notation, assigned
-from roomscan.keys.detect.named.file_kinds import FileKind, Syntax, file_kind_of
-from roomscan.keys.detect.named.judge import depends_on_host, judge
+from roomscan.keys.detect.named.file_kinds import Syntax, file_kind_of
+from roomscan.keys.detect.named.judge import depends_on_login, judge
 from roomscan.keys.detect.named.literals import Name, Value, name_ending_at, plain_name
 from roomscan.keys.detect.probe import Window
 from roomscan.keys.found import Evidence, Found
@@ -163,8 +163,6 @@ def _keys(window: Window, name: Name, value: Value) -> list[Found]:
     found = requests.with_host(found, window.data)
     if found.evidence is Evidence.SHAPE:
         return [found]
-    if _maps_name_to_itself(found, label, file_kind_of(window.source)):
-        return []
     return [ties.with_ties(found, window.data)]
 
 
@@ -183,9 +181,10 @@ def _judged(window: Window, name: Name, value: Value) -> Found | None:
         return None
     decoded = manifests.decoded_near(data, name.start, text) if file_kind.configures else None
     candidate = assigned(plain_name(name.text, file_kind), decoded or text, file_kind, value.loose)
-    # Only a host can make a key of what is none by itself. The rest can only count against it.
-    if file_kind.is_trusted and depends_on_host(candidate.value):
-        candidate = candidate._replace(host=neighbours.real_host_beside(data, name, file_kind))
+    if depends_on_login(candidate):
+        host, user = neighbours.login_beside(data, name, file_kind)
+        candidate = candidate._replace(host=host, user=user)
+    # The rest of the context can only count against it, so it is read for a key alone.
     if judge(candidate).evidence is None or finds.is_public_here(window, value.start):
         return None
     found = finds.named_key_of(_in_context(candidate, data, name, is_encoded=bool(decoded)))
@@ -214,9 +213,3 @@ def _in_context(candidate: Candidate, data: bytes, name: Name, is_encoded: bool)
         in_description=may_be_wording and wording.is_in_description(data, name),
         among_labels=may_be_wording and wording.is_among_labels(data, name),
     )
-
-
-def _maps_name_to_itself(found: Found, label: str, file_kind: FileKind) -> bool:
-    """Code and JSON often have `"password": "password"` where no login is meant."""
-    is_login = found.host or found.principal
-    return found.secret == label and file_kind.syntax is Syntax.QUOTED and not is_login

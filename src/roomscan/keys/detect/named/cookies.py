@@ -48,7 +48,8 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
 def confirm_option(window: Window, end: int) -> Iterator[Found]:
     """curl -b 'name=value'"""
     start = window.data.rfind(b" ", 0, end) + 1
-    start += window.data.startswith((b'"', b"'"), start)
+    if window.data.startswith((b'"', b"'"), start):
+        start += 1
     if requests.hosts_at(window.data, start):
         file_kind = file_kind_of(window.source)
         whole = Candidate(Notation.COOKIE_VARIABLE, "", file_kind, "cookie", loose=True)

@@ -9,6 +9,7 @@ from roomscan.keys.detect.filler import is_example
 from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import labels, names
 from roomscan.keys.detect.named.candidate import Candidate, Notation
+from roomscan.keys.detect.named.file_kinds import Syntax
 from roomscan.keys.detect.strength import Strength, is_jumble
 from roomscan.secret_names import Role
 
@@ -41,9 +42,11 @@ CONDITIONS: dict[str, Condition] = {
     "asks-to-be-replaced": lambda each: labels.asks_to_be_replaced(each.value),
     "vendor-example": lambda each: is_example(each.value),
     "same-as-name": lambda each: services.words(each.value) == services.words(each.name),
+    "is-its-name": lambda each: each.value == each.name,
     "password-name": lambda each: each.role is Role.PASSWORD,
     "interface-name": lambda each: names.is_about_interface(each.name),
     "variable": lambda each: each.is_variable,
+    "quoted": lambda each: each.file_kind.syntax is Syntax.QUOTED,
     "data": lambda each: each.file_kind.holds_data,
     "settings": lambda each: each.file_kind.configures and not each.file_kind.illustrates,
 }

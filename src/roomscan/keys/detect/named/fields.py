@@ -10,7 +10,7 @@ from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import headers
 from roomscan.keys.detect.named.candidate import assigned
 from roomscan.keys.detect.named.file_kinds import FileKind
-from roomscan.keys.detect.named.judge import depends_on_host, judge
+from roomscan.keys.detect.named.judge import depends_on_login, judge
 from roomscan.keys.detect.named.literals import BEHIND, NAME_BYTES, plain_name
 from roomscan.keys.detect.strength import Strength, strength_of
 from roomscan.secret_names import role_of
@@ -70,11 +70,9 @@ def _has_role(name: bytes) -> bool:
 def _may_be_key(name: bytes, written: bytes, file_kind: FileKind) -> bool:
     """Whether any surroundings could make a key of this name and value."""
     value = written.decode(errors="replace")
-    if file_kind.configures:
-        may_be_base64 = len(value) % 4 == 0 and value != value.lower()
-        if may_be_base64 or depends_on_host(value):
-            return True
+    if file_kind.configures and len(value) % 4 == 0 and value != value.lower():
+        return True  # in a Kubernetes Secret, it would be base64
     if len(value) >= _SHORTEST_SHAPED and strength_of(value) >= Strength.DOUBTFUL:
         return True  # the full reading also gives its name to a token with a shape
     candidate = assigned(plain_name(name.decode(), file_kind), value, file_kind)
-    return judge(candidate).evidence is not None
+    return depends_on_login(candidate) or judge(candidate).evidence is not None

@@ -51,6 +51,7 @@ def is_built_on(value: str, users: list[str]) -> bool:
 
 @functools.lru_cache(maxsize=1024)
 def _bits(value: str) -> float:
+    """Roughly how many bits of guessing the value would take."""
     if len(value) > _LONGEST:
         return len(value)
     if "," in value:
@@ -86,15 +87,16 @@ def is_dummy(value: str, name: str, is_password: bool) -> bool:
     if _CHANGE_ME().fullmatch(lowered):
         return True
     # People end real passwords with a few digits. Nobody issues an API key like that.
-    if _is_made_of_filler(lowered, 0 if is_password else _LONGEST_SUFFIX):
+    if _is_made_of_filler(lowered, free_digits=0 if is_password else _LONGEST_SUFFIX):
         return True
     if not is_password and _COUNTS_UP().fullmatch(value):
         return is_guessable(value)
     if not _ONLY_WORDS().fullmatch(value):
         return False
     for word in sorted(services.words(name), key=len, reverse=True):
-        lowered = lowered.replace(word, "-") if len(word) > 2 else lowered
-    if not lowered.strip("-_.") or _is_made_of_filler(lowered, 0):
+        if len(word) > 2:
+            lowered = lowered.replace(word, "-")
+    if not lowered.strip("-_.") or _is_made_of_filler(lowered, free_digits=0):
         return True
     says_so = not listed("dummy-marks").isdisjoint(services.words(value)) or any(
         word in value.lower() for word in ("password", "secret", "token")
@@ -111,6 +113,7 @@ def _encoded_words(value: str) -> str | None:
 
 
 def _is_made_of_filler(text: str, free_digits: int) -> bool:
+    """Whether it is only stock words, counting, and numbers of up to `free_digits` digits."""
     for piece in _GAP().split(_filler().sub(" ", text)):
         is_number = piece in _COUNTING or (piece.isdigit() and len(piece) <= free_digits)
         if not (is_number or piece in listed("joining-words")):

@@ -54,9 +54,10 @@ def judge(candidate: Candidate) -> Verdict:
     return verdict
 
 
-def depends_on_host(value: str) -> bool:
-    """Whether an extractor must look for the host before it asks about this value."""
-    return _STOCK_VALUE().fullmatch(value) is not None
+def depends_on_login(candidate: Candidate) -> bool:
+    """Whether the verdict can turn on a host or a user, which an extractor must then look for."""
+    is_stock = candidate.file_kind.is_trusted and _STOCK_VALUE().fullmatch(candidate.value)
+    return bool(is_stock) or candidate.value == candidate.name
 
 
 def _by_strength(candidate: Candidate) -> Verdict:
@@ -80,7 +81,8 @@ def _is_stock_password_in_use(candidate: Candidate) -> bool:
     if candidate.loose or not candidate.file_kind.is_trusted:
         return False
     is_password = candidate.notation is Notation.URL_PASSWORD or candidate.role is Role.PASSWORD
-    return is_password and is_real_host(candidate.host) and depends_on_host(candidate.value)
+    is_stock = _STOCK_VALUE().fullmatch(candidate.value) is not None
+    return is_password and is_stock and is_real_host(candidate.host)
 
 
 def is_real_host(host: str) -> bool:

@@ -39,7 +39,8 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
     start, stop = max(0, kind - _REACH), end + _REACH
     for boundary in (b"\n---", b"kind:", b'"kind":'):
         start = max(start, data.rfind(boundary, start, kind - 1))
-        stop = following if (following := data.find(boundary, end, stop)) >= 0 else stop
+        if (following := data.find(boundary, end, stop)) >= 0:
+            stop = following
     blocks = list(_DATA().finditer(data, start, stop))
     # In a list of objects, a block on the far side of `kind` may be a neighbour's.
     for block in [each for each in blocks if each.start() > kind] or blocks[-1:]:

@@ -69,14 +69,18 @@ def with_address_among(found: Found, name: str, variables: Mapping[str, str]) ->
     return _with_address(found, name, variables.items()) if _subject(name) else found
 
 
-def real_host_beside(data: bytes, name: Name, file_kind: FileKind) -> str:
-    """A host in a password's block that is neither loopback nor a placeholder, or else ''."""
+def login_beside(data: bytes, name: Name, file_kind: FileKind) -> tuple[str, str]:
+    """A host and a user in a password's block, or else ''. A real host is preferred."""
     block = blocks.block_at(data, name.start)
-    fields = _fields_of(name.text, _settings_in(block, file_kind.syntax is Syntax.QUOTED))
+    is_code = file_kind.syntax is Syntax.QUOTED
+    own_name = name.text.rpartition(".")[2] if is_code else name.text
+    fields = _fields_of(own_name, _settings_in(block, is_code))
     written = [host for field in listed("hosts") for host in fields.get(field, ())]
     hosts = [address[1] for each in written if (address := _HOST().fullmatch(each))]
     hosts += [host.decode() for _, host in _JDBC().findall(block)]
-    return min(filter(is_real_host, hosts), default="")
+    users = [user for field in listed("users") for user in fields.get(field, ())]
+    users = [user for user in users if _USER().fullmatch(user) and _is_shown(user, own_name)]
+    return max(sorted(hosts), key=is_real_host, default=""), min(users, default="")
 
 
 def shown_user(user: str | None, password: str) -> str | None:

@@ -86,9 +86,10 @@ def with_ties(found: Found, data: bytes) -> Found:
         repeats_user=value in _users(data, offset),
         extends_user=not is_weak,
     )
+    # This one rule waits for the hosts, which are looked for only round a key.
     is_word = value.partition(",")[0].isalpha()
     if is_word and not (near or found.host) and _is_mentioned(data, offset, name):
-        found = found._replace(evidence=Evidence.GUESS)
+        found = found._replace(evidence=Evidence.GUESS, rule="word-in-comment")
     return found._replace(ties=ties)
 
 
