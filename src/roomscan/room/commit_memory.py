@@ -43,10 +43,11 @@ class CommitMemory:
 
     def save(self) -> None:
         """Keep each noted commit in whose blobs nothing was found."""
+        clean_blobs = self._blobs.live()
         clean = {
             label: packed
             for label, packed in self._listed.items()
-            if all(self._blobs.knows(each) for _, _, each in self._change.iter_unpack(packed))
+            if all(each in clean_blobs for _, _, each in self._change.iter_unpack(packed))
         }
         storage = self._blobs.storage
         if len(self._stored) > 2 * len(self._live) + _STALE_ALLOWANCE:

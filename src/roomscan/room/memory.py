@@ -57,6 +57,10 @@ def _digest_of_file(source: Source, status: os.stat_result) -> bytes:
     return digest(source.names, stamps.stamp_of(status))
 
 
+def _split(digests: bytes | bytearray) -> Iterator[bytes]:
+    return (each for (each,) in struct.iter_unpack(f"{DIGEST_SIZE}s", digests))
+
+
 class Memory:
     """One cache file: what is known of one part of the room, for one search."""
 
@@ -75,11 +79,12 @@ class Memory:
         self._began_empty = not self._outcomes
 
     def _add(self, outcome: Outcome, digests: bytes | bytearray) -> None:
-        for (each,) in struct.iter_unpack(f"{DIGEST_SIZE}s", digests):
+        for each in _split(digests):
             self._outcomes[each] = outcome
         self._stored += len(digests) // DIGEST_SIZE
 
     def knows(self, source_digest: bytes) -> bool:
+        """Whether an earlier run found nothing in the source."""
         return source_digest in self._outcomes
 
     def recall(self, source_digest: bytes, zone: str, size: int = 0) -> bool:
@@ -139,11 +144,15 @@ class Memory:
             self.storage.append(self.name, self._encoded(learnt))
 
     def learn(self, learnt: Learnt) -> None:
-        """Know for the rest of this run what has been saved."""
+        """Note what has been saved, for `live` and `compact`."""
         for outcome, digests in learnt.items():
-            self._add(outcome, digests)
             self._live[outcome] += digests
+            self._stored += len(digests) // DIGEST_SIZE
             self.has_grown = True
+
+    def live(self) -> set[bytes]:
+        """The digests of the sources that this run has recalled or learnt."""
+        return {each for digests in self._live.values() for each in _split(digests)}
 
     def compact(self) -> None:
         """Drop the entries that this run had no use for, if they are most of the file."""
