@@ -136,7 +136,9 @@ class IsolatedRoom(Room):
 
 
 def snapshot(folder):
+    """Every file and folder, but for the cache that roomscan itself keeps at home."""
     return {
         str(path.relative_to(folder)): path.is_file() and path.read_bytes()
         for path in folder.rglob("*")
+        if path.name != ".cache" and "/.cache/roomscan/" not in f"{path}/"
     }

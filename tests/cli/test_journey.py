@@ -5,7 +5,7 @@ import re
 
 import full_home
 import pytest
-from isolation import needs
+from isolation import needs, snapshot
 
 from rooms import Room
 
@@ -31,7 +31,7 @@ def key_id(room, service, path):
 
 
 def files_at_home(room):
-    return {file: file.read_bytes() for file in room.home.rglob("*") if file.is_file()}
+    return {path: content for path, content in snapshot(room.home).items() if content is not False}
 
 
 def ends_in_a_pass(*results):

@@ -423,3 +423,23 @@ def test_by_default_the_commits_of_a_granted_file_are_no_copies_of_its_key(room)
     assert findings(room.audit(), "exposed-grant") == []
     leave_in_history(room, "committed", f"A={token}\n")
     assert [each.location.path for each in findings(room.audit(), "exposed-grant")] == [".env"]
+
+
+def test_a_stray_git_folder_is_a_blind_spot_only_if_it_has_objects(room):
+    room.write(".git/config", "[core]\n")
+    room.write("fixture/.git/HEAD", "no ref")
+    for folder in ("refs", "objects/pack"):
+        (room.tree / "fixture/.git" / folder).mkdir(parents=True)
+    room.write("pruned/.git", "gitdir: ../.git/worktrees/pruned\n")
+    assert room.audit().verdict == "pass"
+    room.write(f"fixture/.git/objects/ab/{'c' * 38}", "an object")
+    assert [spot.path for spot in room.audit().blind_spots] == ["fixture/.git"]
+
+
+def test_a_repository_of_another_user_is_read(room):
+    commit_and_delete(room)
+    if os.geteuid() == 0:
+        for path in (room.tree, *room.tree.rglob("*")):
+            os.chown(path, 65534, 65534)
+    report = room.audit()
+    assert (len(report.keys), report.blind_spots) == (1, ())

@@ -9,7 +9,7 @@ from roomscan.model import BlindSpot
 from roomscan.room.blobs import unread_history
 from roomscan.room.exclude import Excludes
 from roomscan.room.history import History, HistoryScope
-from roomscan.room.repositories import GitStore, store_at
+from roomscan.room.repositories import GitStore, may_hold_objects, store_at
 from roomscan.room.tree import Entry, Walker
 from roomscan.system.git import GitError, enclosing_repository
 from roomscan.system.worktrees import common_folder
@@ -78,7 +78,9 @@ class _StoreFinder:
         try:
             store = store_at(path, shown, self._tree)
         except (GitError, OSError) as error:
-            self.blind_spots.append(unread_history(shown, error))
+            # A stray `.git`, such as a fixture with only a config file, has no history to miss.
+            if may_hold_objects(path):
+                self.blind_spots.append(unread_history(shown, error))
             return
         if store and store.folder not in self._done:
             self._done.add(store.folder)

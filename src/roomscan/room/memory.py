@@ -8,9 +8,9 @@ import struct
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from roomscan.room.source import Source
+from roomscan.room.source import NAME_FIELDS, Source
 from roomscan.system import records, stamps
 from roomscan.system.cache_folder import Storage
 
@@ -42,19 +42,21 @@ class Recalled:
         self.sizes: dict[str, int] = defaultdict(int)
 
 
-def digest(*facts: object) -> bytes:
+def digest(*facts: Any) -> bytes:
     """For text, bytes, numbers, and plain tuples of these."""
-    data = marshal.dumps(facts, _MARSHAL_VERSION)  # type: ignore[arg-type]
-    return hashlib.blake2b(data, digest_size=DIGEST_SIZE).digest()
+    data = marshal.dumps(facts, _MARSHAL_VERSION)
+    return hashlib.blake2b(data).digest()[:DIGEST_SIZE]
 
 
 def digest_of_content(source: Source) -> bytes:
     """For a source with a `content_id`."""
-    return digest(source.names, source.content_id)
+    return digest(source[:NAME_FIELDS], source.content_id)
 
 
 def _digest_of_file(source: Source, status: os.stat_result) -> bytes:
-    return digest(source.names, stamps.stamp_of(status))
+    """`digest`, spelled out since it is called for every file of every audit."""
+    facts: Any = (source[:NAME_FIELDS], stamps.stamp_of(status))
+    return hashlib.blake2b(marshal.dumps(facts, _MARSHAL_VERSION)).digest()[:DIGEST_SIZE]
 
 
 def _split(digests: bytes | bytearray) -> Iterator[bytes]:

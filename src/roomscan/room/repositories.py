@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from roomscan.system.git import Git
-from roomscan.system.worktrees import linked_folder
+from roomscan.system.worktrees import common_folder, linked_folder
 
 _EVERY_COMMIT = ("--all", "--reflog")
 _EVERY_CHANGE = ("-r", "-c", "--raw", "--root", "-z", "--no-renames", "--no-abbrev")
@@ -129,6 +129,20 @@ def store_at(path: str, shown: str, tree: str) -> GitStore | None:
     return GitStore(
         git, os.path.realpath(os.path.join(folder, common)), shown, is_shallow == "true"
     )
+
+
+def may_hold_objects(path: str) -> bool:
+    """False only if the git folder at such a path is known to have no object. Needs no git."""
+    if os.path.lexists(os.path.join(path, ".git")):
+        path = os.path.join(path, ".git")
+    if os.path.isfile(path):
+        top = os.path.dirname(path)
+        path = common_folder(top) or linked_folder(top) or path
+    errors: list[OSError] = []
+    for part in ("objects", "modules"):
+        if any(files for _, _, files in os.walk(os.path.join(path, part), onerror=errors.append)):
+            return True
+    return not all(isinstance(error, FileNotFoundError | NotADirectoryError) for error in errors)
 
 
 def _fields(stream: IO[bytes]) -> Iterator[bytes]:

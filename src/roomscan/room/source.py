@@ -40,13 +40,9 @@ class Source(NamedTuple):
     content_id: str | None = None  # equal only for equal content, as a blob's id is
     status: os.stat_result | None = None  # of `file`, if a walk has already asked for it
 
-    @property
-    def names(self) -> tuple[object, ...]:
-        """The fields that decide, with the content, whether anything is found."""
-        return self[:_NAME_FIELDS]
 
-
-_NAME_FIELDS = Source._fields.index("commit")
+# So many fields, from the first on, decide with the content whether anything is found.
+NAME_FIELDS = Source._fields.index("commit")
 
 
 @functools.lru_cache(maxsize=4096)  # history asks about each path many times

@@ -1,6 +1,7 @@
 """Tells one build of roomscan, with its rules and libraries, from another."""
 
 import functools
+import hashlib
 import importlib.util
 import os
 import sys
@@ -16,7 +17,7 @@ _LOADED_NS = time.time_ns()
 
 @functools.cache
 def identity() -> str | None:
-    """Text that changes with any of them. None if the files are newer than the running code."""
+    """A digest that changes with any of them. None if the files are newer than the running code."""
     try:
         files = sorted([*_files_in(_PACKAGE), *_files_in(rulebook.FOLDER)])
         statuses = [os.stat(file) for file in files]
@@ -25,7 +26,8 @@ def identity() -> str | None:
         return None
     if any(status.st_ctime_ns > _LOADED_NS for status in statuses):
         return None
-    return repr((sys.version, libraries, [stamps.stamp_of(status) for status in statuses]))
+    facts = ascii((sys.version, libraries, [stamps.stamp_of(status) for status in statuses]))
+    return hashlib.sha256(facts.encode()).hexdigest()
 
 
 def _files_in(folder: str) -> Iterator[str]:

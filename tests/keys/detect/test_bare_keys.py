@@ -88,9 +88,9 @@ def test_a_key_in_a_test_folder_is_a_guess_once_committed_and_keeps_its_id(room)
     room.write("tests/data/key.pem", new_key()[1])
     room.commit()
     room.write("tests/data/key.pem", new_key()[1])
-    [new] = room.audit().keys
+    [new] = room.audit(history=False).keys
     room.commit()
-    [committed] = room.audit().keys
+    [committed] = room.audit(history=False).keys
     assert (new.evidence, committed.evidence, committed.id) == ("sure", "guess", new.id)
 
 

@@ -36,10 +36,7 @@ class BatchResult(NamedTuple):
     large: list[tuple[Source, int]]  # files that are left for later, with their sizes
 
 
-class _SmallFile(NamedTuple):
-    source: Source
-    data: bytes
-    status: os.stat_result | None
+_SmallFile = tuple[Source, bytes, os.stat_result | None]  # with its content and status
 
 
 class BatchReader:
@@ -73,7 +70,7 @@ class BatchReader:
                 with self._learning(source, status):
                     self.examine(source, data, rest, len(data))
                 continue
-            waiting.append(_SmallFile(source, data, status))
+            waiting.append((source, data, status))
             held += len(data)
             if held > _SIFTED_AT_ONCE:
                 self._sift(waiting)
@@ -84,7 +81,7 @@ class BatchReader:
             self._learnt.clear()  # a blob may have been cut short
 
     def _sift(self, files: list[_SmallFile]) -> None:
-        with_hits = self._search.sift([file.data for file in files])
+        with_hits = self._search.sift([data for _, data, _ in files])
         for index, (source, data, status) in enumerate(files):
             if index in with_hits:
                 with self._learning(source, status):
