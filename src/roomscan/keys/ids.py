@@ -46,7 +46,7 @@ class Described(NamedTuple):
     name: str | None  # of its user or profile
 
 
-class Candidate(NamedTuple):
+class PossibleId(NamedTuple):
     """An id that a find has, or could have had."""
 
     origin: Origin
@@ -55,21 +55,21 @@ class Candidate(NamedTuple):
     is_exact: bool = False  # some find has this very id today
 
 
-def _own_id(item: Described) -> Candidate:
+def _own_id(item: Described) -> PossibleId:
     found, target = item.found, item.target
     if found.identity:
-        return Candidate(Origin.IDENTITY, make_id("k", found.identity))
+        return PossibleId(Origin.IDENTITY, make_id("k", found.identity))
     if found.id_basis:
-        return Candidate(Origin.STATED_BASIS, make_id("k", found.id_basis))
+        return PossibleId(Origin.STATED_BASIS, make_id("k", found.id_basis))
     if found.evidence is Evidence.SHAPE and not found.lifetime.rotates:
-        return Candidate(Origin.VALUE, make_id("k", found.secret))
+        return PossibleId(Origin.VALUE, make_id("k", found.secret))
     # A password could be guessed from its hash, so its id comes from what it opens.
     if _identifies(target, item.name):
         return _by_target(item, target, item.name)
     return _by_place(item, found.kind)
 
 
-def possible_ids(item: Described) -> Iterator[Candidate]:
+def possible_ids(item: Described) -> Iterator[PossibleId]:
     """The find's own id, and then each that it would have if less were known of it."""
     yield _own_id(item)._replace(is_exact=True)
     found = item.found
@@ -111,20 +111,20 @@ def _identifies(target: Target, name: str | None) -> bool:
     return bool(target.host or (name and target.service != UNKNOWN))
 
 
-def _by_target(item: Described, target: Target, name: str | None) -> Candidate:
-    return Candidate(Origin.TARGET, make_id("k", *target, name), item.variable)
+def _by_target(item: Described, target: Target, name: str | None) -> PossibleId:
+    return PossibleId(Origin.TARGET, make_id("k", *target, name), item.variable)
 
 
-def _by_place(item: Described, kind: str) -> Candidate:
+def _by_place(item: Described, kind: str) -> PossibleId:
     key_id = make_id("k", item.path, item.variable or item.name, kind)
-    return Candidate(Origin.PLACE, key_id, item.variable)
+    return PossibleId(Origin.PLACE, key_id, item.variable)
 
 
-def _by_values(found: Found) -> Iterator[Candidate]:
+def _by_values(found: Found) -> Iterator[PossibleId]:
     """A weak value is never hashed, since the hash would give it away."""
     for value in found.values:
         if is_random(value) or (value == found.secret and found.evidence is Evidence.SHAPE):
-            yield Candidate(Origin.VALUE, make_id("k", value))
+            yield PossibleId(Origin.VALUE, make_id("k", value))
 
 
 def _targets(item: Described) -> set[Target]:
@@ -138,7 +138,7 @@ def _targets(item: Described) -> set[Target]:
     return targets | {Target(service, target.host) for service in named for target in targets}
 
 
-def _as_user_name(item: Described) -> Iterator[Candidate]:
+def _as_user_name(item: Described) -> Iterator[PossibleId]:
     """In a login such as `TOKEN:x-oauth-basic`, the token can be mistaken for the user's name."""
     found, token = item.found, item.found.secret
     if found.principal or found.evidence > Evidence.STORE:
@@ -154,7 +154,7 @@ def _as_user_name(item: Described) -> Iterator[Candidate]:
     yield _by_place(item._replace(name=token), found.store_kind or found.kind)
 
 
-def _by_vaguer_targets(item: Described) -> Iterator[Candidate]:
+def _by_vaguer_targets(item: Described) -> Iterator[PossibleId]:
     """With and without each of the service, the host and the user."""
     targets = _targets(item)
     targets |= {Target(target.service) for target in targets}

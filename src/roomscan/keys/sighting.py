@@ -27,7 +27,7 @@ Use = tuple[str | None, str | None, str | None]  # service, host, user
 class Sighting(NamedTuple):
     key: Key  # as this one place tells it
     evidence: Evidence
-    possible_ids: tuple[ids.Candidate, ...]  # its own comes first
+    possible_ids: tuple[ids.PossibleId, ...]  # its own comes first
     id_path: str
     digest: bytes | None
     part_digests: tuple[bytes, ...]
@@ -43,7 +43,7 @@ class Sighting(NamedTuple):
     use: Use  # what tells it from another key with the same value
 
     @property
-    def own_id(self) -> ids.Candidate:
+    def own_id(self) -> ids.PossibleId:
         return self.possible_ids[0]
 
 

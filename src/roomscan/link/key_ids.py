@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from roomscan.keys.found import Evidence
-from roomscan.keys.ids import Candidate, Origin
+from roomscan.keys.ids import Origin, PossibleId
 from roomscan.keys.sighting import Sighting
 from roomscan.link.grouping import Tier, tier_of
 from roomscan.model import Key, make_id
@@ -18,7 +18,7 @@ class _Claim(NamedTuple):
     """One key could have had this id."""
 
     holder: int  # the key's position
-    candidate: Candidate
+    candidate: PossibleId
     path: str
     rank: tuple[Tier, int]  # of the claims to one id, those with the lowest rank count
 
@@ -106,7 +106,7 @@ def _claims(keys: Sequence[Key], groups: Groups) -> dict[str, list[_Claim]]:
     return claims
 
 
-def _rank(sighting: Sighting, candidate: Candidate) -> tuple[Tier, int]:
+def _rank(sighting: Sighting, candidate: PossibleId) -> tuple[Tier, int]:
     """How far the candidate is from the id that the sighting has today.
 
     A backup of a store repeats the original's hosts and users. The original keeps the id that
