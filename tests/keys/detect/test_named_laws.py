@@ -29,6 +29,7 @@ FORMS = [
     'INFO set key="NAME" value="VALUE" ok',
     "INFO set name=NAME value=VALUE ok",
     'INFO login NAME="VALUE" ok',
+    r'{"text": "login(NAME=\"VALUE\")"}',
     "the NAME is VALUE",
     "GET https://api.corp.test/v1/a?NAME=VALUE 200",
     "GET https://api.corp.test/o/a.png?alt=media&NAME=VALUE 200",

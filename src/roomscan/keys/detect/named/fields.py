@@ -28,6 +28,8 @@ _LOG_FIELD = pattern(
 # After a name: a quoted string with no escapes, one word that ends its line, or a quoted word.
 _SIMPLE_VALUE = pattern(
     rb'"?: ?"([^\s"\\$]{0,64}+)"[,}\r\n]|: (\w[\w/.-]{0,64}+)(?<!\.)\r?\n'
+    # The same assignment inside a JSON string, as a transcript quotes code.
+    rb'|(?:\\")? ?[:=] ?\\"([^\s"\\$]{1,64}+)\\"[,)}\\]'
     rb"| '([\w:/.-]{1,64}+)' "
     # Kubernetes names a variable, and then the entry of a Secret that it comes from.
     rb"|\r?\n *+valueFrom|(?<= key: password)\r?\n *+(?:-|name:|optional:)"

@@ -57,7 +57,8 @@ def judge(candidate: Candidate) -> Verdict:
 def depends_on_login(candidate: Candidate) -> bool:
     """Whether the verdict can turn on a host or a user, which an extractor must then look for."""
     is_stock = candidate.file_kind.is_trusted and _STOCK_VALUE().fullmatch(candidate.value)
-    return bool(is_stock) or candidate.value == candidate.name
+    is_own_name = candidate.file_kind.syntax is Syntax.QUOTED and candidate.value == candidate.name
+    return bool(is_stock) or is_own_name
 
 
 def _by_strength(candidate: Candidate) -> Verdict:
