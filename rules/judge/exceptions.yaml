@@ -416,11 +416,13 @@ quantity:
 cipher-list:
   says: the name of a cipher, or a list of them
   value: |
-    (?i:(?:[!+-]?(?:tls|ssl|ec)?(?:ecdhe?|dhe?|edh|rsa|dsa|psk|aes|chacha|poly|gcm|cbc|ctr|ccm|sha|md|des|rc|hmac|with|camellia|[ae]null|high|medium|low|export|umac|etm|tls|3des)\d*(?:@openssh\.com)?(?:[_+:, -]|$)|\d{3}[_-]){3,})
+    (?i:(?:[!+-]?(?:tls|ssl|ec)?(?:ecdhe?|dhe?|edh|rsa|dsa|psk|aes|chacha|poly|gcm|cbc|ctr|ccm|sha|md|des|rc|hmac|with|camellia|[ae]null|high|medium|low|export|umac|etm|tls|3des)\d*(?:@openssh\.com)?(?:[_+:, -]|$)|\d{3}[_-]){3,}+)
   examples: |
     app.yml | secret: ECDHE-RSA-AES128-GCM-SHA256:ECDHE-ECDSA-CHACHA20-POLY1305
     .env | TLS_PSK=TLS_PSK_WITH_AES_128_CBC_SHA
     .env | SIGNING_KEY=aes-256-gcm
+  keys: |
+    .env | DB_PASSWORD=ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-ecdh-{{alnum:8}}
 
 escape-or-data:
   says: escapes, a character class, or a piece of JSON
