@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import laptop as laptops
 import pytest
 from host import made_up
 from isolation import USERS, IsolatedRoom
@@ -42,3 +43,9 @@ def new_host(new_room):
         pytest.skip("a made-up machine with two users needs root")
     with contextlib.ExitStack() as stack:
         yield lambda user: stack.enter_context(made_up(new_room(user)))
+
+
+@pytest.fixture
+def laptop(any_room):
+    with laptops.made_up(any_room) as machine:
+        yield machine

@@ -109,9 +109,8 @@ def _roles_of_granted(scene: Scene) -> Iterator[Finding]:
                     ],
                     f"Remove the grant at {grant.declared}, and grant only the roles that the "
                     "agent needs: `run --isolate` fetches their keys, and keeps their source out.",
-                    [role],
-                    at,
-                    grant.declared,
+                    location=at,
+                    declared=grant.declared,
                 )
 
 

@@ -24,7 +24,7 @@ class ToolTimeoutError(ToolError):
 
 def ask(command: Command, seconds: float, stop: threading.Event) -> str:
     """The tool's standard output. It is ended after `seconds`, or once `stop` is set."""
-    name = os.path.basename(command.words[0])
+    name = command.name
     try:
         process = subprocess.Popen(
             command.words,

@@ -40,7 +40,7 @@ def kept_fresh(
             for remark in agent_filter.remarks(plan.agent):
                 tell(remark)
         for renewal in renewals:
-            renewal.has_tried.wait()
+            renewal.wait_for_first_try()
         yield
 
 

@@ -50,6 +50,9 @@ def _mount_replaceable(file: str, text: str, mounts: Mounts) -> None:
     if mounts.shows(folder):
         # Keys must not be written to the folder outside. What else it holds stays in sight.
         mounts.put(folder, Mount("private"))
-        for name in os.listdir(folder):
-            mounts.share(os.path.join(folder, name))
+        for entry in os.scandir(folder):
+            if entry.is_symlink():
+                mounts.keep_links(entry.path)
+            else:
+                mounts.share(entry.path)
     mounts.scratch(file, text.encode())

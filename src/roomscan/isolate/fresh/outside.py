@@ -3,6 +3,7 @@
 A tool runs unconfined, so nothing that decides what it does may be the room's to change.
 """
 
+import functools
 import os
 import re
 import shutil
@@ -13,12 +14,14 @@ from roomscan.isolate.fresh.provision import Command, RefusedError
 from roomscan.keys.stores import catalog, pointers
 from roomscan.keys.stores.document import Surroundings
 from roomscan.model import Key, Location
+from roomscan.room.source import Source
 from roomscan.system.files import is_under
 from roomscan.system.git import enclosing_repository
 from roomscan.system.machine import Machine
 
 _HOME_VARIABLE = re.compile(r"\$HOME\b|\$\{HOME\}")
 _PATH = re.compile(r"""(?<![\w./])~?/[^\s"'`:=,;|&()<>]*""")
+_NAME = re.compile(r"[\w.+-]+")
 _LONGEST_SHEBANG = 256
 _MOVE_IT = "Keep it at home, outside the tree and every folder that the room can write."
 
@@ -29,7 +32,6 @@ class Outside:
         self.machine = machine
         self.stores = Surroundings(machine)
         self._is_writable = is_writable
-        self._live_stores: dict[str | None, str | None] | None = None
         self._repository = enclosing_repository(machine.tree)
         # A repository of dotfiles may hold all of home, which is the user's own all the same.
         if self._repository and is_under(machine.home or os.sep, self._repository):
@@ -37,10 +39,18 @@ class Outside:
 
     def entries(self, key: Key, *stores: str) -> list[Location]:
         """The key's places in the files that these stores' own tools read."""
-        if self._live_stores is None:
-            sources = catalog.known_files(self.machine, [], stores_only=True)
-            self._live_stores = {each.file: each.store for each in sources if each.live}
-        return [at for at in key.locations if at.file and self._live_stores.get(at.file) in stores]
+        files = self.files_of(*stores)
+        return [at for at in key.locations if at.file in files]
+
+    def files_of(self, *stores: str) -> list[str]:
+        """The resolved files that these stores' own tools read."""
+        return [
+            each.file for each in self._known if each.file and each.live and each.store in stores
+        ]
+
+    @functools.cached_property
+    def _known(self) -> list[Source]:
+        return list(catalog.known_files(self.machine, [], stores_only=True))
 
     def is_trusted(self, path: str) -> bool:
         real = os.path.realpath(path)
@@ -51,7 +61,7 @@ class Outside:
 
     def require_trusted(self, path: str) -> None:
         if not self.is_trusted(path):
-            shown = self.machine.show(path)
+            shown = self.machine.show(os.path.realpath(path))
             why = f"fetching it depends on {shown}, which is in the tree or the room can write"
             raise RefusedError(why, _MOVE_IT)
 
@@ -65,13 +75,17 @@ class Outside:
         """Refuses a command or a setting that names a path which the room can change."""
         for path in self._paths_in(text):
             self.require_trusted(path)
+        # Any word may be a program, and one on PATH may be a link into the tree.
+        for name in dict.fromkeys(_NAME.findall(text)):
+            if program := shutil.which(name, path=self._search_path):
+                self.require_trusted(program)
 
     def program(self, name: str, folder: str | None = None) -> str:
         """A program's absolute path. A relative one is taken from `folder`, if there is one."""
         # A command that was written wrongly may begin with a secret.
         shown = pointers.program(name) or "its program"
         if os.sep not in name:
-            path = shutil.which(name, path=self._search_path())
+            path = shutil.which(name, path=self._search_path)
         elif os.path.isabs(name) or name.startswith("~/") or folder:
             path = self.machine.resolve(name, folder)
         else:
@@ -106,11 +120,12 @@ class Outside:
 
     def _variables(self) -> Iterator[tuple[str, str]]:
         """The user's, but for any that leads into the room, as PYTHONPATH or BASH_ENV may."""
-        yield "PATH", self._search_path()
+        yield "PATH", self._search_path
         for name, value in self.machine.env.items():
             if name != "PATH" and all(map(self.is_trusted, self._paths_in(value))):
                 yield name, value
 
+    @functools.cached_property
     def _search_path(self) -> str:
         folders = self.machine.env.get("PATH", "").split(os.pathsep)
         trusted = [each for each in folders if os.path.isabs(each) and self.is_trusted(each)]

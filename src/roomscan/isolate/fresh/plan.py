@@ -69,6 +69,7 @@ class FreshPlan:
         self.rewrites: list[Rewrite] = []
         self.variables: dict[str, str] = {}
         self.agent: AgentAccess | None = None
+        self.programs: dict[str, str] = {}  # by key id, the name of the tool that is asked
         self._stand_ins: set[StandIn] = set()
         granted = {key: grant for each in scene.audited for key, grant in each.granted.items()}
         context = Context(Outside(machine, is_writable), scene, granted, folder)
@@ -104,6 +105,8 @@ class FreshPlan:
             return  # the audit reports the file
         if provision and _is_meant(grant, provision):
             self._add(provision)
+            for supply in provision.supplies:
+                self.programs[key.id] = supply.command.name
             # A login that has lapsed may be made again during the run.
             self.keys[key.id] = key._replace(
                 locations=tuple(provision.locations), sources=(), expires=None, expired=False

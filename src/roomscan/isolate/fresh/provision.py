@@ -1,5 +1,6 @@
 """What it takes to hand one granted key in, as data."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
@@ -23,6 +24,10 @@ class Command(NamedTuple):
     words: tuple[str, ...]
     env: Mapping[str, str]
     input: bytes = b""
+
+    @property
+    def name(self) -> str:
+        return os.path.basename(self.words[0])
 
     def __repr__(self) -> str:
         return "Command(…)"

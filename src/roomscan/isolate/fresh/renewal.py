@@ -1,6 +1,5 @@
 """Keeps one fresh key in the room: asks for it, and again before it expires."""
 
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -16,6 +15,7 @@ class Timing(NamedTuple):
     """In seconds."""
 
     timeout: float = 30
+    patience: float = 10  # at the start, until the user is told what the wait is for
     least_pause: float = 1  # between two questions, however often the room wants one
     unstated_life: float = 600  # a key that states no expiry may have one all the same
     longest_retry: float = 60
@@ -41,16 +41,21 @@ class Renewal:
         self._asked = self._due = float("-inf")
         self._retry = timing.least_pause
         self._has_told = False
-        self.has_tried = threading.Event()
+        self._has_tried = threading.Event()
 
     def run(self, stop: threading.Event) -> None:
         try:
             while not stop.is_set():
                 self.step(stop)
-                self.has_tried.set()
+                self._has_tried.set()
                 stop.wait(self._timing.tick)
         finally:
-            self.has_tried.set()
+            self._has_tried.set()
+
+    def wait_for_first_try(self) -> None:
+        if not self._has_tried.wait(self._timing.patience):
+            self._tell(f"Waiting for {self._supply.command.name} to give the {self._supply.label}.")
+            self._has_tried.wait()
 
     def step(self, stop: threading.Event) -> None:
         """Asks the tool if it is time to."""
@@ -79,7 +84,7 @@ class Renewal:
 
     def _fetch(self, stop: threading.Event) -> Answer:
         command = self._supply.command
-        name = os.path.basename(command.words[0])
+        name = command.name
         output = asking.ask(command, self._timing.timeout, stop)
         try:
             answer = self._supply.read(output)

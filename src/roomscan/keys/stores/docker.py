@@ -22,7 +22,7 @@ _CLOUD_HELPERS = ("gcloud", "gcr", "ecr-login", "acr-env")
 _PROGRAMS = {"podman": ["podman"], "helm-registry": ["helm", "registry"]}
 _ROOT = (Sign("host-root"),)
 _HUB = "https://index.docker.io/v1/"
-_HUB_WEB_TOKENS = (_HUB + "access-token", _HUB + "refresh-token")
+HUB_WEB_TOKENS = (_HUB + "access-token", _HUB + "refresh-token")
 _PODMAN_FIRST = "$XDG_RUNTIME_DIR/containers/auth.json"
 # A header may hold a password, and contexts lie in files that stay outside.
 _NOT_COPIED = ("auths", "credHelpers", "credsStore", "currentContext", "HttpHeaders", "plugins")
@@ -36,7 +36,7 @@ class _RegistryLogin(NamedTuple):
 
     @property
     def registry(self) -> str:
-        return _HUB if self.table == "auths" and self.name in _HUB_WEB_TOKENS else self.name
+        return _HUB if self.table == "auths" and self.name in HUB_WEB_TOKENS else self.name
 
 
 def parse(document: Document) -> Iterator[Found]:
@@ -131,7 +131,7 @@ def _logins(config: dict[str, Any]) -> Iterator[_RegistryLogin]:
     in_store = False
     for registry, entry in loose.mapping(config.get("auths")).items():
         inline = list(_inline(registry, loose.mapping(entry)))
-        for found in map(_web_login, inline) if registry in _HUB_WEB_TOKENS else inline:
+        for found in map(_web_login, inline) if registry in HUB_WEB_TOKENS else inline:
             yield _RegistryLogin(found, "auths", registry)
         if store and not inline and not helpers.get(registry):
             in_store = True

@@ -24,6 +24,9 @@ from roomscan.keys.stores.formats.structured import dump_json, load_json
 from roomscan.model import Grant, Key, UnreadableError
 
 _CLI_CLIENT = "04b07795-8ddb-461a-bbee-02f9e1bf7b46"
+# MSAL drops a token five minutes before its end, and only then does the CLI outside give a new one.
+# The cache in the room states a later end, so that there is no moment with neither.
+_GRACE_SECONDS = 240
 # By cloud: the host that signs in, and the scope that the CLI asks for.
 _CLOUDS = {
     "AzureCloud": ("login.microsoftonline.com", "https://management.core.windows.net//.default"),
@@ -127,7 +130,7 @@ def _with_token(text: str, subscription: Subscription, token: str, expires: floa
         "target": scope,
         "token_type": "Bearer",
         "secret": token,
-        "expires_on": str(int(expires)),
+        "expires_on": str(int(expires + _GRACE_SECONDS)),
     }
     return dump_json(cache)
 

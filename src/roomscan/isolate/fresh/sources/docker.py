@@ -14,7 +14,7 @@ from roomscan.isolate.fresh.provision import (
     required_text,
 )
 from roomscan.isolate.fresh.sources import gcloud
-from roomscan.keys.stores import logins
+from roomscan.keys.stores import docker, logins
 from roomscan.keys.stores.formats import loose
 from roomscan.keys.stores.formats.structured import dump_json, load_json
 from roomscan.model import Grant, Key
@@ -35,7 +35,9 @@ def provide(context: Context, key: Key, grant: Grant) -> Provision | None:
         if not registry:
             why = "it answers for any registry, and the grant names none"
             raise RefusedError(why, f'Add `host = "…"` to the grant at {grant.declared}.')
-        supplies.append(_supply(context, key, file, registry))
+        # Docker Hub's web login lies beside its registry's, and opens the whole account.
+        if registry not in docker.HUB_WEB_TOKENS:
+            supplies.append(_supply(context, key, file, registry))
     # The copy names no helper, and gets the login itself once the audit has passed.
     rewrites = [Rewrite(each.file, lambda text: text or "{}\n") for each in supplies]
     return Provision(entries, supplies, rewrites)

@@ -1,6 +1,7 @@
 """gcloud's accounts, and the service accounts that its configurations impersonate."""
 
 import json
+import shlex
 from collections.abc import Sequence
 
 from roomscan.isolate.fresh.context import Context
@@ -34,7 +35,7 @@ def provide(context: Context, key: Key, grant: Grant) -> Provision | None:
     for at in entries:
         outside.settings_file(at)
     command = outside.command(_ASK, env=_as_variables(settings))
-    cure = f"run `gcloud auth login {settings.account}`"
+    cure = "run `{}`".format(shlex.join(["gcloud", "auth", "login", settings.account]))
     supply = Supply(key.label, command, _read, context.answer_file(key), cure)
     inside = GcloudSettings(account=key.profile or "", access_token_file=supply.file)
     # Of the settings that choose a credential, only these could still win over the file.

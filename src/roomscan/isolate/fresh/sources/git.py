@@ -45,6 +45,12 @@ def provide(context: Context, key: Key, grant: Grant) -> Provision | None:
         return None
     at, helper = entry
     file = outside.settings_file(at)
+    if at.file not in _own_files(outside):
+        why = f"{at.path} is not part of your own git config, so its helper is not run"
+        raise RefusedError(why, "Move that line to ~/.gitconfig, or to a file that it includes.")
+    if _program(helper) == "gh":
+        why = "it passes on gh's login, and none is granted"
+        raise RefusedError(why, "Grant a gh login or $GH_TOKEN in its place.")
     host = key.host or grant.host
     # The tree's remotes would name hosts too, but the room can add to those.
     if not host:
@@ -82,6 +88,17 @@ def helpers_that_run_inside(context: Context) -> Provision:
         return _adding(outside, list(helpers.values())) if helpers else Provision()
     except RefusedError:
         return Provision()  # the user's config is in the tree, and comes in as it is
+
+
+def _own_files(outside: Outside) -> list[str]:
+    """The user's and the system's config, and what they include by way of no file of the room's."""
+    files = list(filter(outside.is_trusted, outside.files_of("git-config", "git-system-config")))
+    for file in files:
+        for setting in filter(git_settings.is_include, _settings_of(outside, file)):
+            path = outside.machine.resolve(setting.value, os.path.dirname(file))
+            if path and outside.is_trusted(path) and os.path.realpath(path) not in files:
+                files.append(os.path.realpath(path))
+    return files
 
 
 def _local(outside: Outside, key: Key) -> Iterator[Setting]:
@@ -128,6 +145,7 @@ def _command(context: Context, helper: Setting, beside: Iterable[Setting], url: 
     first = next(iter(shell.words(helper.value.removeprefix("!"))), "")
     if os.sep in first and "=" not in first and "$" not in first:
         outside.program(first)
+    outside.require_trusted_paths(f"git-credential-{_program(helper)}")
     options = [each for each in beside if each.section == "credential" and each.name != "helper"]
     pairs = [(_name(each), each.value if each.written_value else "true") for each in options]
     pairs.append(("credential.helper", helper.value))

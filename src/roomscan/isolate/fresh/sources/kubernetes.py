@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from typing import Any
 
 from roomscan.isolate.fresh.context import Context
@@ -42,6 +43,12 @@ def provide(context: Context, key: Key, grant: Grant) -> Provision | None:
     if not user.get("exec") or user.get("as"):
         return None
     file = outside.settings_file(entries[0])
+    # A grant can name any file, such as one in a package or in another clone.
+    if not (
+        entries[0].path.startswith("~/.kube/") or entries[0] in outside.entries(key, "kubeconfig")
+    ):
+        why = f"{entries[0].path} is not one of your own kubeconfigs, so its plugin is not run"
+        raise RefusedError(why, "Move the file to ~/.kube, or name it in KUBECONFIG.")
     env = gcloud.held_to_account(context, [s for s in context.sources(key) if s.service == "gcp"])
     supply = Supply(
         key.label,
@@ -98,10 +105,10 @@ def _cluster(config: dict[str, Any], user: str) -> dict[str, Any]:
 
 def _cure(context: Context, key: Key, contexts: tuple[str, ...]) -> str:
     """A call that has the plugin sign in, or say what it needs."""
-    chosen = f"--context {contexts[0]}" if contexts else f"--user {key.profile}"
-    call = f"run `kubectl {chosen} auth whoami`"
+    chosen = ["--context", contexts[0]] if contexts else ["--user", key.profile or ""]
+    call = f"run `{shlex.join(['kubectl', *chosen, 'auth', 'whoami'])}`"
     if sources := context.sources(key):
-        return f"sign in again as the {sources[0].label}, or {call}"
+        return f"{call}, and sign in again as the {sources[0].label} if that fails"
     return call
 
 
