@@ -231,6 +231,7 @@ def with_gcloud(laptop, *accounts):
     address = f"http://127.0.0.1:{laptop.serve(tokens.answer)}"
     settings = f"[core]\naccount = {accounts[-1]}\n[auth]\ntoken_host = {address}/token\n"
     folder = room.write("~/.config/gcloud/configurations/config_default", settings).parents[1]
+    room.write("~/.config/gcloud/active_config", "default")  # or gcloud starts its settings anew
     with contextlib.closing(sqlite3.connect(folder / "credentials.db")) as database, database:
         database.execute("create table credentials (account_id text primary key, value blob)")
         for account in accounts:
