@@ -84,6 +84,7 @@ class Laptop:
             "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK": "true",
             "AZURE_CORE_COLLECT_TELEMETRY": "false",
             "GH_NO_UPDATE_NOTIFIER": "1",
+            "DO_NOT_TRACK": "1",
             "GIT_CONFIG_NOSYSTEM": "1",
         }
         self.authority = room.write("~/certificates/authority.pem")
@@ -137,6 +138,12 @@ class Laptop:
             finally:
                 process.kill()
         room.assert_no_secret(errors.read_text())
+
+    def install_gcloud(self):
+        """gcloud looks for a metadata server whatever its settings say, so it is given a mock."""
+        self.install("gcloud")
+        address = f"127.0.0.1:{self.serve(lambda *_: (404, {}))}"
+        self.room.env |= {f"GCE_METADATA_{name}": address for name in ("ROOT", "HOST", "IP")}
 
     def with_aws(self):
         """The SSO profiles `dev` and `prod-admin`, and the role `deploy` behind the latter."""

@@ -189,7 +189,7 @@ def test_a_docker_helper_answers_for_the_granted_registry_alone(laptop, table):
     laptop.install("docker")
     laptop.install("docker-credential-secretservice")
     laptop.with_keyring()
-    passwords = {host: room.mint.password() for host in ("job.acme.test", "prod.acme.test")}
+    passwords = {host: room.mint.password() for host in ("127.0.0.1:5001", "127.0.0.2:5001")}
     for host, password in passwords.items():
         login = {"ServerURL": host, "Username": "ana", "Secret": password}
         laptop.outside("docker-credential-secretservice store", json.dumps(login))
@@ -197,11 +197,11 @@ def test_a_docker_helper_answers_for_the_granted_registry_alone(laptop, table):
     if table == "credsStore":
         config = {"credsStore": "secretservice", "auths": {host: {} for host in passwords}}
     room.write("~/.docker/config.json", config)
-    room.grant("docker", profile="job.acme.test")
+    room.grant("docker", profile="127.0.0.1:5001")
     pull = f"docker -H tcp://{address} pull -q"
-    room.shell(f"{pull} job.acme.test/app; {pull} prod.acme.test/app; true")
+    room.shell(f"{pull} 127.0.0.1:5001/app; {pull} 127.0.0.2:5001/app; true")
     sent = [json.loads(base64.urlsafe_b64decode(login)).get("password") for login in logins]
-    assert list(filter(None, sent)) == [passwords["job.acme.test"]]
+    assert list(filter(None, sent)) == [passwords["127.0.0.1:5001"]]
     assert json.loads((room.home / ".docker/config.json").read_text()) == config
 
 
@@ -248,7 +248,7 @@ def with_gcloud(laptop, *accounts):
 
 
 def test_a_gcloud_account_works_with_an_access_token_alone(laptop):
-    laptop.install("gcloud")
+    laptop.install_gcloud()
     tokens = with_gcloud(laptop, "job@acme.test", "admin@acme.test")
     laptop.room.grant("gcp", profile="job@acme.test")
     with laptop.session() as inside:
@@ -262,7 +262,7 @@ def test_a_gcloud_account_works_with_an_access_token_alone(laptop):
 
 def test_an_impersonated_service_account_comes_without_the_login_behind_it(laptop):
     room, robot = laptop.room, "robot@acme.iam.gserviceaccount.com"
-    laptop.install("gcloud")
+    laptop.install_gcloud()
     tokens = with_gcloud(laptop, "admin@acme.test")
 
     def impersonate(request, _):

@@ -1,6 +1,7 @@
 """What is run outside: only for a granted key, only after a pass, and nothing of the room's."""
 
 import json
+import signal
 
 import pytest
 
@@ -161,3 +162,10 @@ def test_what_the_room_leaves_in_the_folder_makes_roomscan_write_nowhere_else(la
         room.write("~/unlocked")
         assert "from-home" in inside.run(READ)
     assert victim.read_text() == "mine"
+
+
+def test_the_key_arrives_for_any_user_and_a_signal_still_ends_the_command(room):
+    vault = room.write("~/vault", f"#!/bin/sh\n{ANSWER}\n")
+    vault.chmod(0o755)
+    granted_process(room, vault)
+    assert "from-home" in room.shell(f"{READ}; kill -TERM $$", code=-signal.SIGTERM).stdout
