@@ -30,9 +30,11 @@ stray-key:
   raised: >-
     A key in an agent's reach is not granted to it, and is not a second key.
   severity: >-
-    Error in the tree. Warning at home, in the environment, or for a guess. A local key is a note.
-    Guesses and bare private keys inside installed packages fold into one note, and guesses and
-    local keys in the rest of home into another.
+    In the tree, an error if git does not track the file. In a tracked file, an error if the key has
+    a destination, or is generated and lies outside tests, docs and examples. At home or in the
+    environment, an error if it opens a cloud or a cluster that is not on loopback. Anywhere, an
+    error if its host matches a grant or a deny. Otherwise a warning, as a guess is, or a note if it
+    is local. The last step of the route gives the reason.
   risk: >-
     The agent can act on a service that nobody planned for it to touch. It can also read the key
     into a prompt, a log or a commit.
@@ -166,8 +168,9 @@ committed-key:
   raised: >-
     `roomscan hook` finds a key, granted or not, in what is about to be committed.
   severity: >-
-    Error, for any private key too. A guess from source code or prose is a warning, and a local
-    password a note.
+    For a key that the commit adds, an error, and for any private key too. A guess from source code
+    or prose is a warning, and a local password a note. A key that HEAD already holds in that file
+    has the severity of a stray key in a tracked file.
   risk: >-
     Every clone gets the key, and so does every agent that works in one. Deleting the file later
     leaves the key in git history.

@@ -8,13 +8,14 @@
 #   schemes   URL schemes
 #   commands  its command-line programs
 #   is        model-provider; common-word (a variable that mentions it is not its key);
-#             gatekeeper (its keys open every approval gate)
+#             gatekeeper (its keys open every approval gate); cloud (a cloud or a cluster, so
+#             that a key for it is an error even at home)
 # `env` ranks variables that are alternatives. One that only belongs to the service goes under
 # `names`, which also knows it inside a longer name: `renderapi` covers PROD_RENDER_API_KEY.
-aws: {names: amazon s3, hosts: amazonaws.com, commands: aws sam cdk s3cmd}
-gcp: {names: google gcloud cloudsdk gcs, hosts: googleapis.com gcr.io pkg.dev, commands: gcloud gsutil bq}
-azure: {names: arm, hosts: azure.com azurecr.io, commands: az azd}
-kubernetes: {names: kube k8s kubeconfig, commands: kubectl helm}
+aws: {names: amazon s3, hosts: amazonaws.com, commands: aws sam cdk s3cmd, is: cloud}
+gcp: {names: google gcloud cloudsdk gcs, hosts: googleapis.com gcr.io pkg.dev, commands: gcloud gsutil bq, is: cloud}
+azure: {names: arm, hosts: azure.com azurecr.io, commands: az azd, is: cloud}
+kubernetes: {names: kube k8s kubeconfig, commands: kubectl helm, is: cloud}
 github: {names: gh ghcr, env: GH_TOKEN GITHUB_TOKEN, host: github.com, hosts: github.com ghcr.io githubusercontent.com, labels: github ghe, commands: gh}
 gitlab: {names: glab, env: GITLAB_TOKEN GITLAB_ACCESS_TOKEN, host: gitlab.com, hosts: gitlab.com, labels: gitlab, commands: glab}
 bitbucket: {host: bitbucket.org, hosts: bitbucket.org, labels: bitbucket}
@@ -50,27 +51,30 @@ artifactory: {names: jfrog, labels: jfrog artifactory, commands: jf}
 ansible: {commands: ansible-galaxy}
 
 # Clouds and hosting
-alibaba: {names: aliyun alicloud, hosts: aliyuncs.com, commands: aliyun}
+alibaba: {names: aliyun alicloud, hosts: aliyuncs.com, commands: aliyun, is: cloud}
 backblaze: {names: b2application b2app b2key b2account, hosts: backblazeb2.com, commands: b2}
-digitalocean: {names: doctl, env: DIGITALOCEAN_ACCESS_TOKEN, hosts: digitalocean.com digitaloceanspaces.com, commands: doctl}
+digitalocean: {names: doctl, env: DIGITALOCEAN_ACCESS_TOKEN, hosts: digitalocean.com digitaloceanspaces.com, commands: doctl, is: cloud}
 fastly: {env: FASTLY_API_TOKEN, commands: fastly}
 firebase: {commands: firebase}
 fly: {names: flyio flyctl flyapi flyaccess flytoken, env: FLY_ACCESS_TOKEN FLY_API_TOKEN, hosts: fly.io, commands: fly flyctl, is: common-word}
 heroku: {env: HEROKU_API_KEY, hosts: heroku.com, commands: heroku}
-hetzner: {names: hcloud, env: HCLOUD_TOKEN, hosts: hetzner.cloud, commands: hcloud}
-ibm: {names: ibmcloud bluemix, env: IBMCLOUD_API_KEY IC_API_KEY, commands: ibmcloud}
-linode: {env: LINODE_CLI_TOKEN, hosts: linode.com linodeobjects.com, commands: linode-cli}
+hetzner: {names: hcloud, env: HCLOUD_TOKEN, hosts: hetzner.cloud, commands: hcloud, is: cloud}
+ibm: {names: ibmcloud bluemix, env: IBMCLOUD_API_KEY IC_API_KEY, commands: ibmcloud, is: cloud}
+linode: {env: LINODE_CLI_TOKEN, hosts: linode.com linodeobjects.com, commands: linode-cli, is: cloud}
 netlify: {env: NETLIFY_AUTH_TOKEN, hosts: netlify.com, commands: netlify}
 ngrok: {env: NGROK_AUTHTOKEN, commands: ngrok}
-oci: {hosts: oraclecloud.com, commands: oci}
-openstack: {names: osapplicationcredential, env: OS_PASSWORD OS_TOKEN, commands: openstack}
-ovh: {}
+oci: {hosts: oraclecloud.com, commands: oci, is: cloud}
+openstack: {names: osapplicationcredential, env: OS_PASSWORD OS_TOKEN, commands: openstack, is: cloud}
+ovh: {is: cloud}
 railway: {env: RAILWAY_TOKEN RAILWAY_API_TOKEN, hosts: railway.app railway.com, commands: railway}
 render: {names: renderapi, env: RENDER_API_KEY, hosts: render.com, is: common-word}
-scaleway: {names: scw, env: SCW_SECRET_KEY, hosts: scaleway.com scw.cloud, commands: scw}
-softlayer: {env: SL_API_KEY, commands: slcli}
+scaleway: {names: scw, env: SCW_SECRET_KEY, hosts: scaleway.com scw.cloud, commands: scw, is: cloud}
+softlayer: {env: SL_API_KEY, commands: slcli, is: cloud}
+tencent: {is: cloud}
+upcloud: {is: cloud}
 vercel: {env: VERCEL_TOKEN, hosts: vercel.com, commands: vercel}
-vultr: {commands: vultr-cli}
+vultr: {commands: vultr-cli, is: cloud}
+yandex-cloud: {is: cloud}
 gandi: {}
 godaddy: {}
 namecheap: {}
@@ -81,6 +85,7 @@ argocd: {env: ARGOCD_AUTH_TOKEN, labels: argocd, commands: argocd}
 circleci-job: {is: common-word}
 codecov: {}
 consul: {env: CONSUL_HTTP_TOKEN, commands: consul}
+docker-swarm: {is: cloud}
 doppler: {env: DOPPLER_TOKEN, commands: doppler}
 drone: {names: dronetoken dronerpc, env: DRONE_TOKEN, commands: drone, is: common-word}
 expo: {names: expotoken expoaccess, env: EXPO_TOKEN, commands: eas expo, is: common-word}
@@ -88,7 +93,7 @@ gitea: {names: forgejo, labels: gitea forgejo, commands: tea}
 gitlab-ci: {is: common-word}
 harness: {names: harnessapi harnessplatform, is: common-word}
 jenkins: {labels: jenkins}
-nomad: {env: NOMAD_TOKEN, commands: nomad}
+nomad: {env: NOMAD_TOKEN, commands: nomad, is: cloud}
 octopus: {names: octopusapi octopuscli, is: common-word}
 phase: {names: phaseservice, is: common-word}
 pulumi: {env: PULUMI_ACCESS_TOKEN, host: api.pulumi.com, hosts: pulumi.com, commands: pulumi}

@@ -30,3 +30,4 @@ passphrase: {says: has a passphrase}
 no-passphrase: {says: no passphrase}
 hardware-key: {says: needs a hardware key}
 listener: {says: any program on this machine can use it}
+no-cloud-identity: {says: no identity in that cloud}

@@ -5,6 +5,7 @@
 aws-bedrock-api-key:
   service: aws
   kind: Bedrock API key
+  signs: no-cloud-identity
   anchor: ABSK
   pattern: '(?<![+/])ABSK(?:QmVkcm9ja0FQSUtleS[0-9A-Za-z+/]{60,300}|[0-9A-Za-z+/]{100,300}=)={0,2}'
   unverified: true
@@ -18,6 +19,7 @@ aws-bedrock-api-key:
 aws-bedrock-short-term-key:
   service: aws
   kind: short-term Bedrock API key
+  signs: no-cloud-identity
   anchor: bedrock-api-key-
   pattern: 'bedrock-api-key-[0-9A-Za-z+/]{100,7000}={0,2}'
   rotates: true
@@ -31,6 +33,7 @@ aws-bedrock-short-term-key:
 gcp-api-key:
   service: gcp
   kind: API key
+  signs: no-cloud-identity
   anchor: AIza
   pattern: '(?<!\+)AIza[\w-]{35}(?![\w+-])'
   reveal: google
@@ -82,6 +85,7 @@ gcp-refresh-token:
 gcp-oauth-client-secret:
   service: gcp
   kind: OAuth client secret
+  signs: no-cloud-identity
   anchor: GOCSPX-
   pattern: 'GOCSPX-(?![a-z_-]{20}|[A-Z_-]{20})[\w-]{24,40}'
   source: https://github.com/google-gemini/gemini-cli/blob/HEAD/packages/core/src/code_assist/oauth2.ts

@@ -32,7 +32,9 @@ def test_each_agent_has_its_own_login_only(room, runtime):
     report = room.audit(agents=[runtime], plan=False)
     granted = [key.locations[0].path for key in report.keys if (runtime, key.id) in report.granted]
     assert granted == [LOGINS[runtime][0]]
-    assert about_keys(report) == [("stray-key", "warning")] * (len(LOGINS) - 1)
+    # Gemini's login opens Google Cloud too.
+    severities = ["error" if each == "gemini" else "warning" for each in LOGINS if each != runtime]
+    assert about_keys(report) == [("stray-key", severity) for severity in sorted(severities)]
 
 
 def test_no_login_is_not_missing(room):

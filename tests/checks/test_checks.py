@@ -93,7 +93,7 @@ def test_with_no_grant_only_the_identity_in_effect_is_a_stray(room):
     profiles = {key.id: key.profile for key in report.keys}
     assert {profiles[each.key]: (each.check, each.severity) for each in report.findings} == {
         "admin": ("second-key", "error"),
-        "default": ("stray-key", "warning"),
+        "default": ("stray-key", "error"),
     }
 
 

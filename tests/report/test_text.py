@@ -82,7 +82,7 @@ def test_explain_takes_the_id_of_a_finding_or_a_blind_spot(room):
 
 def test_a_host_of_no_known_service_is_named_alone(room):
     room.write("~/.netrc", f"machine files.acme.com login ana password {room.mint.password()}\n")
-    assert room.audit().findings[0].route[-1].startswith("it opens files.acme.com")
+    assert room.audit().findings[0].route[-2].startswith("it opens files.acme.com")
 
 
 def test_json_and_sarif_give_the_column(room):

@@ -3,8 +3,10 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from roomscan import checks
+from roomscan.agents import Declarations
 from roomscan.agents import load as load_declarations
 from roomscan.agents.files import Files, Lister
 from roomscan.agents.versioned import lister
@@ -23,17 +25,27 @@ from roomscan.checks import committed_key, widened_grant
 from roomscan.checks.bases import waivable
 from roomscan.checks.waivers import Waivers
 from roomscan.keys import collect
+from roomscan.keys.redact import Redactor
 from roomscan.keys.scan.rounds import scan
 from roomscan.keys.scan.scanned import Scanned
+from roomscan.keys.sighting import Sighting
 from roomscan.link.merge import merge
 from roomscan.link.scene import Scene
-from roomscan.model import BlindSpot, Coverage, InputError, Report, because
+from roomscan.model import BlindSpot, Coverage, Finding, InputError, Key, Report, because
 from roomscan.room.revision import Repository
 from roomscan.room.source import Source, is_installed, with_markers
 from roomscan.room.tree import Walker
 from roomscan.rulebook import cache
 from roomscan.system.git import GitError, enclosing_repository
 from roomscan.system.machine import Machine
+
+
+class _CommitContent(NamedTuple):
+    keys: list[Key]
+    paths: set[str]  # of the files that the commit adds or changes
+    coverage: Coverage
+    blind_spots: tuple[BlindSpot, ...]
+    redactor: Redactor
 
 
 def audit_commit(
@@ -70,29 +82,13 @@ def _audit(
         raise GitError("no-repository")
     current = Files(machine) if files else Files(machine, repository.in_index(), versioned)
     declared = declarations(current, config, policy, agents)
-    excludes = excludes_of(declared.policy, machine)
-    walker = Walker(machine)
-    excluded: list[str] = []
-    changed: set[str] = set()
-
-    def kept(sources: Iterable[Source]) -> Iterator[Source]:
-        for source in with_markers(sources, machine.tree):
-            changed.add(source.path)
-            if excludes and excludes.in_tree(source.path):
-                excluded.append(source.path)
-            else:
-                yield source
-
-    # A granted file that stays out of the commit only tells what to look for.
-    _, scanner = collect.with_grants(scanner_for(machine), declared.agents, Scanned())
-    scanned = scan(scanner, kept(_named(machine, walker, files) if files else repository.staged()))
-    scanned = counted(scanned)
-    keys = merge(collect.sightings(scanned, declared.agents, machine), scanned.remotes)
+    content = _read(machine, repository, declared, files)
     waivers = Waivers(declared.policy.waivers, machine.now)
-    scene = Scene(declared.agents, waivers.mark(keys), agents)
+    scene = Scene(declared.agents, waivers.mark(content.keys), agents)
+
     findings = waivable(committed_key.check, scene)
     # What is not understood in an agent's files stops only a commit that has a part in it.
-    unsettled = [spot for spot in declared.blind_spots if spot.path in changed]
+    unsettled = [spot for spot in declared.blind_spots if spot.path in content.paths]
     if repository.exists:
         before = earlier(
             Files(machine, repository.at_head(), versioned),
@@ -103,25 +99,90 @@ def _audit(
         )
         known = {spot.id for spot in before.blind_spots}
         unsettled += [spot for spot in declared.blind_spots if spot.id not in known]
+    return _report(scene, content, findings, unsettled, waivers)
+
+
+def _read(
+    machine: Machine, repository: Repository, declared: Declarations, files: Sequence[StrPath]
+) -> _CommitContent:
+    """What these files hold, or with none the staged ones."""
+    excludes = excludes_of(declared.policy, machine)
+    walker = Walker(machine)
+    excluded: list[str] = []
+    paths: set[str] = set()
+
+    def kept(sources: Iterable[Source]) -> Iterator[Source]:
+        for source in with_markers(sources, machine.tree):
+            paths.add(source.path)
+            if excludes and excludes.in_tree(source.path):
+                excluded.append(source.path)
+            else:
+                yield source
+
+    # A granted file that stays out of the commit only tells what to look for.
+    _, scanner = collect.with_grants(scanner_for(machine), declared.agents, Scanned())
+    sources = _named(machine, walker, files) if files else repository.staged()
+    scanned = counted(scan(scanner, kept(sources)))
+    at_head = Scanned()
+    if repository.exists:
+        with_keys = {source.path.partition("!")[0] for source, _ in scanned.seen}
+        at_head = scan(scanner, repository.committed(sorted(with_keys)))
     coverage = Coverage(
         ("files" if files else "index",),
         scanned.files_in("tree"),
         scanned.size,
         skipped=tuple(sorted((Counter(scanned.skipped) + walker.skipped).items())),
         excluded=tuple(sorted(excluded)),
-        quieted=committed_key.quieted(scene),
     )
+    return _CommitContent(
+        merge(_sightings(scanned, at_head, declared, machine), scanned.remotes),
+        paths,
+        coverage,
+        (*scanned.blind_spots, *walker.blind_spots),
+        collect.redactor(scanned),
+    )
+
+
+def _sightings(
+    scanned: Scanned, at_head: Scanned, declared: Declarations, machine: Machine
+) -> Iterator[Sighting]:
+    """The commit's sightings. One is marked as tracked if HEAD has its key in the same file."""
+    # Digests can be compared only if they were made together.
+    both = Scanned(seen=scanned.seen + at_head.seen)
+    sightings = collect.sightings(both, declared.agents, machine)
+    count = len(scanned.seen)
+    committed = set(map(_file_and_key, sightings[count:]))
+    for sighting in sightings[:count]:
+        if _file_and_key(sighting) in committed:
+            [at] = sighting.key.locations
+            key = sighting.key._replace(locations=(at._replace(tracked_as=at.path),))
+            yield sighting._replace(key=key)
+        else:
+            yield sighting
+
+
+def _file_and_key(sighting: Sighting) -> tuple[object, ...]:
+    return sighting.key.locations[0].path, sighting.digest or sighting.identity
+
+
+def _report(
+    scene: Scene,
+    content: _CommitContent,
+    findings: Iterable[Finding],
+    unsettled: Iterable[BlindSpot],
+    waivers: Waivers,
+) -> Report:
     audited = tuple(standing.agent for standing in scene.audited)
-    redactor = collect.redactor(scanned)
+    coverage = content.coverage._replace(quieted=committed_key.quieted(scene))
     report = verdict.decide(
         Report("pass", audited, tuple(scene.keys.values()), coverage=coverage),
         checks.in_order(findings),
-        redactor.clean((*scanned.blind_spots, *walker.blind_spots, *unsettled)),
+        content.redactor.clean((*content.blind_spots, *unsettled)),
         waivers,
     )
     # A waiver for the rest of the room is not unused just because this commit does not need it.
     needed = tuple(waiver for waiver in report.waivers if waiver.state != "unused")
-    return redactor.clean(report._replace(waivers=needed))
+    return content.redactor.clean(report._replace(waivers=needed))
 
 
 def _named(machine: Machine, walker: Walker, files: Sequence[StrPath]) -> Iterator[Source]:

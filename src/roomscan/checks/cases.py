@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from roomscan import services
-from roomscan.checks import wording
+from roomscan.checks import severity, wording
 from roomscan.link.reach import Reach
 from roomscan.link.scene import Limit, Link, Scene, Standing
-from roomscan.model import UNKNOWN, Agent, Deny, Grant, Key, Location, Place, Severity
+from roomscan.model import UNKNOWN, Agent, Deny, Grant, Key, Location, Place, Severity, Target
 
 _LONGEST_CHAIN_SHOWN = 8
 
@@ -28,6 +28,7 @@ class Case(NamedTuple):
     severity: Severity
     why: str | None = None  # what makes it a second key, as the end of a sentence
     steps: tuple[str, ...] = ()  # the end of the finding's route
+    reason: str | None = None  # for a stray key, the step that says why it has its severity
     declared: Place | None = None  # the grant or deny that the key goes round
     near_grant: bool = False  # the key is in the same account as a granted one
     behind_grant: bool = False  # a granted key runs as this key
@@ -73,7 +74,7 @@ class Classifier:
         """A hashable value that two agents share if every key is classified alike for both."""
         return (
             id(self.standing.reach.places),  # agents with the same reach share this mapping
-            frozenset(limit.target for limit in self.standing.limits),
+            frozenset((limit.target, type(limit.by)) for limit in self.standing.limits),
             frozenset(self._by_variable),
             frozenset(self._by_store),
             frozenset(self._sources),
@@ -106,51 +107,58 @@ class Classifier:
 
     def case(self, key: Key, reach: Reach) -> Case | None:
         """What the key is to this agent, or None if a pragma quiets it."""
-        agent = self.standing.agent
         host_limit = self._limit_on_host(key)
+        case = Case(self.standing.agent, key, reach, "note")
         if key.packaged and (key.bare or not host_limit):
-            return Case(agent, key, reach, "note", fold="installed packages")
-        severity: Severity = "error" if key.sure or host_limit else "warning"
-        near_grant = key.account in self._accounts
-        if bypass := self._bypassed_limit(key, reach, host_limit):
+            return case._replace(fold="installed packages")
+        case = case._replace(near_grant=key.account in self._accounts)
+        if second := self._as_way_round(case, host_limit):
+            return second
+        if reach.locations[0].weight.quieted:
+            return None
+        return self._as_spare(case) or _as_stray(case, host_limit)
+
+    def _as_way_round(self, case: Case, host_limit: Limit | None) -> Case | None:
+        """The case of a key that goes round a grant, a deny or a gate; None for any other."""
+        key = case.key
+        case = case._replace(severity="error" if key.sure or host_limit else "warning")
+        if bypass := self._bypassed_limit(key, case.reach, host_limit):
             limit = wording.limit(bypass.limit)
-            return Case(
-                agent,
-                key,
-                reach,
-                severity,
+            return case._replace(
                 why=f"which goes round {limit}",
                 steps=(*bypass.steps, f"that goes round {limit}"),
                 declared=bypass.limit.declared,
-                near_grant=near_grant,
                 behind_grant=key.id in self._sources,
             )
         if services.is_a(key.service, "gatekeeper"):
-            why = "which opens every approval gate"
-            step = "with it, the agent approves its own calls"
-            return Case(agent, key, reach, severity, why, (step,))
-        if reach.locations[0].weight.quieted:
+            return case._replace(
+                why="which opens every approval gate",
+                steps=("with it, the agent approves its own calls",),
+            )
+        return None
+
+    def _as_spare(self, case: Case) -> Case | None:
+        """The case of a sure key that is one of several identities; None for any other."""
+        key = case.key
+        if not (key.sure and self._is_spare(key, _is_historic(case.reach.locations))):
             return None
-        is_historic = _is_historic(reach.locations)
-        if is_historic and not (key.sure and self._is_spare(key, is_historic)):
-            return Case(agent, key, reach, "warning", fold="git history")
-        if key.incidental:
-            return Case(agent, key, reach, "note", fold="the rest of home")
-        if key.evidence == "local":
-            return Case(agent, key, reach, "note")
-        if key.sure and self._is_spare(key, is_historic):
-            why = f"one of several identities for {key.service}, and not the one in effect"
-            step = f"it opens {key.opens[0]}, so a call that is denied can be made again with it"
-            return Case(agent, key, reach, "error", why, (step,))
-        in_tree = any(
-            at.zone == "tree" and not (at.weight.quieted or at.weight.historic)
-            for at in reach.locations
+        step = f"it opens {key.opens[0]}, so a call that is denied can be made again with it"
+        return case._replace(
+            severity="error",
+            why=f"one of several identities for {key.service}, and not the one in effect",
+            steps=(step,),
         )
-        return Case(agent, key, reach, severity if in_tree else "warning", near_grant=near_grant)
+
+    def _limits_at(self, opened: Target) -> Iterator[Limit]:
+        """The grants and denies that name this host, and the denies on a domain above it."""
+        for domain in opened.domains:
+            for limit in self._by_host.get(domain, ()):
+                if domain == opened.host or isinstance(limit.by, Deny):
+                    yield limit
 
     def _limit_on_host(self, key: Key) -> Limit | None:
         """A grant or deny that names a host which the key opens, for whatever service."""
-        limits = [each for opened in key.opens for each in self._by_host.get(opened.host or "", ())]
+        limits = [limit for opened in key.opens for limit in self._limits_at(opened)]
         for limit in limits:
             if limit.target.service == UNKNOWN:
                 return limit  # it names only a host, so it covers every service there
@@ -166,14 +174,14 @@ class Classifier:
             return bypass
         # Where the service of the key or of the limit is in doubt, the host alone decides.
         if host_limit and (not key.sure or UNKNOWN in (key.service, host_limit.target.service)):
-            return _Bypass(host_limit.by, [f"it opens {host_limit.target.host}"])
+            hosts = (each.host for each in key.opens if host_limit.target.host in each.domains)
+            return _Bypass(host_limit.by, [f"it opens {next(hosts)}"])
         return None
 
     def _same_target(self, key: Key) -> _Bypass | None:
         for opened in key.opens:
-            at_host = self._by_host.get(opened.host or "", ())
-            for limit in (*at_host, *self._by_service[opened.service]):
-                if limit.target.matches(opened):
+            for limit in (*self._limits_at(opened), *self._by_service[opened.service]):
+                if limit.covers(opened):
                     target = opened if opened.host else limit.target
                     return _Bypass(limit.by, [f"it opens {target}"])
         return None
@@ -213,6 +221,20 @@ class Classifier:
         count = by_host.total() if key.host is None else by_host[key.host] + by_host[None]
         # The counts include the key itself, unless it lies only in history.
         return count > 0 if is_historic else count > 1
+
+
+def _as_stray(case: Case, host_limit: Limit | None) -> Case:
+    """The case of a key that is no second key, with its severity and the reason for it."""
+    places = case.reach.locations
+    if host_limit:
+        rating = severity.Rating("error", f"its host is that of {wording.limit(host_limit.by)}")
+    elif _is_historic(places):
+        return case._replace(severity="warning", fold="git history")
+    elif case.key.incidental:
+        return case._replace(severity="note", fold="the rest of home")
+    else:
+        rating = severity.rate(case.key, places)
+    return case._replace(severity=rating.severity, reason=rating.step)
 
 
 def _is_historic(locations: Iterable[Location]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from roomscan.checks import wording
 from roomscan.checks.cases import Case, agents_of, of_scene
+from roomscan.checks.severity import Rating
 from roomscan.link.scene import Scene
 from roomscan.model import SEVERITIES, Check, Finding, Key, Severity
 
@@ -24,10 +25,13 @@ def check(scene: Scene) -> Iterator[Finding]:
             yield _finding(key, cases)
 
 
-def _severity(key: Key, cases: list[Case]) -> Severity:
-    if key.bare and not key.packaged:
-        return "error"  # a private key that looks like a test's may be a real one by tomorrow
-    return min((case.severity for case in cases), key=SEVERITIES.index)
+def _severity_and_reason(key: Key, cases: list[Case]) -> tuple[Severity, str | None]:
+    gravest = min(cases, key=lambda case: SEVERITIES.index(case.severity))
+    is_added = not all(at.tracked_as for at in key.locations)
+    if is_added and gravest.severity != "error" and key.bare and not key.packaged:
+        # A private key that looks like a test's may be a real one by tomorrow.
+        return "error", Rating("error", "the commit adds a private key").step
+    return gravest.severity, gravest.reason
 
 
 def _finding(key: Key, cases: list[Case]) -> Finding:
@@ -45,10 +49,13 @@ def _finding(key: Key, cases: list[Case]) -> Finding:
         summary += f" For {who} it is also a second key, {case.why}."
         route += case.steps
         declared = case.declared
+    severity, reason = _severity_and_reason(key, cases)
+    if reason and not as_second_key:
+        route.append(reason)
     return wording.finding(
         Check.COMMITTED_KEY,
         key.id,
-        _severity(key, cases),
+        severity,
         agents_of(cases),
         summary + wording.doubt(key),
         route,

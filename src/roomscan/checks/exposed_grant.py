@@ -113,7 +113,7 @@ def _raw_value(scene: Scene, key: Key, bindings: list[Holder]) -> Iterator[Findi
     users = [(agent, reach) for agent, reach in readers if _can_use(agent, grant)]
     agent, reach = (users or readers)[0]
     in_tree = [at for at in reach.locations if at.zone == "tree"]
-    is_shared = bool(grant.server) and _git_may_share(in_tree)
+    is_shared = bool(grant.server) and not key.pointer and _git_may_share(in_tree)
     what, bound_to, bypassed = _binding_phrases(key, binding)
     route = wording.way_to(agent, key, reach)
     if is_shared:
@@ -211,7 +211,7 @@ def _login_bypasses_deny(scene: Scene, key: Key, holders: list[Holder]) -> Itera
     others = [each for each in key.opens if not services.is_a(each.service, "model-provider")]
     for standing in scene.audited:
         agent = standing.agent
-        denies = [deny for deny in agent.denies if any(map(deny.target.matches, others))]
+        denies = [deny for deny in agent.denies if any(map(deny.target.covers, others))]
         if agent.id in owners and denies and (reach := _raw_reach(standing, key)):
             yield wording.finding(
                 Check.EXPOSED_GRANT,

@@ -68,10 +68,13 @@ def _finding(group: list[Case]) -> Finding:
         fix += " Do the same for the others behind this login."
     opened = [str(target) for target in key.opens if target.service != UNKNOWN or target.host]
     route += case.steps or [f"it opens {wording.listing(opened) or 'a service that is not known'}"]
+    if case.reason:
+        route.append(case.reason)
     if case.behind_grant:
         fix = (
             "The granted key runs as this one. Start the agent with `roomscan run --isolate`, "
-            "which hands in the granted key's short-lived keys and keeps this one out of its reach."
+            "which hands in the granted key's short-lived keys and keeps this one out of its "
+            f"reach; or run `roomscan grant {key.id}`."
         )
     why = case.why or f"which nobody granted {'it' if len(agents) == 1 else 'them'}"
     # A login is no part of the subject beside its roles, as stored waivers have it.

@@ -137,9 +137,11 @@ def _of_grants(now: Agent, then: Agent) -> Iterator[Widening]:
 def _of_denies(now: Agent, then: Agent) -> Iterator[Widening]:
     denied = {deny.target for deny in now.denies}
     for deny in then.denies:
-        whole_service = Target(deny.target.service)
-        whole_host = Target(UNKNOWN, deny.target.host)
-        if denied.isdisjoint([deny.target, whole_service, whole_host]):
+        service = deny.target.service
+        as_wide = [Target(service)]
+        for domain in deny.target.domains:
+            as_wide += [Target(service, domain), Target(UNKNOWN, domain)]
+        if denied.isdisjoint(as_wide):
             yield f"frees {{}} from the deny on {deny.target}", Place(deny.declared.path)
 
 

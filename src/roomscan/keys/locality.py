@@ -64,7 +64,11 @@ def clues_of(source: Source, found: Found, service: str, compose: Compose) -> Cl
     """What a key's value and surroundings say about what it opens."""
     value = found.secret or ""
     is_generated = strength_of(value) >= Strength.DOUBTFUL or is_jumble(value)
+    # Anyone can make a private key or sign a JWT, so those shapes name no provider.
+    has_provider = found.service != UNKNOWN and not found.bare
     return Clues(
+        shaped=found.evidence is Evidence.SHAPE and has_provider,
+        stored=found.evidence is Evidence.STORE and not found.bare,
         generated=found.evidence is Evidence.SHAPE or (is_generated and not _is_dummy(found)),
         vendor=names.is_hosted(service),
         # A name with no dot is a container's, or means nothing beyond one network.

@@ -1,5 +1,6 @@
 """One key in five places is one key with five locations."""
 
+import operator
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -12,7 +13,7 @@ from roomscan.keys.sighting import Sighting
 from roomscan.keys.stores.document import EMBEDDED
 from roomscan.link.grouping import group, of_first_tier
 from roomscan.link.key_ids import with_ids
-from roomscan.model import CERTAINTIES, UNKNOWN, Key, Location, Selection, Target, Weight
+from roomscan.model import CERTAINTIES, UNKNOWN, Clues, Key, Location, Selection, Target, Weight
 from roomscan.rulebook import listed
 
 T = TypeVar("T")
@@ -235,6 +236,7 @@ def _locations(locations: Iterable[Location]) -> tuple[Location, ...]:
                 variable=before.variable or location.variable,
                 selection=_either_selection(before.selection, location.selection),
                 weight=_heavier(before.weight, location.weight),
+                clues=Clues(*map(operator.or_, before.clues, location.clues)),
             )
     return tuple(merged.values())
 

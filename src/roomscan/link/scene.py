@@ -17,6 +17,12 @@ class Limit(NamedTuple):
     target: Target
     by: Grant | Deny
 
+    def covers(self, opened: Target) -> bool:
+        """A grant is for its one host, and a deny for each host under its own too."""
+        if isinstance(self.by, Deny):
+            return self.target.covers(opened)
+        return self.target.matches(opened)
+
 
 class Link(NamedTuple):
     """A key's place in a role chain."""

@@ -52,6 +52,18 @@ class Target(NamedTuple):
             return self.host
         return f"{self.service} at {self.host}" if self.host else self.service
 
+    @property
+    def domains(self) -> list[str]:
+        """The host, and each domain above it: `api.corp.test`, `corp.test` and `test`."""
+        labels = self.host.split(".") if self.host else []
+        return [".".join(labels[start:]) for start in range(len(labels))]
+
+    def covers(self, other: "Target") -> bool:
+        """Like `matches`, for a deny, whose host stands for every host under it too."""
+        if self.host in other.domains:
+            return self.matches(Target(other.service, self.host))
+        return self.matches(other)
+
     def matches(self, other: "Target") -> bool:
         if self.host and other.host:
             # A plain git login does not say which product runs on its host.

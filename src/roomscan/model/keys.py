@@ -54,6 +54,8 @@ class Clues(NamedTuple):
     vendor: bool = False  # its name, heading or host is that of a hosted vendor
     outside_host: bool = False  # it is tied to a host that is neither loopback nor a container
     production: bool = False
+    shaped: bool = False  # it has the shape of one provider's keys
+    stored: bool = False  # it is an entry of a credential store
 
 
 class Location(NamedTuple):
@@ -71,6 +73,8 @@ class Location(NamedTuple):
     weight: Weight = Weight()
     rule: str | None = None  # for a secret with no shape, the rule that took it for a key
     clues: Clues = Clues()
+    # The path from the top of the repository, if git is known to track the key there.
+    tracked_as: str | None = None
 
     def __str__(self) -> str:
         place = str(Place(self.path, self.line))

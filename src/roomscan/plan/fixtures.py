@@ -1,12 +1,10 @@
 """Keys that look like test data get one step for each folder, which points to a waiver."""
 
-import re
 import shlex
 
+from roomscan.keys import samples
 from roomscan.model import Location, Step
 from roomscan.plan.removals import Removal
-
-_TEST_FOLDER = re.compile(r"(?:[^/!]+/)*?(?:tests?|__tests__|spec|fixtures?|testdata)/", re.I)
 
 
 def _locations(removal: Removal) -> list[Location]:
@@ -16,9 +14,8 @@ def _locations(removal: Removal) -> list[Location]:
 
 def _test_folder(at: Location) -> str | None:
     """The folder of tests that holds this place. A key in an ignored file is more likely real."""
-    match = _TEST_FOLDER.match(at.path)
-    if match and at.zone == "tree" and not at.weight.ignored:
-        return match[0]
+    if at.zone == "tree" and not at.weight.ignored:
+        return samples.test_folder(at.path.partition("!")[0])
     return None
 
 

@@ -1,4 +1,4 @@
-"""Which keys of the tree lie in files that git ignores, and so stay on this machine."""
+"""What git does with the files of the tree that hold keys: it tracks some, and ignores others."""
 
 from collections.abc import Sequence
 
@@ -7,16 +7,27 @@ from roomscan.system import tracked
 
 
 def marked(keys: Sequence[Key], tree: str) -> list[Key]:
-    files = {at.file for key in keys for at in key.locations if _is_on_disk(at)}
-    ignored = tracked.ignored(filter(None, files), tree)
+    """The keys, with each place marked as ignored or tracked. One in doubt is neither."""
+    files = {at.file for key in keys for at in key.locations if at.file and _is_on_disk(at)}
+    names = tracked.names_in_git(files, tree)
+    ignored = tracked.ignored(files - names.keys(), tree)
 
     def mark(at: Location) -> Location:
-        is_ignored = _is_on_disk(at) and at.file in ignored
-        return at._replace(weight=at.weight._replace(ignored=True)) if is_ignored else at
+        if not _is_on_disk(at):
+            return at
+        if at.file in names:
+            _, separator, member = at.path.partition("!")
+            return at._replace(tracked_as=names[at.file] + separator + member)
+        return at._replace(weight=at.weight._replace(ignored=at.file in ignored))
 
-    if not ignored:
-        return list(keys)
-    return [key._replace(locations=tuple(map(mark, key.locations))) for key in keys]
+    def mark_key(key: Key) -> Key:
+        places = [mark(at) for at in key.locations]
+        # The commits of a key that is still tracked are no graver than its files.
+        if any(at.tracked_as for at in places):
+            places = [at._replace(tracked_as=at.path) if at.in_history else at for at in places]
+        return key._replace(locations=tuple(places))
+
+    return list(map(mark_key, keys))
 
 
 def _is_on_disk(at: Location) -> bool:

@@ -3,13 +3,13 @@
 import contextlib
 import functools
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO, cast
 
 from roomscan.model import InputError
 from roomscan.room.source import Source, is_installed
 from roomscan.system.files import is_under, read_limited, read_whole
-from roomscan.system.git import Git, GitError, Lookup, enclosing_repository
+from roomscan.system.git import Content, Git, GitError, Lookup, enclosing_repository
 
 Reader = Callable[[str], bytes | None]
 
@@ -78,6 +78,14 @@ class Repository(contextlib.ExitStack):
     def in_index(self) -> Reader:
         return self._reader(_INDEX, lambda file: self._stored(self._head, file) is None)
 
+    def committed(self, paths: Iterable[str]) -> Iterator[Source]:
+        """Those of these files that HEAD has, as it has them. Each must be read before the next."""
+        for path in paths:
+            if not is_under(os.path.normpath(os.path.join(self._top, path)), self._top):
+                continue
+            if content := next(self._lookup([f"{self._head}:{path}"])):
+                yield _source(path, content)
+
     def staged(self) -> Iterator[Source]:
         """What the next commit adds or changes. Each must be read before the next."""
         changes = ("diff-index", "--cached", "--raw", "-z", "--no-renames", "--diff-filter=AMT")
@@ -90,7 +98,8 @@ class Repository(contextlib.ExitStack):
             if content is None and blob.strip(b"0"):
                 raise GitError("missing-staged-object")
             if content:
-                path = os.fsdecode(name)
-                yield Source(
-                    "tree", path, None, is_installed(path), stream=cast("IO[bytes]", content)
-                )
+                yield _source(os.fsdecode(name), content)
+
+
+def _source(path: str, content: Content) -> Source:
+    return Source("tree", path, None, is_installed(path), stream=cast("IO[bytes]", content))

@@ -13,11 +13,26 @@ def tracked(files: Iterable[str], tree: str) -> set[str]:
     result = set()
     for top, own in _by_repository(files).items():
         try:
-            names = Git(top, tree).output("ls-files", "-z").split(b"\0")
-            result |= own & {os.path.join(top, os.fsdecode(name)) for name in names}
+            result |= own & _in_index(top, tree).keys()
         except GitError:
             result |= own
     return result
+
+
+def names_in_git(files: Iterable[str], tree: str) -> dict[str, str]:
+    """The files that git is known to track, each with its path from the top of its repository."""
+    result: dict[str, str] = {}
+    for top, own in _by_repository(files).items():
+        with contextlib.suppress(GitError):
+            names = _in_index(top, tree)
+            result |= {file: names[file] for file in own & names.keys()}
+    return result
+
+
+def _in_index(top: str, tree: str) -> dict[str, str]:
+    """By absolute path, git's name for each file that it tracks."""
+    names = map(os.fsdecode, Git(top, tree).output("ls-files", "-z").split(b"\0"))
+    return {os.path.join(top, name): name for name in names}
 
 
 def ignored(files: Iterable[str], tree: str) -> set[str]:

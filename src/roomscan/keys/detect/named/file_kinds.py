@@ -4,6 +4,7 @@ import enum
 import functools
 from typing import NamedTuple
 
+from roomscan.keys import samples
 from roomscan.room.backups import original_name
 from roomscan.room.source import Source, is_installed
 from roomscan.room.startup import SHELL_START_UP
@@ -77,7 +78,6 @@ _TRANSLATIONS = _words(
     "locale locales i18n l10n lang langs languages translations messages strings"
 )
 _VOCABULARIES = _words("vocab vocabulary tokenizer encoder")
-_TEST_FOLDERS = _words("test tests __tests__ spec fixture fixtures testdata example examples docs")
 
 
 def _file_name(path: str) -> str:
@@ -142,7 +142,7 @@ def _classify_installed(path: str) -> FileKind:
     file_kind = _classify(path)
     inside = path.rpartition("node_modules/")[2].rpartition("-packages/")[2]
     is_real = _is_left_behind(_file_name(path)) and not file_kind.illustrates
-    is_real = is_real and _TEST_FOLDERS.isdisjoint(inside.split("/")[1:])
+    is_real = is_real and not samples.is_sample(inside.partition("/")[2])
     return file_kind._replace(configures=is_real, installed=True)
 
 
@@ -203,7 +203,7 @@ def _syntax(folders: list[str], parts: list[str]) -> tuple[Syntax, bool]:
 def _is_config_code(folder: str, parts: list[str]) -> bool:
     """The settings of a web framework or a deploy tool, which are written in its language."""
     stem, extension = parts[0], parts[-1]
-    if "test" in stem or "test" in parts or "spec" in parts or stem.endswith("_spec"):
+    if samples.is_test_name(".".join(parts)):
         return False
     if extension == "py":
         return folder == "settings" or stem.endswith(("settings", "secrets")) or stem == "config"
