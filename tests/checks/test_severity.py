@@ -216,3 +216,25 @@ def test_a_sample_is_known_by_a_whole_word(path):
 )
 def test_part_of_a_word_makes_no_sample(path):
     assert not samples.is_sample(path)
+
+
+def accept_by_id(room, severity):
+    """Writes the waiver that a released build wrote, when the one key had this severity."""
+    [finding] = [each for each in room.audit().findings if each.key]
+    assert finding.severity != severity
+    stored_id = finding.bases[0]._replace(severity=severity).id
+    room.policy(f'[[accept]]\nid = "{stored_id}"\nreason = "known"\n')
+
+
+def test_a_stored_waiver_for_a_cloud_key_at_home_still_applies(room):
+    room.aws_profiles("admin")
+    accept_by_id(room, "warning")
+    report = room.audit()
+    assert (report.verdict, report.waivers[0].state) == ("pass", "used")
+
+
+def test_a_stored_waiver_for_tracked_test_data_still_applies(room):
+    room.write("tests/a.env", room.mint(GENERATED))
+    room.commit()
+    accept_by_id(room, "error")
+    assert not findings(room.audit(destructive=True), "stray-key")
