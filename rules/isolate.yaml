@@ -4,6 +4,8 @@
 
 system:
   read: [/usr, /bin, /sbin, /lib, /lib32, /lib64, /libx32, /etc, /opt, /nix, /snap, /sys]
+  # Of those, these are read like any folder that is let in, unless home is made up.
+  audited: [/etc]
   # Links in these are not followed: they are many, and stay in the system.
   programs: [/usr/bin, /usr/sbin, /bin, /sbin]
   # These often lead out of /etc, to /run.

@@ -159,7 +159,7 @@ def test_each_folder_that_is_let_in_has_its_keys_hidden(any_room, how, where):
     added = "" if how == "PATH" else f'[isolate]\n{how} = ["{folder}"]\n'
     room.env["PATH"] += f":{folder}" * (how == "PATH")
     room.policy(added)
-    assert room.inside("cat", folder / "deploy.env").stdout == ""
+    assert room.inside("cat", folder / "deploy.env").stdout == "GITHUB_TOKEN=\n"
 
 
 def test_a_store_beside_a_tool_stays_out(any_room):
@@ -195,6 +195,8 @@ def test_the_systems_own_stores_are_filtered_too(any_room):
     room.write("../etc/npmrc", f"fund=false\n//registry.npmjs.org/:_authToken={token}\n")
     room.write("../etc/ssh/ssh_host_rsa_key", room.mint.private_key())
     room.write("../etc/ssh/ssh_config.d/a.conf", "Port 2\n")
+    room.write("../etc/app/env", f"PORT=1\nTOKEN={room.mint.github()}\n")
+    room.write("../etc/app/closed", room.mint.github()).chmod(0)
     room.write("../run/resolve/stub", "nameserver 127.0.0.53\n")
     (room.folder / "etc/resolv.conf").symlink_to("../run/resolve/stub")
     programs = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64", CHECKOUT)
@@ -203,16 +205,16 @@ def test_the_systems_own_stores_are_filtered_too(any_room):
     machine += ["--bind", room.folder, room.folder, "--proc", "/proc", "--dev", "/dev"]
     room.write("roomscan.local.toml", '[isolate]\nnetwork = "host"\n')  # it has no /dev/net/tun
     machine += ["--ro-bind", room.folder / "etc", "/etc", "--bind", room.folder / "run", "/run"]
-    script = "cat /etc/npmrc /etc/ssh/*_key /etc/resolv.conf; grep -c . ~/.aws/credentials"
+    script = "cat /etc/app/* /etc/npmrc /etc/ssh/*_key /etc/resolv.conf"
+    script += "; grep -c . ~/.aws/credentials"
     # ssh refuses an included file that is neither root's nor the user's, so it gets a copy.
     script += "; stat -c %a /etc/ssh/ssh_config.d/a.conf"
     inside = [sys.executable, "-Pm", "roomscan", "run", "--isolate", "--", "sh", "-c", script]
     # A process list of its own, since a run with no --home reads that too.
     machine += ["--unshare-pid"]
     result = room.start(room.as_user("bwrap", *machine, "--dir", "/tmp", *inside))
-    assert result.stdout == f"fund=false\nnameserver 127.0.0.53\n{1 + len(granted)}\n600\n", (
-        result.stderr
-    )
+    expected = f"PORT=1\nTOKEN=\nfund=false\nnameserver 127.0.0.53\n{1 + len(granted)}\n600\n"
+    assert result.stdout == expected, result.stderr
 
 
 def linked_packages():

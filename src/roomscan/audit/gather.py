@@ -1,7 +1,7 @@
 """Reads a room: its known places, its tree, its history and the rest of home."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from roomscan.agents import Declarations, soot
@@ -28,6 +28,7 @@ class ReadingScope(NamedTuple):
     stores_only: bool  # with no packages or history: enough to tell what a sandbox must hide
     also: Sequence[str]  # further places to sweep
     whole: Sequence[str]  # further places to read with nothing left out
+    unread: Mapping[str, str]  # folders to count and not read, each with what it is counted as
     look_for: KeyValues
 
 
@@ -36,7 +37,9 @@ def gather(
 ) -> tuple[Scanned, Coverage]:
     """All that was found, and how much was read."""
     machine = scanner.machine
-    excludes = None if scope.destructive else excludes_of(declared.policy, machine)
+    # What the policy excludes comes into an isolated room all the same, so its survey reads that.
+    reads_excluded = scope.destructive or scope.stores_only
+    excludes = None if reads_excluded else excludes_of(declared.policy, machine)
     # A narrow audit has cache files of its own, or it would take the others' entries for stale.
     depth = "stores only" if scope.stores_only else "all"
 
@@ -52,14 +55,14 @@ def gather(
     tree = _read_tree(scanner.of_part("tree", depth, machine.tree), declared, known, walker)
     known = joined(known, tree)
 
-    done = {source.file for source in known.visited} | walker.walked
+    done = {source.file for source in known.visited} | walker.walked | {*scope.unread}
     in_whole, done = _read_whole(scanner.of_part("whole", depth), scope.whole, known, done)
     swept, excluded = _sweep(
         scanner.of_part("sweep", depth, machine.home or ""), excludes, scope, known, done
     )
     history = histories.of_tree(scanner, excludes, walker) if scope.history else Scanned()
 
-    everything = joined(known, in_whole, swept, history)
+    everything = joined(known, in_whole, swept, history, Scanned(skipped=(*scope.unread.values(),)))
     if not scope.destructive:
         everything = counted(everything)
     return everything, Coverage(

@@ -69,6 +69,7 @@ def audit(
     stores_only: bool = False,
     also: Sequence[str] = (),
     whole: Sequence[str] = (),
+    unread: Mapping[str, str] | None = None,
     look_for: KeyValues = NO_VALUES,
     on_values: Callable[[KeyValues], None] | None = None,
     handed_in: Callable[[list[Key]], list[Key]] | None = None,
@@ -83,9 +84,10 @@ def audit(
     `listeners` are the programs that act with a key. By default they are looked for in this
     machine's process list with `system`, and otherwise there are none.
 
-    The last seven serve the isolated room. `stores_only` leaves out the rest of home, packages and
+    The last eight serve the isolated room. `stores_only` leaves out the rest of home, packages and
     history. `also` names further places to sweep, and `whole` places to read with nothing left
-    out. `on_values` is given the values that were found, which another audit can `look_for`.
+    out. `unread` has folders that are only counted, with a label for each. `on_values` is given the
+    values that were found, which another audit can `look_for`.
     `handed_in` adds the fresh keys to those that were found, and `review` amends the findings.
 
     Raises InputError for misuse, and for a grants or policy file that cannot be understood.
@@ -110,6 +112,7 @@ def audit(
         stores_only=stores_only,
         also=also,
         whole=whole,
+        unread=unread or {},
         look_for=look_for,
     )
     with caching.opened(cache, machine, destructive) as opened_cache:

@@ -2,80 +2,54 @@
 
 import glob
 import os
-import re
-import stat
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from roomscan import rulebook
 from roomscan.isolate import runtimes
 from roomscan.isolate.fresh import mounting
-from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
-from roomscan.isolate.review import belongs_outside
+from roomscan.isolate.survey import Survey
+from roomscan.isolate.unreadable import is_socket_at
 from roomscan.keys.copies import Copier
 from roomscan.keys.copies.own_login import LoginSync, is_json
 from roomscan.keys.copies.portion import Entry, Portion
 from roomscan.keys.stores.copying import NamedFile
-from roomscan.link.scene import Scene
-from roomscan.model import Check, Key, Location, Report
-from roomscan.system.files import is_under
-from roomscan.system.git import enclosing_repository
+from roomscan.model import Key
 from roomscan.system.machine import Machine
-from roomscan.system.tracked import tracked
-
-_HIDDEN = Mount("fixed")
-# These quote the URL that was pulled, and git stops if it cannot write them.
-_GIT_RECORDS = re.compile(r"/\.git/(?:.+/)?(?:logs/.+|FETCH_HEAD)\Z")
 
 
 class Admission:
-    def __init__(self, machine: Machine, mounts: Mounts, survey: Report) -> None:
-        self._machine, self._mounts, self._survey = machine, mounts, survey
-        self._copier = Copier(machine)
+    def __init__(self, machine: Machine, mounts: Mounts, survey: Survey) -> None:
+        self._machine, self._mounts, self.survey = machine, mounts, survey
+        self.copier = Copier(machine)
         self._rules = rulebook.table("isolate")
-        self.scene = Scene(survey.agents, survey.keys)
-        self.granted = {
-            key_id: self.scene.keys[key_id]
-            for each in self.scene.audited
-            for key_id in each.granted
-        }
-        self.fresh = FreshPlan(machine, self.scene, mounts.is_writable, mounting.FOLDER)
-        # A fresh key is handed in later. Its entries and caches stay out, like an ungranted key's.
-        self._admitted = self.granted.keys() - self.fresh.keys.keys()
-        self._entries = _entries_by_place(survey, machine)
-        self._agent_files = {
-            os.path.realpath(path) for agent in survey.agents for path, _ in agent.files
-        }
+        self.scene, self.granted, self.fresh = survey.scene, survey.granted, survey.fresh
         self._decided: set[str] = set()
         self.files: list[str] = []  # let in one by one, as they are or as copies
         self.logins: list[Login] = []
         self.hidden: list[str] = []  # variables, and files in folders that are let in
         self.mixed: list[Entry] = []  # granted keys that were kept out with the others beside them
 
-    def _portion(self, place: str) -> Portion:
-        entries = self._entries.get(place, ())
-        return Portion(
-            [entry for entry in entries if entry[0].id in self._admitted],
-            [entry for entry in entries if entry[0].id not in self._admitted],
-            list(self.granted.values()),
-            declares_agent=place in self._agent_files,
-        )
+    def has_decided(self, file: str) -> bool:
+        """Whether a file has been let in by itself."""
+        return file in self._decided
 
     def holds_granted(self, file: str) -> bool:
-        return bool(self._portion(os.path.realpath(file)).granted)
+        return bool(self.survey.portion(os.path.realpath(file)).granted)
 
     def holds_others(self, file: str) -> bool:
-        return bool(self._portion(os.path.realpath(file)).others)
+        return bool(self.survey.portion(os.path.realpath(file)).others)
 
     def variables(self) -> dict[str, str]:
         """The variables that hold no key, or only granted ones."""
         selecting_ungranted = self._variables_that_select_no_grant()
         kept = {}
         for name, value in self._machine.env.items():
-            portion, path = self._portion(f"${name}"), value.removeprefix("unix://")
-            if portion.others or (name in selecting_ungranted and not os.path.exists(value)):
+            portion, path = self.survey.portion(f"${name}"), value.removeprefix("unix://")
+            selects_ungranted = name in selecting_ungranted and not os.path.exists(value)
+            if portion.others or selects_ungranted or self.survey.unwanted_values.are_in(value):
                 self._hide_variable(name, path, portion)
                 # Git stops if one of the GIT_CONFIG_COUNT pairs is missing.
                 if name.startswith("GIT_CONFIG_KEY_"):
@@ -89,10 +63,19 @@ class Admission:
                     self.let_in(path)
         return kept
 
+    def grants_socket(self, path: str) -> bool:
+        """Whether a grant names the socket at a resolved path, or a variable that leads to it."""
+        grants = (grant for standing in self.scene.audited for grant in standing.agent.grants)
+        named = {grant.resolved_file for grant in grants}
+        for name, value in self._machine.env.items():
+            if self.survey.portion(f"${name}").granted and "\0" not in value:
+                named.add(os.path.realpath(value.removeprefix("unix://")))
+        return path in named or self.holds_granted(path)
+
     def _variables_that_select_no_grant(self) -> set[str]:
         """AWS_PROFILE=admin is one: it holds no key, but would make every call fail."""
         selected: dict[str, set[str]] = defaultdict(set)
-        for key in self._survey.keys:
+        for key in self.scene.keys.values():
             for name in (name for at in key.locations for name in at.selection.selected_by):
                 selected[name].add(key.id)
         return {name for name, keys in selected.items() if keys.isdisjoint(self.granted)}
@@ -100,8 +83,8 @@ class Admission:
     def _hide_variable(self, name: str, path: str, portion: Portion) -> None:
         self.hidden.append(f"${name}")
         self.mixed += portion.granted
-        if _is_socket(path) and (place := self._mounts.place_of(os.path.realpath(path))):
-            self._mounts.put(place, _HIDDEN)
+        if is_socket_at(path) and (place := self._mounts.place_of(os.path.realpath(path))):
+            self._mounts.put(place, Mount("fixed"))
 
     def granted_files(self, logins: Collection[str]) -> None:
         """Lets in the granted keys' files and settings. `logins` stay writable, for refreshes."""
@@ -129,8 +112,8 @@ class Admission:
                     self._keep_links(self._machine.resolve(grant.file or ""), grant.resolved_file)
 
     def _let_in_files_of_keys(self) -> None:
-        for place in list(self._entries):
-            for _, at in self._portion(place).granted:
+        for place in self.survey.places:
+            for _, at in self.survey.portion(place).granted:
                 if at.zone != "env":
                     self.let_in(place)
                     self._keep_links(self._machine.resolve(at.path), place)
@@ -157,7 +140,7 @@ class Admission:
     def _let_in_login(self, path: str) -> None:
         real = os.path.realpath(path)
         place = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
-        portion = self._portion(real)
+        portion = self.survey.portion(real)
         sync = None if self._mounts.shows(place) else self._login_sync(real, portion)
         if sync and real not in self._decided:
             self._decided.add(real)
@@ -169,8 +152,8 @@ class Admission:
 
     def _login_sync(self, file: str, portion: Portion) -> LoginSync | None:
         """None unless the file is a JSON store from which each ungranted key can be taken."""
-        copy = self._copier.copy(file, portion)
-        document = copy and self._copier.document(file, copy.content)
+        copy = self.copier.copy(file, portion)
+        document = copy and self.copier.document(file, copy.content)
         if copy and document and is_json(copy.content):
             return LoginSync(document)
         return None
@@ -188,9 +171,9 @@ class Admission:
         if real in self._decided or self._mounts.place_of(real):
             return
         self._decided.add(real)
-        portion = self._portion(real)
-        copy = self._copier.copy(real, portion, store)
-        if copy and self._copier.is_state(real):
+        portion = self.survey.portion(real)
+        copy = self.copier.copy(real, portion, store)
+        if copy and self.copier.is_state(real):
             self._mounts.scratch(real, copy.content)
         elif copy and copy.is_needed:
             self._mounts.put(real, Mount("fixed", content=copy.content))
@@ -212,64 +195,3 @@ class Admission:
     def _adds_nothing(self, key: Key) -> bool:
         """Whether an ungranted key opens nothing new, as a role of a granted SSO login does."""
         return key.expired or bool(key.sources and self.granted.keys() >= {*key.sources})
-
-    def hide_the_rest(self, declaring: Collection[str]) -> None:
-        """Hides or splits each untracked file with ungranted keys in a folder that is let in."""
-        files = [
-            file
-            for file in self._with_unwanted_keys()
-            if os.path.exists(file)
-            and self._mounts.place_of(file)
-            and file not in self._decided
-            and file not in declaring
-        ]
-        # A commit would record a hidden file as emptied. None is made in a tool's own clone.
-        top = enclosing_repository(self._machine.tree) or self._machine.tree
-        at_work = [file for file in files if is_under(file, top) or self._mounts.is_writable(file)]
-        for file in sorted({*files} - tracked(at_work, self._machine.tree)):
-            portion, place = self._portion(file), self._mounts.place_of(file) or file
-            if copy := self._copier.copy(file, portion):
-                self._mounts.put(place, Mount("fixed", content=copy.content))
-                self.files.append(place)
-            else:
-                self._mounts.put(place, Mount("sink") if _GIT_RECORDS.search(file) else _HIDDEN)
-                self.mixed += portion.granted
-            if not (copy and portion.granted):
-                self.hidden.append(file)
-
-    def _with_unwanted_keys(self) -> Iterator[str]:
-        """A guess, a package's test data or an accepted key is no reason to blank a user's file."""
-        survey = self._survey
-        reported = {
-            key_id: survey.fails(finding)
-            for finding in reversed(survey.findings)
-            if finding.severity != "note" and finding.check is not Check.EXPOSED_GRANT
-            for key_id in finding.keys
-        }
-
-        def is_unwanted(key: Key, at: Location) -> bool:
-            is_reported = key.id in reported and (key.sure or reported[key.id])
-            is_waived = at.weight.accepted or at.weight.quieted
-            return belongs_outside(key, at) or (is_reported and not is_waived)
-
-        for place in self._entries:
-            if not place.startswith("$") and any(
-                is_unwanted(*entry) for entry in self._portion(place).others
-            ):
-                yield place
-
-
-def _entries_by_place(survey: Report, machine: Machine) -> dict[str, list[Entry]]:
-    """The keys outside git's history, by resolved file or by `$NAME`."""
-    entries: dict[str, list[Entry]] = defaultdict(list)
-    for key in survey.keys:
-        for at in key.locations:
-            if at.zone == "env":
-                entries[at.path].append((key, at))
-            elif at.commit is None and (file := at.file or machine.resolve(at.path)):
-                entries[os.path.realpath(file)].append((key, at))
-    return entries
-
-
-def _is_socket(path: str) -> bool:
-    return os.path.exists(path) and stat.S_ISSOCK(os.stat(path).st_mode)

@@ -6,7 +6,7 @@ import socket
 import struct
 from typing import Any, NamedTuple
 
-from roomscan.isolate.request import RoomRequest
+from roomscan.isolate.request import Audited, RoomRequest
 from roomscan.isolate.review import Review
 
 _NUMBER = struct.Struct("=i")
@@ -16,7 +16,7 @@ class Job(NamedTuple):
     """What the room's first process is to audit, and how it is to start the command."""
 
     request: RoomRequest
-    audited: tuple[str, ...]  # the mounts to sweep, beside the tree
+    audited: Audited
     review: Review
     login_folders: tuple[str, ...]  # each goes outside as a descriptor, just before the start
     fresh_folders: tuple[str, ...]  # likewise, but with the verdict

@@ -26,12 +26,7 @@ def main(descriptor: int) -> None:
         # This also tells roomscan outside that every mount has been made.
         _send_opened(channel, "/proc/self/ns/net")
         job: Job = channel.receive()
-        storage = BorrowedStorage(channel.ask) if job.borrows_cache else None
-        try:
-            report = job.request.audit(job.audited, job.review.amend, storage)
-            channel.send(without_false_plan(report))
-        except InputError as error:
-            channel.send(error)
+        _audit_in_child(job, channel)
         for folder in job.fresh_folders:
             _send_opened(channel, folder)
         channel.receive_number()  # the word to start
@@ -39,6 +34,31 @@ def main(descriptor: int) -> None:
             _send_opened(channel, folder)
         _run(job, channel)
     os._exit(0)
+
+
+def _audit_in_child(job: Job, channel: Channel) -> None:
+    """Sends the verdict. Raises EOFError if there is none.
+
+    The audit is told the values of hidden keys. This process stays in the room with the command,
+    which could read its memory, so only a child that has ended by then receives them.
+    """
+    child = os.fork()
+    if child != 0:
+        if os.waitpid(child, 0)[1] != 0:
+            raise EOFError
+        return
+    code = 1
+    try:
+        withheld = channel.receive()
+        storage = BorrowedStorage(channel.ask) if job.borrows_cache else None
+        try:
+            report = job.request.audit(job.audited, job.review, withheld, storage)
+            channel.send(without_false_plan(report))
+        except InputError as error:
+            channel.send(error)
+        code = 0
+    finally:
+        os._exit(code)
 
 
 def _send_opened(channel: Channel, path: str) -> None:

@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from roomscan.audit.caching import StorageCall
@@ -22,6 +22,7 @@ from roomscan.isolate.layout import Layout, LayoutBuilder
 from roomscan.isolate.mounts import Mounts
 from roomscan.isolate.network import pasta, servers
 from roomscan.isolate.request import RoomRequest
+from roomscan.isolate.rounds import MOST_ROUNDS, Overlooked
 from roomscan.model import InputError, Report
 
 # With -I and -S, neither the working folder nor any variable decides which code this is.
@@ -54,7 +55,7 @@ class AuditedRoom:
         self._uplink = uplink
         self._publisher: servers.Publisher | None = None
         self._layout, self._channel, self._process = layout, channel, process
-        self.overlooked = layout.overlooked(report)
+        self.overlooked = layout.round.next(report, layout.mounts)
         self._carriers: list[logins.Carrier] = []
 
     def run(self, tell: Callable[[str], None]) -> int:
@@ -134,20 +135,21 @@ def take_signal(number: int) -> None:
 
 @contextlib.contextmanager
 def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[AuditedRoom]:
-    """The audited room. It is built anew if the first audit finds keys that can be hidden."""
+    """The audited room. It is built anew while its audit finds keys that can be hidden."""
     if os.uname().machine not in seccomp.MACHINES:
         raise InputError(f"--isolate works on {' and '.join(seccomp.MACHINES)} only")
-    with _audited(request, (), progress) as room:
-        if not room.overlooked:
-            yield room
-            return
-    with _audited(request, room.overlooked, progress) as room:
-        yield room
+    overlooked = Overlooked()
+    for number in range(1, MOST_ROUNDS + 1):
+        with _audited(request, overlooked, progress) as room:
+            if room.overlooked is None or number == MOST_ROUNDS:
+                yield room
+                return
+        overlooked = room.overlooked
 
 
 @contextlib.contextmanager
 def _audited(
-    request: RoomRequest, overlooked: Collection[str], progress: Progress | None
+    request: RoomRequest, overlooked: Overlooked, progress: Progress | None
 ) -> Iterator[AuditedRoom]:
     """One room, which ends when the context does."""
     with contextlib.ExitStack() as stack:
@@ -170,6 +172,7 @@ def _build(layout: Layout, stack: contextlib.ExitStack) -> AuditedRoom:
             namespace = channel.receive_descriptor()
     with _explaining_loss(process, errors):
         channel.send(job)
+        channel.send(layout.round.withheld)
         # The network comes up while the audit inside runs.
         if network.is_own:
             uplink = stack.enter_context(pasta.uplink(layout.mounts, namespace))

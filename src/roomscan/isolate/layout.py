@@ -5,7 +5,7 @@ import glob
 import os
 import shutil
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -14,33 +14,42 @@ from roomscan.agents.policy import Folder
 from roomscan.audit.caching import storage_for
 from roomscan.audit.inputs import Progress, machine_for
 from roomscan.checks.instance_role import is_instance_role
-from roomscan.isolate import obstacles, repository, runtimes, summary
+from roomscan.isolate import obstacles, repository, runtimes, staging, summary
 from roomscan.isolate.admission import Admission
-from roomscan.isolate.declaring import Declaring, Watched
+from roomscan.isolate.declaring import Watched
 from roomscan.isolate.fresh.plan import FreshPlan
+from roomscan.isolate.hiding import Hiding
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.network import plan
 from roomscan.isolate.network.plan import Network
-from roomscan.isolate.request import RoomRequest
-from roomscan.isolate.review import Review, belongs_outside
+from roomscan.isolate.request import Audited, RoomRequest
+from roomscan.isolate.review import Review
+from roomscan.isolate.rounds import Overlooked, Round
+from roomscan.isolate.started import for_started_agent
+from roomscan.isolate.survey import Survey
 from roomscan.isolate.tools import Tools
-from roomscan.model import InputError, Report
+from roomscan.isolate.unreadable import Unreadable
+from roomscan.model import InputError
 from roomscan.model.isolation import Isolation
-from roomscan.room.listeners import Listener, find_listeners
+from roomscan.room.listeners import Listener, find_listeners, socket_id
 from roomscan.rulebook import cache
 from roomscan.system import cache_folder
+from roomscan.system.ancestry import with_folders
 from roomscan.system.cache_folder import Storage
 from roomscan.system.files import is_under
+from roomscan.system.machine import Machine
 
 _PRIVATE = Mount("private")
 _STAND_IN_HOME = "/home/agent"
+_SYSTEM_FOLDER = "system folder in the isolated room (whole folder)"
+_OWN_STATE = "state that the isolated room wrote (whole folder)"
 
 
 class Layout(NamedTuple):
     mounts: Mounts
     request: RoomRequest  # as it is put inside
-    audited: tuple[str, ...]  # every mount but the tree's and the system's
+    audited: Audited
     review: Review
     import_path: tuple[str, ...]
     watched: tuple[Watched, ...]
@@ -49,19 +58,8 @@ class Layout(NamedTuple):
     renewed: Mapping[str, str]  # by path, the settings that get fresh keys during the run
     network: Network
     isolation: Isolation
-    known: frozenset[str | None]  # the files with keys, as far as the survey found them
+    round: Round
     cache: Storage | None
-
-    def overlooked(self, inside: Report) -> set[str]:
-        """Files with keys that only the audit inside found: it reads more than the survey."""
-        granted = {key_id for _, key_id in inside.granted}
-        return {
-            at.file
-            for key in inside.keys
-            for at in key.locations
-            if at.file and at.file not in self.known
-            if key.id not in granted and belongs_outside(key, at)
-        }
 
 
 class LayoutBuilder:
@@ -70,15 +68,17 @@ class LayoutBuilder:
         self._own_homes = {os.path.realpath(each) for each in own_homes} - {os.sep}
         self._machine = machine_for(request.tree, request.home, request.env, request.system)
         cache.choose([self._machine.tree], request.destructive)
-        self._request, self._rules = request, rulebook.table("isolate")
+        self._request, self._declaring = for_started_agent(request, self._machine)
+        self._rules = rulebook.table("isolate")
         self._home = self._machine.home or _STAND_IN_HOME
         self._mounts = Mounts()
         self._read: list[str] = []
         self._write: list[str] = []
-        self._declaring = Declaring(request, self._machine)
+        self._unread_state: list[str] = []  # the places of what only rooms have written
+        self._own_installation: list[str] = []  # roomscan's, where it counts as a system folder
 
-    def layout(self, overlooked: Collection[str], progress: Progress | None) -> Layout:
-        """`overlooked` are files in which an earlier audit from inside found keys."""
+    def layout(self, overlooked: Overlooked, progress: Progress | None) -> Layout:
+        """`overlooked` is what the audits of earlier rooms found, and their surveys did not."""
         machine, mounts, declaring = self._machine, self._mounts, self._declaring
         request = self._request._replace(listeners=tuple(find_listeners(machine)))
         self._mount_system()
@@ -91,19 +91,26 @@ class LayoutBuilder:
 
         settings = map(os.path.realpath, declaring.settings)
         storage = self._cache()
-        survey = request.survey([*surveyed, *settings, *sorted(overlooked)], progress, storage)
-        admission = Admission(machine._replace(roots=tuple(declaring.roots)), mounts, survey)
+        report, values = request.survey([*surveyed, *settings], overlooked, progress, storage)
+        with_roots = machine._replace(roots=tuple(declaring.roots))
+        survey = Survey(with_roots, report, values, mounts.is_writable)
+        admission = Admission(with_roots, mounts, survey)
         env = {**admission.variables(), **admission.fresh.variables, "HOME": self._home}
         admission.granted_files(declaring.logins)
         self._let_in_settings(admission)
         for path in (*declaring.present, *git):
             mounts.protect(path)
-        admission.hide_the_rest({*map(os.path.realpath, declaring.present)})
+        hiding = Hiding(machine, mounts, admission)
+        hiding.hide({*map(os.path.realpath, declaring.present)}, overlooked.to_empty)
+        open_sockets = self._cover_unreadable(with_roots, surveyed, admission, request.listeners)
+        if request.command:
+            staging.guard(machine, mounts, hiding.replaced, self._home)
+        withheld = hiding.withheld()
         renewed = admission.fresh_files()
         request = request._replace(handed_in=admission.fresh.handed_in.among)
 
         network = self._network(admission, env, request.listeners)
-        in_reach = tuple(filter(network.reaches, request.listeners))
+        in_reach = (*filter(network.reaches, request.listeners), *open_sockets)
         return Layout(
             mounts,
             request._replace(home=self._home, env=env, listeners=in_reach),
@@ -116,7 +123,7 @@ class LayoutBuilder:
             renewed,
             network,
             summary.describe(machine, admission, self._read, self._write, network),
-            frozenset(at.file for key in survey.keys for at in key.locations),
+            Round(overlooked, withheld, {*filter(survey.unwanted, survey.places)}, hiding.blanked),
             storage,
         )
 
@@ -135,8 +142,34 @@ class LayoutBuilder:
                 mounts.pin(mounts.put(folder, _PRIVATE))
         return storage_for(folder, machine, request.destructive) if request.uses_cache else None
 
-    def _audited(self, surveyed: Iterable[str], admission: Admission) -> tuple[str, ...]:
-        """The places for the audit inside to sweep. It enters no mount that it is not told of."""
+    def _system_settings(self) -> list[str]:
+        """The system's folders that are read. With a made-up home, they are not of the room."""
+        return self._rules["system"]["audited"] if self._machine.system else []
+
+    def _cover_unreadable(
+        self,
+        machine: Machine,
+        surveyed: Iterable[str],
+        admission: Admission,
+        listeners: Iterable[Listener],
+    ) -> list[Listener]:
+        """Returns the granted listeners whose sockets stay open."""
+        granted = {each.socket_id: each for each in listeners if each.key.id in admission.granted}
+        in_reach = []
+
+        def is_granted(socket: str) -> bool:
+            if listener := granted.get(socket_id(socket)):
+                in_reach.append(listener)
+            return listener is not None or admission.grants_socket(socket)
+
+        unreadable = Unreadable(machine, self._mounts, is_granted)
+        unreadable.cover_in(self._system_settings(), closed_files_too=True)
+        of_the_system = len(unreadable.covered)
+        unreadable.cover_in([machine.tree, *machine.roots, *self._read, *self._write, *surveyed])
+        admission.hidden += unreadable.covered[of_the_system:]
+        return in_reach
+
+    def _audited(self, surveyed: Iterable[str], admission: Admission) -> Audited:
         at_home = (
             path
             for path, mount in self._mounts.in_order()
@@ -144,7 +177,12 @@ class LayoutBuilder:
         )
         places = map(self._mounts.place_of, surveyed)
         audited = (*self._read, *self._write, *places, *admission.files, *at_home)
-        return tuple(dict.fromkeys(filter(None, audited)))
+        whole = tuple(dict.fromkeys(filter(None, (*audited, *self._system_settings()))))
+        system = (*self._rules["system"]["read"], *self._own_installation)
+        folders = {os.path.realpath(path) for path in system if os.path.isdir(path)} - {*whole}
+        outermost = (each for each in folders if folders.isdisjoint(list(with_folders(each))[1:]))
+        unread = dict.fromkeys(sorted(outermost), _SYSTEM_FOLDER)
+        return Audited(whole, unread | dict.fromkeys(self._unread_state, _OWN_STATE))
 
     def _network(
         self, admission: Admission, env: Mapping[str, str], listeners: Iterable[Listener]
@@ -269,8 +307,11 @@ class LayoutBuilder:
         for path in tools.of_roomscan():
             real = os.path.realpath(path)
             # Outside home, roomscan's installation counts as a system folder.
-            if mounts.share(path) and is_under(real, self._home):
-                self._read.append(real)
+            if mounts.share(path):
+                if is_under(real, self._home):
+                    self._read.append(real)
+                else:
+                    self._own_installation.append(real)
             # An agent that could change the auditor would not need a key to pass next time.
             if {real, os.path.realpath(sys.prefix)}.isdisjoint(self._write):
                 mounts.protect(path)
@@ -278,6 +319,11 @@ class LayoutBuilder:
         for path in tools.of_command(program or None):
             if mounts.share(path):
                 self._read.append(os.path.realpath(path))
+        # roomscan may be installed in an environment that the user works with too.
+        on_path = request.env.get("PATH", "").split(os.pathsep)
+        for folder in map(os.path.realpath, filter(os.path.isabs, on_path)):
+            if os.path.dirname(folder) in self._own_installation:
+                self._read.append(os.path.dirname(folder))
 
     def _review(self, admission: Admission, network: Network) -> Review:
         declaring = self._declaring

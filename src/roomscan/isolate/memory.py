@@ -1,6 +1,8 @@
 """Files that never touch the disk, for the copies of keys that go into the room."""
 
 import contextlib
+import fcntl
+import glob
 import os
 import shutil
 import signal
@@ -12,6 +14,8 @@ from roomscan.model import InputError
 from roomscan.system.ancestry import with_folders
 
 _SHARED_MEMORY = "/dev/shm"
+_PREFIX = "roomscan-"
+_COPY_PREFIX = "copy-"
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 
 
@@ -23,7 +27,7 @@ class MemoryFolder:
 
     def named_file(self, content: bytes, mode: int = 0o600) -> str:
         """The path of a new file. Unlike a descriptor, it counts against no `ulimit -n`."""
-        descriptor, path = tempfile.mkstemp(dir=self._path)
+        descriptor, path = tempfile.mkstemp(prefix=_COPY_PREFIX, dir=self._path)
         with open(descriptor, "wb") as file:
             file.write(content)
             os.fchmod(descriptor, mode)
@@ -45,11 +49,35 @@ def folder() -> Iterator[MemoryFolder]:
             f"--isolate keeps its copies of keys in memory, and {_SHARED_MEMORY} is not; "
             "mount a tmpfs there"
         )
+    _remove_abandoned()
     with (
-        tempfile.TemporaryDirectory(prefix="roomscan-", dir=_SHARED_MEMORY) as path,
+        tempfile.TemporaryDirectory(prefix=_PREFIX, dir=_SHARED_MEMORY) as path,
+        _locked(path),
         _removed_on_signal(path),
     ):
         yield MemoryFolder(path)
+
+
+@contextlib.contextmanager
+def _locked(path: str) -> Iterator[None]:
+    """Marks a folder as in use for as long as this process lives. Raises OSError if it is."""
+    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _remove_abandoned() -> None:
+    """Removes the copies of this user's runs that were killed while they built a room."""
+    for path in glob.glob(os.path.join(_SHARED_MEMORY, f"{_PREFIX}????????")):
+        with contextlib.suppress(OSError):
+            # An empty folder may be a new one, which its owner is about to lock.
+            names = os.listdir(path) if os.lstat(path).st_uid == os.geteuid() else []
+            if names and all(name.startswith(_COPY_PREFIX) for name in names):
+                with _locked(path):
+                    shutil.rmtree(path)
 
 
 @contextlib.contextmanager

@@ -67,12 +67,22 @@ class Mounts:
 
     def place_of(self, path: str) -> str | None:
         """Where a path outside appears inside, if it does. A folder may get another name."""
+        if self.shows(path):
+            return path
         moved = (
             place + path[len(mount.source) :]
             for place, mount in self._at.items()
             if mount.source and mount.source != place and is_under(path, mount.source)
         )
-        return path if self.shows(path) else next(moved, None)
+        return next(moved, None)
+
+    def source_of(self, place: str) -> str:
+        """The path outside that a path inside stands for: the reverse of `place_of`."""
+        for folder in with_folders(place):
+            mount = self._at.get(folder)
+            if mount and mount.kind in ("read", "write"):
+                return mount.source + place[len(folder) :]
+        return place
 
     def content_at(self, path: str) -> bytes | None:
         """The content of the file in memory at a resolved path, or None if there is none."""

@@ -1,13 +1,24 @@
 """What an isolated room is asked for. The same question is put outside and inside."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from roomscan.audit.inputs import Progress
-from roomscan.audit.room import Amend, audit
+from roomscan.audit.room import audit
+from roomscan.isolate.review import Review
+from roomscan.isolate.rounds import Overlooked
+from roomscan.keys.values import KeyValues
 from roomscan.model import Key, Report
 from roomscan.room.listeners import Listener
 from roomscan.system.cache_folder import Storage
+
+
+class Audited(NamedTuple):
+    """All that the room holds beside the tree. The audit enters no mount that it is not told of."""
+
+    whole: tuple[str, ...]  # read with nothing left out
+    unread: Mapping[str, str]  # the folders that are only counted, each with its label
 
 
 class RoomRequest(NamedTuple):
@@ -31,22 +42,42 @@ class RoomRequest(NamedTuple):
         return f"RoomRequest({self.tree!r})"
 
     def survey(
-        self, also: Sequence[str], progress: Progress | None, cache: Storage | None
-    ) -> Report:
-        """An audit from outside, to build the room from. It does not sweep home."""
-        return audit(
+        self,
+        also: Sequence[str],
+        overlooked: Overlooked,
+        progress: Progress | None,
+        cache: Storage | None,
+    ) -> tuple[Report, KeyValues]:
+        """An audit from outside, to build the room from, and its values. It does not sweep home."""
+        values: list[KeyValues] = []
+        report = audit(
             **self._replace(history=False, base=None)._audit_options(),
             plan=False,
             stores_only=True,
             whole_home=True,
             also=also,
+            whole=sorted(filter(os.path.isabs, overlooked.places)),
+            look_for=overlooked.values,
+            on_values=values.append,
             progress=progress,
             cache=cache,
         )
+        return report, values[0]
 
-    def audit(self, also: Sequence[str], review: Amend, cache: Storage | None) -> Report:
-        """The audit from inside, which decides."""
-        return audit(**self._audit_options(), also=also, review=review, cache=cache)
+    def audit(
+        self, audited: Audited, review: Review, withheld: KeyValues, cache: Storage | None
+    ) -> Report:
+        """The audit from inside, which decides. `withheld` are the values that must not be here."""
+        values: list[KeyValues] = []
+        return audit(
+            **self._audit_options(),
+            whole=audited.whole,
+            unread=audited.unread,
+            look_for=withheld,
+            on_values=values.append,
+            review=lambda scene, found: review.amend(scene, found, values[0].shared_with(withheld)),
+            cache=cache,
+        )
 
     def _audit_options(self) -> dict[str, Any]:
         options = self._asdict()

@@ -4,8 +4,9 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from roomscan.checks import self_grant, wording
+from roomscan.keys.values import KeyValues
 from roomscan.link.scene import Scene
-from roomscan.model import Check, Finding, Grant, Key, Location, Place, Report
+from roomscan.model import Agent, Check, Finding, Grant, Key, Location, Place, Report
 
 IN_ISOLATION = " in isolation"  # ends the subject of a finding that only this room has
 _NOT_SWEPT = "A key at home outside the known stores is let in only if its grant has `file`."
@@ -26,13 +27,16 @@ class Review(NamedTuple):
     changeable: Mapping[str, Mapping[str, bool]]  # by agent, the files for `self-grant`
     out_of_reach: frozenset[str]  # the ids of instance roles, where metadata is closed
 
-    def amend(self, scene: Scene, findings: list[Finding]) -> list[Finding]:
-        """The findings that hold inside, and those that only an isolated room has."""
+    def amend(self, scene: Scene, findings: list[Finding], leaked: KeyValues) -> list[Finding]:
+        """The findings that hold inside, and those that only an isolated room has.
+
+        `leaked` are the values that were kept out at one place, and were found inside at another.
+        """
         findings = [each for each in findings if each.subject not in self.out_of_reach]
         of_grants = list(self._of_grants(scene))
         kept = list(_that_hold_inside(findings, {finding.declared for finding in of_grants}))
         failing = {key for each in kept if each.severity == "error" for key in each.keys}
-        let_in_ungranted = list(self._let_in_ungranted(scene, failing))
+        let_in_ungranted = list(self._let_in_ungranted(scene, failing, leaked))
         raised_to_error = {finding.key for finding in let_in_ungranted}
         agents = (standing.agent for standing in scene.audited)
         return [
@@ -65,28 +69,41 @@ class Review(NamedTuple):
         )
         return {finding.id: finding for finding in (*lost, *self.obstacles)}.values()
 
-    def _let_in_ungranted(self, scene: Scene, failing: set[str]) -> Iterator[Finding]:
+    def _let_in_ungranted(
+        self, scene: Scene, failing: set[str], leaked: KeyValues
+    ) -> Iterator[Finding]:
         """Errors for ungranted keys that roomscan itself let in. Outside they may be warnings."""
         known = failing.union(*(standing.granted for standing in scene.audited))
         for key in scene.keys.values():
-            if key.id in known or key.expired or key.pointer or not key.sure:
+            if key.id in known or key.expired or key.pointer:
                 continue
-            places = (
+            agents = [standing.agent for standing in scene.audited]
+            needed = (
                 at for at in key.locations if at.file in self.files or belongs_outside(key, at)
             )
-            if at := next(places, None):
+            copies = (at for at in key.locations if leaked.lies_at(at) and not at.weight.accepted)
+            if key.sure and (at := next(needed, None)):
                 why = "cannot be split" if at.file in self.files else "cannot be hidden"
-                yield wording.finding(
-                    Check.STRAY_KEY,
-                    key.id + IN_ISOLATION,
-                    "error",
-                    (standing.agent for standing in scene.audited),
-                    f"The isolated room needs {at.path}, which holds the {key.label}.",
-                    [f"{at.path} {why}", f"{at} holds the {wording.described(key)}"],
-                    wording.sentence(f"{wording.removal(key, [at])}, or grant it"),
-                    [key],
-                    at,
-                )
+                message = f"The isolated room needs {at.path}, which holds the {key.label}."
+                yield _stray(agents, key, at, message, f"{at.path} {why}")
+            elif at := next(copies, None):
+                message = f"The {key.label} is kept from the isolated room, but {at} holds it too."
+                why = "git history, tracked files and the tree's packages cannot be hidden"
+                yield _stray(agents, key, at, message, why)
+
+
+def _stray(agents: list[Agent], key: Key, at: Location, message: str, why: str) -> Finding:
+    return wording.finding(
+        Check.STRAY_KEY,
+        key.id + IN_ISOLATION,
+        "error",
+        agents,
+        message,
+        [why, f"{at} holds the {wording.described(key)}"],
+        wording.sentence(f"{wording.removal(key, [at])}, or grant it"),
+        [key],
+        at,
+    )
 
 
 def _that_hold_inside(

@@ -1,12 +1,17 @@
-"""The values of keys that one audit found, for another audit to look for."""
+"""The values of keys that one audit found, to be kept from the isolated room."""
 
+import functools
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from roomscan.keys.detect import passes
-from roomscan.keys.detect.strength import is_random
+from roomscan.keys.detect import granted, passes
+from roomscan.keys.detect.named import guessing
+from roomscan.keys.detect.strength import Strength, is_random, strength_of
 from roomscan.keys.found import Evidence, Found
 from roomscan.keys.scan.searching import Seen
 from roomscan.model import Location
+
+_Place = tuple[str, str | None, int | None, int | None]  # path, commit, line, column
 
 
 class KeyValues:
@@ -17,12 +22,31 @@ class KeyValues:
 
     def at(self, locations: Iterable[Location]) -> "KeyValues":
         """Only the values that lie at these places."""
-        places = {(at.path, at.line) for at in locations}
+        places = dict.fromkeys(map(_place_of, locations))
+        return KeyValues(each for place in places for each in self._by_place.get(place, ()))
+
+    def lies_at(self, location: Location) -> bool:
+        return _place_of(location) in self._by_place
+
+    def without(self, other: "KeyValues") -> "KeyValues":
+        """Only the keys whose secret is not among the other's values."""
+        return KeyValues(each for each in self._seen if each[1].secret not in other.secrets)
+
+    def shared_with(self, other: "KeyValues") -> "KeyValues":
+        """Only the keys that have one of the other's values."""
         return KeyValues(
-            (source, found)
-            for source, found in self._seen
-            if (source.path, found.position.line) in places or (source.path, None) in places
+            each for each in self._seen if not other.secrets.isdisjoint(_secret_values(each[1]))
         )
+
+    def distinctive(self) -> "KeyValues":
+        """Only the keys whose value would not stand in another text by chance."""
+        return KeyValues(each for each in self._seen if is_distinctive(each[1].secret or ""))
+
+    def are_in(self, text: str) -> bool:
+        """Whether the text holds a distinctive value, or is a weaker one and nothing else."""
+        if text in self.secrets and granted.is_searchable(text):
+            return True
+        return any(value in text for value in self.distinctive_secrets)
 
     def without_a_shape(self) -> Iterator[Seen]:
         """Each value that the rules would not know alone, such as half of an AWS key pair."""
@@ -31,6 +55,46 @@ class KeyValues:
                 finds = passes.in_text(source, value)
                 if all(each.evidence is not Evidence.SHAPE for each in finds):
                     yield source, found._replace(secret=value)
+
+    @property
+    def finds(self) -> list[Found]:
+        return [found for _, found in self._seen]
+
+    @functools.cached_property
+    def secrets(self) -> frozenset[str]:
+        return frozenset(value for _, found in self._seen for value in _secret_values(found))
+
+    @functools.cached_property
+    def distinctive_secrets(self) -> frozenset[str]:
+        return frozenset(filter(is_distinctive, self.secrets))
+
+    @functools.cached_property
+    def distinctive_bytes(self) -> list[bytes]:
+        return sorted(value.encode(errors="replace") for value in self.distinctive_secrets)
+
+    @functools.cached_property
+    def _by_place(self) -> dict[_Place, list[Seen]]:
+        by_place: dict[_Place, list[Seen]] = defaultdict(list)
+        for source, found in self._seen:
+            position = found.position
+            line, column = (
+                (None, None) if source.zone == "env" else (position.line, position.column)
+            )
+            by_place[source.path, source.commit, line, column].append((source, found))
+        return dict(by_place)
+
+
+def is_distinctive(value: str) -> bool:
+    """Whether a text that holds this value surely holds the key."""
+    return (
+        granted.is_searchable(value)
+        and strength_of(value) >= Strength.DOUBTFUL
+        and not guessing.is_common(value)
+    )
+
+
+def _place_of(at: Location) -> _Place:
+    return at.path, at.commit, at.line, at.column
 
 
 def _secret_values(found: Found) -> Iterator[str]:

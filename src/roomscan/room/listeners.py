@@ -128,10 +128,15 @@ def _addresses(
         return set()
     if rulebook.is_true(rule, "unix_socket"):
         paths = {str(each.laddr) for each in process.net_connections("unix") if each.laddr}
-        # ssh binds a master's socket under a name with a random ending, and then links it.
-        return {(None, make_id("s", re.sub(r"\.[0-9A-Za-z]{16}\Z", "", path))) for path in paths}
+        return {(None, socket_id(path)) for path in paths}
     connections = process.net_connections("tcp")
     return {(each.laddr.port, "") for each in connections if each.status == "LISTEN"}
+
+
+def socket_id(path: str) -> str:
+    """The `socket_id` of a listener at this path."""
+    # ssh binds a master's socket under a name with a random ending, and then links it.
+    return make_id("s", re.sub(r"\.[0-9A-Za-z]{16}\Z", "", path))
 
 
 def _is_own(process: "psutil.Process") -> bool:

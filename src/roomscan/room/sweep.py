@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from roomscan import rulebook
 from roomscan.model import AccessRules, BlindSpot, because
 from roomscan.room import environments, folders
-from roomscan.room.source import Source
+from roomscan.room.source import Source, is_installed
 from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
 from roomscan.system import cache_folder
 from roomscan.system.files import cause_of, is_under
@@ -198,8 +198,11 @@ class WholePlaces(Walker):
             if os.path.isfile(file) and not self._was_read(file)
         )
         for source in itertools.chain(walk, alone):
-            if self._is_wanted(source.file or ""):
-                yield source
+            if not self._is_wanted(source.file or ""):
+                continue
+            # People put programs and scripts of their own into a toolchain's `bin`.
+            in_bin = source.installed and source.path.split("/")[-2:-1] == ["bin"]
+            yield source._replace(installed=is_installed(source.path)) if in_bin else source
 
     def _is_wanted(self, path: str) -> bool:
         """A link may lead out of the places."""

@@ -1,0 +1,97 @@
+"""Keeps git in the room from staging a stand-in.
+
+A commit would hold the stand-in, and a checkout outside would then write it over the user's only
+copy. So inside the room git ignores each hidden file, and fails if it is made to add one.
+"""
+
+import contextlib
+import itertools
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from roomscan.isolate import repository
+from roomscan.isolate.mounts import Mount, Mounts
+from roomscan.system import tracked
+from roomscan.system.files import WHOLE_FILE_LIMIT, is_under, read_small
+from roomscan.system.machine import Machine
+
+# No such encoding exists, so git cannot convert the file. Unlike a filter, it needs no config.
+_REFUSAL = b"working-tree-encoding=hidden-by-roomscan"
+_ANY_FOLDER = "renamed-folder"
+_WILDCARD = re.compile(rb"[\\*?[]")
+_WHITE_SPACE = re.compile(rb"\s")
+
+
+def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) -> None:
+    """`hidden` are the files that have stand-ins, and `home` is the home inside."""
+    by_folder = defaultdict(list)
+    for file in hidden:
+        if ".git" not in file.split(os.sep) and not os.path.isdir(file):
+            by_folder[os.path.dirname(file)].append(file)
+    in_checkouts: dict[repository.Checkout, list[str]] = defaultdict(list)
+    in_bare_tree = []
+    for folder, files in by_folder.items():
+        checkout = repository.find(folder)
+        if checkout and checkout.folders and mounts.kind_at(checkout.folders[-1]) == "write":
+            in_checkouts[checkout] += files
+        elif is_under(folder, machine.tree):
+            in_bare_tree += files
+    for checkout, files in in_checkouts.items():
+        _guard_checkout(mounts, checkout, files)
+    if in_bare_tree:
+        # These are the user's own files, which count in a repository that the agent may make.
+        config = machine.env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+        ignore, attributes = (
+            os.path.join(config, "git", name) for name in ("ignore", "attributes")
+        )
+        _add_rules(mounts, ignore, attributes, _patterns(in_bare_tree, machine.tree))
+    for file in itertools.chain(in_bare_tree, *in_checkouts.values()):
+        # Git converts nothing in an empty file, and so would not fail.
+        if mounts.content_at(file) == b"":
+            mounts.put(file, Mount("fixed", content=b"\n"))
+    for checkout, files in in_checkouts.items():
+        _pin_folders(mounts, files, checkout.top, machine.tree)
+    _pin_folders(mounts, in_bare_tree, machine.tree, machine.tree)
+
+
+def _pin_folders(mounts: Mounts, files: Iterable[str], top: str, tree: str) -> None:
+    """Keeps each file's folders from being renamed, after which no rule here would name it.
+
+    `git mv` fails across a pinned folder, so a file that git ignores by its name alone has none.
+    """
+    moved = {file: os.path.join(top, _ANY_FOLDER, os.path.basename(file)) for file in files}
+    ignored_anywhere = tracked.ignored(moved.values(), tree)
+    for file, elsewhere in moved.items():
+        if elsewhere not in ignored_anywhere:
+            mounts.pin(file)
+
+
+def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collection[str]) -> None:
+    info = os.path.join(checkout.folders[-1], "info")
+    exclude, attributes = os.path.join(info, "exclude"), os.path.join(info, "attributes")
+    # Only what is there can be covered, and bubblewrap would make a read-only file.
+    os.makedirs(info, exist_ok=True)
+    for file in (exclude, attributes):
+        with contextlib.suppress(FileExistsError):
+            open(file, "x").close()
+    _add_rules(mounts, exclude, attributes, _patterns(files, checkout.top))
+
+
+def _patterns(files: Iterable[str], top: str) -> list[bytes]:
+    """A pattern for each file. `?` stands for white space, which would end one."""
+    names = (os.fsencode(os.path.relpath(file, top)) for file in sorted(files))
+    return [b"/" + _WHITE_SPACE.sub(b"?", _WILDCARD.sub(rb"\\\g<0>", name)) for name in names]
+
+
+def _add_rules(mounts: Mounts, ignore: str, attributes: str, patterns: list[bytes]) -> None:
+    _append(mounts, ignore, patterns)
+    _append(mounts, attributes, [pattern + b" " + _REFUSAL for pattern in patterns])
+
+
+def _append(mounts: Mounts, file: str, lines: list[bytes]) -> None:
+    """Gives the room a copy of the file as it would see it, with these lines at the end."""
+    real = os.path.realpath(file)
+    before = read_small(real, WHOLE_FILE_LIMIT) if mounts.shows(real) else mounts.content_at(real)
+    mounts.put(file, Mount("fixed", content=b"\n".join([before or b"", *lines, b""])))
