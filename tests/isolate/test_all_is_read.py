@@ -52,6 +52,15 @@ def test_keys_anywhere_in_a_tool_folder_are_hidden(room):
     assert room.inside("deploy").stdout == "ran\n"
 
 
+def test_a_symbol_in_a_program_is_no_reason_to_hide_it(any_room):
+    """Node has this one, which holds the shape of a Netlify token."""
+    room = any_room
+    with_tools(room)
+    symbol = b"_ZZN4node3GetEP16uv_getaddrin" + b"fo_siP8addrinfoENKUlbbE0_clEbbE20error_and_abort"
+    room.write(f"{NODE}/bin/node", ELF + symbol + bytes(9))
+    assert report_of(room)["isolation"]["hidden"] == []
+
+
 @pytest.mark.parametrize("folder", ["~/data", "../repository/other"])
 def test_a_large_file_is_read_whatever_its_kind(any_room, folder):
     room = any_room

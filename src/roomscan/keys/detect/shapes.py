@@ -22,6 +22,9 @@ _ESCAPE = lazy.pattern(
 )
 _NOTED_TOKEN = rb"([\w:-]{20,200}?)(?:[_-][a-z]{2,12}){1,2}(?![\w-])"
 _LONGEST_ESCAPE = 12
+# The start of a C++ or Rust symbol, whose lengths and type codes look random.
+_MANGLED_NAME = lazy.pattern(rb"\0__?[ZR][A-Z\d][\w$.]*\Z")
+_LONGEST_SYMBOL = 1024
 _BLOB = 48
 
 
@@ -110,6 +113,8 @@ def _is_chance(match: re.Match[bytes], secret: str) -> bool:
     if strength_of(secret) is Strength.PLAIN:
         return True
     data, start = match.string, match.start()
+    if _MANGLED_NAME().search(data, max(0, start - _LONGEST_SYMBOL), start):
+        return True
     is_after_length = start > 1 and not 0x20 <= data[start - 2] < 0x7F
     if is_after_length or _may_start(data, start):
         return not (_may_end(data, match.end()) or is_random(secret))
