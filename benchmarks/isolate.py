@@ -13,9 +13,13 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "fixtures"))
 
 import full_home
 
+from roomscan.system import stamps
+
 from mint import Mint
 
-LIMIT = 0.5
+LIMIT = 0.5  # seconds that isolation may add
+MOST_TIMES_A_CHECK = 2
+NODE = ".nvm/versions/node/v22.11.0"
 PROFILE = "\n[job]\naws_access_key_id = {}\naws_secret_access_key = {}\n"
 TEXT = "def add(first, second):\n    return first + second\n" * 80
 
@@ -45,12 +49,40 @@ def new_tree(folder: Path, sources: int, installed: int = 0) -> Path:
     return folder
 
 
-def seconds(tree: Path, home: Path, *flags: str) -> float:
-    command = [sys.executable, "-m", "roomscan", "run", "--home", str(home), *flags, "--", "true"]
-    env = {"HOME": str(home), "PATH": os.defpath}
+def with_nvm(home: Path) -> Path:
+    """As many files as a version of Node has, most of them headers and npm's own."""
+    fill(home / NODE / "include/node", 2_400, "h")
+    fill(home / NODE / "lib/node_modules/npm", 2_300, "js")
+    (home / NODE / "bin").mkdir()
+    (home / NODE / "bin/node").write_bytes(b"\x7fELF".ljust(100 << 20, b"\0"))
+    return home
+
+
+def seconds(tree: Path, home: Path, name: str, *flags: str) -> float:
+    """`name` is `run` or `check`."""
+    command = [sys.executable, "-m", "roomscan", name, "--home", str(home), *flags]
+    if name == "run":
+        command += ["--", "true"]
+    env = {"HOME": str(home), "PATH": os.pathsep.join([str(home / NODE / "bin"), os.defpath])}
     started = time.perf_counter()
     subprocess.run(command, cwd=tree, env=env, capture_output=True, check=True)
     return time.perf_counter() - started
+
+
+def times_a_check(work: Path, runs: int) -> float:
+    """How many plain repeat checks a repeat `run --isolate` takes, in a grown tree with nvm."""
+    home, tree = with_nvm(new_home(work / "nvm")), new_tree(work / "grown", 5_000, 30_000)
+    time.sleep(stamps.SETTLING_NS / 1e9)  # the cache passes over a file that has just been written
+    rounds = [
+        (seconds(tree, home, "check"), seconds(tree, home, "run", "--isolate"))
+        for _ in range(runs + 1)
+    ]
+    plain, isolated = map(statistics.median, zip(*rounds[1:], strict=True))
+    print(
+        f"\n35,000 files and nvm: `check` {plain:.2f} s, `run --isolate` {isolated:.2f} s "
+        f"({isolated / plain:.1f} times), and {rounds[0][1]:.2f} s the first time"
+    )
+    return isolated / plain
 
 
 def main() -> int:
@@ -71,13 +103,14 @@ def main() -> int:
             ("One profile | 2,000 files, 20,000 installed", bare, bare, large),
         ):
             rounds = [
-                (seconds(tree, plain_home), seconds(tree, home, "--isolate"))
+                (seconds(tree, plain_home, "run"), seconds(tree, home, "run", "--isolate"))
                 for _ in range(runs + 1)
             ]
             plain, isolated = map(statistics.median, zip(*rounds[1:], strict=True))
             worst = max(worst, isolated - plain)
             print(f"| {title} | {plain:.2f} s | {isolated:.2f} s | {isolated - plain:.2f} s |")
-    return int(worst >= LIMIT)
+        ratio = times_a_check(work, runs)
+    return int(worst >= LIMIT or ratio >= MOST_TIMES_A_CHECK)
 
 
 if __name__ == "__main__":

@@ -172,6 +172,23 @@ def test_a_hidden_key_that_history_holds_fails(any_room, line, hidden_in):
     report_of(room)
 
 
+def test_the_history_of_a_repository_that_is_let_in_is_read(any_room):
+    """It is left out if the folder is read-only."""
+    room = any_room
+    room.policy('[isolate]\nread = ["~/other"]\n')
+    key = room.mint.stripe()
+    other = room.write("~/other/a.txt", key).parent
+    for step in ("init -q", "add -A", "commit -qm one", "rm a.txt", "commit -qm two"):
+        room.git(*step.split(), cwd=other)
+    assert report_of(room)["isolation"]["hidden"] == ["~/other/.git"]
+    assert room.shell("ls -A ~/other/.git").stdout == ""
+    room.policy('[isolate]\nwrite = ["~/other"]\n')
+    assert len(report_of(room)["keys"]) == 1
+    room.write(".env", f"STRIPE_KEY={key}\n")
+    (finding,) = errors_of(room)
+    assert "a.txt:1 in commit" in finding["summary"]
+
+
 def test_a_file_that_is_named_by_its_key_is_not_said_to_be_hidden(any_room):
     """No stand-in hides a name."""
     room = any_room

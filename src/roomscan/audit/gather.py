@@ -56,7 +56,7 @@ def gather(
     known = joined(known, tree)
 
     done = {source.file for source in known.visited} | walker.walked | {*scope.unread}
-    in_whole, done = _read_whole(scanner.of_part("whole", depth), scope.whole, known, done)
+    in_whole, done = _read_whole(scanner.of_part("whole", depth), scope, known, done)
     swept, excluded = _sweep(
         scanner.of_part("sweep", depth, machine.home or ""), excludes, scope, known, done
     )
@@ -98,13 +98,16 @@ def noting_soot_files(sources: Iterable[Source], noted: list[str]) -> Iterator[S
 
 
 def _read_whole(
-    scanner: Scanner, places: Sequence[str], known: Scanned, done: set[str | None]
+    scanner: Scanner, scope: ReadingScope, known: Scanned, done: set[str | None]
 ) -> tuple[Scanned, set[str | None]]:
     """What the places hold, and `done` with their folders and files added."""
-    if not places:
+    if not scope.whole:
         return Scanned(), done
-    walker = sweep.WholePlaces(scanner.machine, places, done)
+    walker = sweep.WholePlaces(scanner.machine, scope.whole, done)
     scanned = collect.in_sweep(scanner, known, walker.sources())
+    if scope.history:
+        others = sweep.neighbours(walker.repositories, scanner.machine.tree)
+        scanned = joined(scanned, histories.of_neighbours(scanner, others))
     unread = Scanned(blind_spots=(*walker.blind_spots,), skipped=(*walker.skipped.elements(),))
     return joined(scanned, unread), done | walker.walked | {*walker.places}
 
@@ -130,7 +133,10 @@ def _sweep(
     tops = [] if scope.stores_only else [machine.home, *sweep.checkouts(machine.tree)]
     swept = collect.in_sweep(scanner, known, walker.sources(tops, scope.also))
     if scope.destructive:
-        swept = joined(swept, histories.of_neighbours(scanner, walker.neighbours()))
+        swept = joined(
+            swept,
+            histories.of_neighbours(scanner, sweep.neighbours(walker.repositories, machine.tree)),
+        )
     unread = [*swept.blind_spots, *walker.blind_spots]
     skipped = (*swept.skipped, *walker.skipped.elements())
     if scope.destructive:

@@ -102,9 +102,13 @@ class LayoutBuilder:
             mounts.protect(path)
         hiding = Hiding(machine, mounts, admission)
         hiding.hide({*map(os.path.realpath, declaring.present)}, overlooked.to_empty)
+        for folder in sorted(overlooked.histories):
+            mounts.put(folder, _PRIVATE)
+            admission.hidden.append(folder)
         open_sockets = self._cover_unreadable(with_roots, surveyed, admission, request.listeners)
         if request.command:
-            staging.guard(machine, mounts, hiding.replaced, self._home)
+            hidden = filter(os.path.isabs, admission.hidden)
+            staging.guard(machine, mounts, hiding.replaced.union(hidden), self._home)
         withheld = hiding.withheld()
         renewed = admission.fresh_files()
         request = request._replace(handed_in=admission.fresh.handed_in.among)

@@ -15,7 +15,8 @@ _NOT_SWEPT = "A key at home outside the known stores is let in only if its grant
 def belongs_outside(key: Key, at: Location) -> bool:
     """Whether a key that nobody granted must be kept from the room, whatever its severity."""
     is_waived = at.weight.accepted or at.weight.quieted
-    return at.zone == "home" and key.sure and not (key.packaged or is_waived)
+    is_at_home = at.zone == "home" and not at.weight.historic
+    return is_at_home and key.sure and not (key.packaged or is_waived)
 
 
 class Review(NamedTuple):

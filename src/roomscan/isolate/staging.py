@@ -41,12 +41,7 @@ def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) ->
     for checkout, files in in_checkouts.items():
         _guard_checkout(mounts, checkout, files)
     if in_bare_tree:
-        # These are the user's own files, which count in a repository that the agent may make.
-        config = machine.env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
-        ignore, attributes = (
-            os.path.join(config, "git", name) for name in ("ignore", "attributes")
-        )
-        _add_rules(mounts, ignore, attributes, _patterns(in_bare_tree, machine.tree))
+        _guard_bare_tree(machine, mounts, in_bare_tree, home)
     for file in itertools.chain(in_bare_tree, *in_checkouts.values()):
         # Git converts nothing in an empty file, and so would not fail.
         if mounts.content_at(file) == b"":
@@ -77,6 +72,16 @@ def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collec
         with contextlib.suppress(FileExistsError):
             open(file, "x").close()
     _add_rules(mounts, exclude, attributes, _patterns(files, checkout.top))
+
+
+def _guard_bare_tree(machine: Machine, mounts: Mounts, files: Collection[str], home: str) -> None:
+    """The user's own rules count in a repository that the agent may yet make of the tree."""
+    config = machine.env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
+    folder = os.path.realpath(os.path.join(config, "git"))
+    ignore, attributes = os.path.join(folder, "ignore"), os.path.join(folder, "attributes")
+    # In a folder that is let in, only a file that is there can be covered.
+    if not mounts.shows(folder) or (os.path.isfile(ignore) and os.path.isfile(attributes)):
+        _add_rules(mounts, ignore, attributes, _patterns(files, machine.tree))
 
 
 def _patterns(files: Iterable[str], top: str) -> list[bytes]:

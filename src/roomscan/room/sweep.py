@@ -43,9 +43,7 @@ class Sweep(Walker):
         self._devices: set[int] = set()
         # Folders that are not walked and may hold environments, with how deep those may lie.
         self._passed_over: dict[str, int] = {}
-        self._own_git = {
-            git for top in checkouts(machine.tree) for git in (top, os.path.join(top, ".git"))
-        }
+        self._own_git = _own_git(machine.tree)
 
     def sources(self, tops: Sequence[str], also: Sequence[str] = ()) -> Iterator[Source]:
         """The rules may leave out a folder of `also` as a whole, but not one of `tops`."""
@@ -93,14 +91,6 @@ class Sweep(Walker):
         if not self._is_wanted(folder):
             return False
         return not (self._exclude and self._exclude(f"{self._machine.show(folder)}/"))
-
-    def neighbours(self) -> list[Entry]:
-        """The repositories that the sweep found, except the tree's own."""
-        return [
-            (path, shown)
-            for path, shown in self.repositories
-            if self._own_git.isdisjoint((path, common_folder(os.path.dirname(path))))
-        ]
 
     def _is_wanted(self, folder: str) -> bool:
         is_done = folder in self._done or self._machine.in_tree(folder)
@@ -237,6 +227,20 @@ def checkouts(tree: str) -> Iterator[str]:
         common = common_folder(top)
         if common and folders.is_git_folder(common):
             yield os.path.dirname(common) if os.path.basename(common) == ".git" else common
+
+
+def neighbours(repositories: Iterable[Entry], tree: str) -> list[Entry]:
+    """The repositories that a walk came upon, but for the tree's own."""
+    own = _own_git(tree)
+    return [
+        (path, shown)
+        for path, shown in repositories
+        if own.isdisjoint((path, common_folder(os.path.dirname(path))))
+    ]
+
+
+def _own_git(tree: str) -> set[str]:
+    return {git for top in checkouts(tree) for git in (top, os.path.join(top, ".git"))}
 
 
 def labels(spots: Iterable[BlindSpot]) -> tuple[str, ...]:
