@@ -84,7 +84,8 @@ def test_claude_code_makes_a_call_and_keeps_only_this_projects_state(room, sandb
     changed = {path for path in after if after[path] != before.get(path) and ".aws" not in path}
     assert changed and all(path.startswith(own[2:]) for path in changed)
     script = f"cat {pasted} {own}/memory/notes.md; grep -c mine ~/.claude.json"
-    assert room.shell(script, flags=["--agent", "claude-code"]).stdout == "this project1\n"
+    seen = room.shell(script, flags=["--agent", "claude-code"]).stdout
+    assert seen == '{\n  "text": ""\n}this project1\n'
 
 
 @needs_claude
