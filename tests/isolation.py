@@ -135,10 +135,18 @@ class IsolatedRoom(Room):
         return super().git("-c", "safe.directory=*", *arguments, **options)
 
 
+def is_record(path):
+    """Whether it is roomscan's state folder, lies in it, or holds nothing else."""
+    if path.name in (".local", "state") and path.is_dir():
+        return any(path.iterdir()) and all(map(is_record, path.iterdir()))
+    return "/.local/state/roomscan/" in f"{path}/"
+
+
 def snapshot(folder):
     """Every file and folder, but for the cache that roomscan itself keeps at home."""
     return {
         str(path.relative_to(folder)): path.is_file() and path.read_bytes()
         for path in folder.rglob("*")
+        if not is_record(path)
         if path.name != ".cache" and "/.cache/roomscan/" not in f"{path}/"
     }

@@ -39,7 +39,8 @@ def creating(*paths):
 
 def test_each_new_file_that_decides_is_named_and_no_other(room):
     room.write(".opencode/plugins/old.js")
-    said = room.shell(creating(*DECIDING, ".codex/rules/notes.txt", ".github/CODEOWNERS")).stderr
+    script = creating(*DECIDING, ".codex/rules/notes.txt", ".github/CODEOWNERS")
+    said = room.shell(script, code=1).stderr  # a new agent is a widening
     assert [path for path in DECIDING if f"created {path}," not in said] == []
     assert said.count("created") == len(DECIDING)
 

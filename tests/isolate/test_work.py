@@ -77,6 +77,7 @@ def test_grants_hooks_and_git_settings_cannot_be_changed_or_replaced(room):
     room.write(".claude/settings.json", {})
     room.write("~/.claude/settings.json", {"model": "any"})
     room.write("hooks/pre-commit")
+    room.write(".gitignore", "*.json\n*.toml\n")  # git must be able to update tracked ones
     room.commit()
     room.git("config", "core.hooksPath", "hooks")
     files = "roomscan.toml deployment.json soots/cleanup/soot.json .claude/settings.json"
@@ -104,8 +105,9 @@ def test_grants_hooks_and_git_settings_cannot_be_changed_or_replaced(room):
     assert {path: after[path] for path in after if ".claude/projects" not in path} == before
 
 
-def test_self_grant_closes_only_once_no_such_file_can_be_created(room):
+def test_with_no_record_self_grant_closes_only_once_no_such_file_can_be_created(room):
     room.policy(POLICY)
+    room.write("~/.local/state", "a file, so that no record can be kept")
     (summary,) = self_grants(room, "--isolate")
     assert "create roomscan.local.toml" in summary
     assert "created roomscan.local.toml" in room.inside("touch", "roomscan.local.toml").stderr

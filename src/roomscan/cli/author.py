@@ -9,7 +9,7 @@ import typer
 
 from roomscan.audit.inputs import machine_for
 from roomscan.audit.room import describe_agents
-from roomscan.cli import look, options, terminal
+from roomscan.cli import look, options, records, terminal
 from roomscan.cli.output import emit
 from roomscan.model import InputError, Key, Report
 from roomscan.report import text
@@ -124,15 +124,16 @@ def grant(
         report = describe_agents(tree, *zones, (), config, policy)
     files = PolicyFiles.find(machine_for(tree, *zones), policy)
     to_trust = granting.servers_to_trust(servers or (), report)
-    granted = granting.grant(ids or (), agents or (), local, report, files)
     page = terminal.page(text.paths(report))
-    _describe_granted(page, granted, ", ".join(agents or ["every agent"]), report)
-    for server in to_trust:
-        file = granting.trust(server, local, files)
-        page.add(f"Trusted in {file}: the server {server.name} ({server.declared}).")
-    for port in dict.fromkeys(ports or ()):
-        file = granting.let_in_port(port, local, files)
-        page.add(f"Let into the isolated room in {file}: port {port} of the host's loopback.")
+    with records.edited_from_outside(tree, zones):
+        granted = granting.grant(ids or (), agents or (), local, report, files)
+        _describe_granted(page, granted, ", ".join(agents or ["every agent"]), report)
+        for server in to_trust:
+            file = granting.trust(server, local, files)
+            page.add(f"Trusted in {file}: the server {server.name} ({server.declared}).")
+        for port in dict.fromkeys(ports or ()):
+            file = granting.let_in_port(port, local, files)
+            page.add(f"Let into the isolated room in {file}: port {port} of the host's loopback.")
     emit(str(page))
 
 
@@ -196,6 +197,10 @@ def accept(
     _check_local(local, who.policy)
     terms = accepting.terms(reason, until, datetime.datetime.now(datetime.UTC).date())
     zones = room.zones()
+    if ids:
+        ids = records.accept_widenings(ids, tree, zones)
+        if not ids:
+            return
     if under:
         tree = accepting.tree_for_waivers(machine_for(tree, *zones), who.policy)
     machine = machine_for(tree, *zones)
@@ -209,10 +214,11 @@ def accept(
             tree, chosen, depth._replace(base=base), zones, plan=False, isolate=inside
         )
 
-    if under:
-        accepted = accepting.under(under, terms, scope, audit_room)
-    else:
-        accepted = accepting.by_id(ids or (), terms, scope, audit_room)
+    with records.edited_from_outside(tree, zones):
+        if under:
+            accepted = accepting.under(under, terms, scope, audit_room)
+        else:
+            accepted = accepting.by_id(ids or (), terms, scope, audit_room)
     page = terminal.page()
     end = f"until {terms.until}" if terms.until else "with no end date"
     page.add(f"Accepted in {accepted.file}, {end}:")

@@ -11,10 +11,11 @@ from typing import Annotated
 
 import typer
 
-from roomscan.cli import isolated, look, options
-from roomscan.cli.output import complain
+from roomscan.cli import isolated, look, options, records
+from roomscan.cli.output import complain, emit
 from roomscan.isolate.exec import exec_command
 from roomscan.model import InputError
+from roomscan.report.isolation import short_pass
 
 _IgnoredPath = Annotated[Path | None, typer.Option(hidden=True)]
 
@@ -50,6 +51,10 @@ def run(
     depth: options.Depth,
     room: options.Room,
     isolate: options.Isolate = False,
+    yes: Annotated[
+        bool,
+        typer.Option("--yes", help="With --isolate, let in what tracked files grant, unasked."),
+    ] = False,
     reporting: options.Reporting,
 ) -> None:
     """Audit, then become COMMAND with the audited environment, only on a pass."""
@@ -61,12 +66,16 @@ def run(
     with contextlib.ExitStack() as stack:
         if isolate:
             built = stack.enter_context(isolated.room(tree, who, depth, zones, command))
-            report, start = built.report, functools.partial(isolated.run, built)
+            report, start = built.report, functools.partial(isolated.run, built, yes)
         else:
             report = look.audited(tree, who, depth, zones, command)
+            report = records.with_widenings(report, tree, zones)
             start = functools.partial(exec_command, command, zones.env or {})
         # Standard output is the command's own.
-        look.show(report, reporting, tree, sys.stderr)
+        if isolate and report.exit_code == 0 and reporting == options.Reporting():
+            emit(short_pass(report), stream=sys.stderr)
+        else:
+            look.show(report, reporting, tree, sys.stderr)
         if report.exit_code != 0:
             raise typer.Exit(report.exit_code)
         try:

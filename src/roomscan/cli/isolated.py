@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from roomscan.audit.inputs import absolute
-from roomscan.cli import options
+from roomscan.cli import asking, options, records
 from roomscan.cli.output import complain, progress
 from roomscan.model import InputError
 from roomscan.report import isolation
@@ -44,22 +44,47 @@ def room(
         tuple(command),
         cache_folder=options.cache_folder(zones),
         uses_cache=not depth.no_cache,
+        state_folder=records.state_folder(zones),
     )
     with contextlib.ExitStack() as stack:
         with progress() as counter:
             built = stack.enter_context(launch.built(request, counter))
+        built.report = records.with_widenings(built.report, tree, zones)
         for label, text in isolation.rows(built.isolation):
             complain(f"{label}: {text}")
+        # However many there are, a pass stays within eight lines.
+        first, *others = built.workday.cautions() or [""]
+        for line in filter(None, (first, " ".join(others))):
+            complain(line)
         yield built
 
 
-def run(built: "AuditedRoom") -> int:
-    """The command's exit code. If a signal ended it, the same one ends this process."""
+def run(built: "AuditedRoom", yes: bool) -> int:
+    """The command's exit code. If a signal ended it, the same one ends this process.
+
+    A command that succeeds and leaves the grants looser gives 1.
+    """
     from roomscan.isolate.launch import take_signal
 
+    asking.confirm(built.workday.consent(), yes)
     code = built.run(complain)
     for remark in built.remarks():
         complain(remark)
+    if _has_widened(built) and code == 0:
+        code = 1
+    built.workday.end()
     if code < 0:
         take_signal(-code)
     return code if code >= 0 else 128 - code
+
+
+def _has_widened(built: "AuditedRoom") -> bool:
+    """Names each widening. No later run starts until it is undone or accepted."""
+    try:
+        widenings = built.workday.runs.widenings()
+    except InputError as error:
+        complain(f"What the next run may do cannot be told: {error}")
+        return True
+    for finding in widenings:
+        complain(f"{finding.check} {finding.id}: {finding.summary} {finding.fix}")
+    return bool(widenings)

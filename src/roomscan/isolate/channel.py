@@ -19,7 +19,7 @@ class Job(NamedTuple):
     audited: Audited
     review: Review
     login_folders: tuple[str, ...]  # each goes outside as a descriptor, just before the start
-    fresh_folders: tuple[str, ...]  # likewise, but with the verdict
+    early_folders: tuple[str, ...]  # likewise, but with the verdict
     error_stream: int  # the command's; until it starts, bubblewrap's own is in its place
     closed_streams: tuple[int, ...]  # standard streams that the command gets closed
     blocked_signals: frozenset[int]  # the command's signal mask

@@ -1,20 +1,24 @@
 """The audited agents, and the files that decide what they are granted."""
 
+import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from roomscan.agents import declared
 from roomscan.agents.coding import project_folders
-from roomscan.agents.files import Files
+from roomscan.agents.files import Files, Settings
 from roomscan.agents.runtimes import every_runtime
 from roomscan.audit.inputs import declarations
 from roomscan.isolate import runtimes
 from roomscan.isolate.mounts import Mounts
+from roomscan.isolate.project import folder as project_folder
 from roomscan.isolate.request import RoomRequest
-from roomscan.model import CHANGING_POWERS, Agent
+from roomscan.link.scene import Scene
+from roomscan.model import CHANGING_POWERS, Agent, InputError
 from roomscan.system.files import is_under, read_whole
 from roomscan.system.machine import Machine
+from roomscan.system.tracked import tracked
 
 _SETTINGS = (".json", ".jsonc", ".toml")
 
@@ -71,15 +75,26 @@ class WatchedFolder:
 Watched = WatchedPath | WatchedFolder
 
 
+def holds_key(file: str, scene: Scene) -> bool:
+    real = os.path.realpath(file)
+    return any(at.file == real for key in scene.keys.values() for at in key.locations)
+
+
 class Declaring:
     """The agents and their files. It notes each file that an importer asks for."""
 
     def __init__(self, request: RoomRequest, machine: Machine) -> None:
-        self._machine = machine
+        self.machine = machine
+        self._is_destructive = request.destructive
+        project = project_folder.project_folder(request.state_folder, machine)
+        # Where what the files say is recorded before a run. None: that cannot be done.
+        self.project = project if project and project_folder.can_record(project) else None
+        self._left_to_git: set[str] = set()
         self._consulted: dict[str, bool] = {}  # whether each is there
         files = Files(machine, self._noting)
         found = declarations(files, request.config, request.policy, request.agents, request.command)
-        self.policy = found.policy
+        self._files, self.policy = files, found.policy
+        self.every_agent_id = [agent.id for agent in found.agents]
         self.agents = [
             agent for agent in found.agents if not request.agents or agent.id in request.agents
         ]
@@ -109,8 +124,46 @@ class Declaring:
             or file in self.own.logins
         )
 
+    def parsed_settings(self) -> Iterator[Settings]:
+        """The audited agents' own settings files."""
+        of_servers = {server.declared.path for agent in self.agents for server in agent.servers}
+        for file in self.settings:
+            is_theirs = self.is_own(file) or self.machine.show(file) in of_servers
+            parse = self._files.toml if file.endswith(".toml") else self._files.jsonc
+            with contextlib.suppress(InputError):
+                if is_theirs and file.endswith(_SETTINGS) and (parsed := parse(file)):
+                    yield parsed
+
+    def read_only(self, scene: Scene) -> list[str]:
+        """The files to protect. Git must be able to update a tracked one, if it can be recorded."""
+        if self.project and not self._is_destructive:
+            top = project_folder.top_of(self.machine)
+            plain = (
+                file
+                for file in self.present
+                if is_under(file, top) and not holds_key(file, scene)
+                if os.path.realpath(file) == file and os.stat(file).st_nlink == 1
+            )
+            self._left_to_git = tracked(plain, self.machine.tree)
+        return [file for file in self.present if file not in self._left_to_git]
+
+    def needing_placeholders(self, mounts: Mounts) -> list[str]:
+        """With --destructive, the absent files that an agent might create and obey in one run."""
+        if not (self.project and self._is_destructive):
+            return []
+        policies = {file for file, _ in self.policy.files}
+        files = {file for agent in self.agents for file in self._writable(agent, mounts)}
+        return sorted(file for file in files - policies if not os.path.lexists(file))
+
     def changeable(self, agent: Agent, mounts: Mounts) -> Iterator[tuple[str, bool]]:
-        """The files that it could still write, as shown, and whether each is there."""
+        """The files that it could change unnoticed, as shown, and whether each is there."""
+        for file in self._writable(agent, mounts):
+            exists = os.path.lexists(file)
+            is_recorded = file in self._left_to_git or (self.project and not exists)
+            if not is_recorded:
+                yield self.machine.show(file), exists
+
+    def _writable(self, agent: Agent, mounts: Mounts) -> Iterator[str]:
         if CHANGING_POWERS.isdisjoint(agent.powers):
             return
         # An agent's files are resolved, but it is a link on the way that could be swapped.
@@ -119,7 +172,7 @@ class Declaring:
         policies = (file for file, _ in self.policy.files)
         for file in dict.fromkeys((*linked, *sorted(resolved), *policies, *self.own.declares)):
             if mounts.can_change(file):
-                yield self._machine.show(file), os.path.lexists(file)
+                yield file
 
     def watched(self, mounts: Mounts, git_settings: Iterable[str]) -> Iterator[Watched]:
         """The paths to look at again after the run, to name what the command has created."""
@@ -136,7 +189,7 @@ class Declaring:
         }
         in_project = [
             (folder, path)
-            for folder in project_folders(self._machine)
+            for folder in project_folders(self.machine)
             for runtime in every_runtime()
             for path in runtime.project_paths()
         ]
@@ -144,7 +197,7 @@ class Declaring:
         unread = (path for path in (*git_settings, *settings) if not os.path.lexists(path))
         for path, resolved in (targets | dict.fromkeys((*self.absent, *unread))).items():
             if mounts.is_writable(path):
-                yield WatchedPath(path, self._machine.show(path), resolved)
+                yield WatchedPath(path, self.machine.show(path), resolved)
         for folder, pattern in in_project:
             if "*" in pattern and mounts.is_writable(folder):
-                yield WatchedFolder(folder, pattern, self._machine)
+                yield WatchedFolder(folder, pattern, self.machine)

@@ -27,7 +27,7 @@ def main(descriptor: int) -> None:
         _send_opened(channel, "/proc/self/ns/net")
         job: Job = channel.receive()
         _audit_in_child(job, channel)
-        for folder in job.fresh_folders:
+        for folder in job.early_folders:
             _send_opened(channel, folder)
         channel.receive_number()  # the word to start
         for folder in job.login_folders:

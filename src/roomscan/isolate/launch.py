@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import BinaryIO
 
 from roomscan.audit.caching import StorageCall
@@ -18,11 +18,12 @@ from roomscan.checks import wording
 from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp
 from roomscan.isolate.channel import Channel, Job
 from roomscan.isolate.fresh.keeper import kept_fresh
-from roomscan.isolate.layout import Layout, LayoutBuilder
+from roomscan.isolate.layout import LayoutBuilder
 from roomscan.isolate.mounts import Mounts
 from roomscan.isolate.network import pasta, servers
 from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.rounds import MOST_ROUNDS, Overlooked
+from roomscan.isolate.workday import Workday
 from roomscan.model import InputError, Report
 
 # With -I and -S, neither the working folder nor any variable decides which code this is.
@@ -43,13 +44,14 @@ class AuditedRoom:
 
     def __init__(
         self,
-        layout: Layout,
+        workday: Workday,
         report: Report,
         channel: Channel,
         process: "subprocess.Popen[bytes]",
         uplink: pasta.Uplink | None,
     ) -> None:
         """`uplink` is None for a room that shares the host's network."""
+        self.workday, layout = workday, workday.layout
         self.isolation = layout.isolation
         self.report = report._replace(isolation=layout.isolation)
         self._uplink = uplink
@@ -66,14 +68,16 @@ class AuditedRoom:
         fresh = self._layout.fresh
         try:
             folders = {folder: self._channel.receive_descriptor() for folder in fresh.folders}
+            of_workday = {each: self._channel.receive_descriptor() for each in self.workday.folders}
         except EOFError:
             raise RoomLostError from None
         with kept_fresh(fresh, folders, self._layout.renewed, tell):
-            return self._run_command()
+            return self._run_command(of_workday)
 
-    def _run_command(self) -> int:
+    def _run_command(self, of_workday: Mapping[str, int]) -> int:
         passed_on = signal.valid_signals() - _NOT_PASSED_ON
         signal.pthread_sigmask(signal.SIG_BLOCK, passed_on)
+        self.workday.start(of_workday)
         self._channel.send_number(0)
         threading.Thread(target=self._pass_on, args=(passed_on,), daemon=True).start()
         try:
@@ -93,8 +97,9 @@ class AuditedRoom:
     def remarks(self) -> Iterator[str]:
         """What a person should know once the command has ended."""
         for each in self._layout.watched:
-            if each.has_changed:
+            if each.has_changed and each.path not in self.workday.placeholders:
                 yield f"The command created {each.shown}, which decides what later runs may do."
+        yield from self.workday.remarks()
         for carrier in self._carriers:
             if carrier.unsaved:
                 yield f"A login that changed in the room could not be saved to {carrier.unsaved}."
@@ -155,19 +160,20 @@ def _audited(
     with contextlib.ExitStack() as stack:
         try:
             layout = LayoutBuilder(request, _own_homes()).layout(overlooked, progress)
-            room = _build(layout, stack)
+            room = _build(Workday(layout, stack), stack)
         except OSError as error:
             raise InputError(f"the isolated room could not be built: {error.strerror}") from None
         yield room
 
 
-def _build(layout: Layout, stack: contextlib.ExitStack) -> AuditedRoom:
+def _build(workday: Workday, stack: contextlib.ExitStack) -> AuditedRoom:
     """Starts the room and its network, and waits for the verdict. `stack` ends them."""
+    layout = workday.layout
     network, uplink = layout.network, None
     with memory.folder() as in_memory:
         errors = stack.enter_context(in_memory.open_file())
         pasta_errors = stack.enter_context(in_memory.open_file())
-        process, channel, job = _start(layout, in_memory, errors, stack)
+        process, channel, job = _start(workday, in_memory, errors, stack)
         with _explaining_loss(process, errors):
             namespace = channel.receive_descriptor()
     with _explaining_loss(process, errors):
@@ -182,7 +188,7 @@ def _build(layout: Layout, stack: contextlib.ExitStack) -> AuditedRoom:
             answer = channel.ask(answer.answer(layout.cache))
     if isinstance(answer, InputError):
         raise answer
-    return AuditedRoom(layout, answer, channel, process, uplink)
+    return AuditedRoom(workday, answer, channel, process, uplink)
 
 
 @contextlib.contextmanager
@@ -197,10 +203,10 @@ def _explaining_loss(process: "subprocess.Popen[bytes]", errors: BinaryIO) -> It
 
 
 def _start(
-    layout: Layout, in_memory: memory.MemoryFolder, errors: BinaryIO, stack: contextlib.ExitStack
+    workday: Workday, in_memory: memory.MemoryFolder, errors: BinaryIO, stack: contextlib.ExitStack
 ) -> "tuple[subprocess.Popen[bytes], Channel, Job]":
     """bubblewrap's process, the channel to the room's first process, and the job for that."""
-    mounts = layout.mounts
+    layout, mounts = workday.layout, workday.layout.mounts
     near, far = socket.socketpair()
     stack.enter_context(near)
     with far, open(os.dup(2), "wb") as error_stream:
@@ -220,7 +226,7 @@ def _start(
             layout.audited,
             layout.review,
             login_folders=tuple(os.path.dirname(login.place) for login in layout.logins),
-            fresh_folders=tuple(layout.fresh.folders),
+            early_folders=(*layout.fresh.folders, *workday.folders),
             error_stream=error_stream.fileno(),
             closed_streams=tuple(each for each in _STREAMS if not os.get_inheritable(each)),
             blocked_signals=frozenset(signal.pthread_sigmask(signal.SIG_BLOCK, ())),

@@ -16,11 +16,12 @@ from roomscan.audit.inputs import Progress, machine_for
 from roomscan.checks.instance_role import is_instance_role
 from roomscan.isolate import obstacles, repository, runtimes, staging, summary
 from roomscan.isolate.admission import Admission
-from roomscan.isolate.declaring import Watched
+from roomscan.isolate.declaring import Declaring, Watched
 from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.hiding import Hiding
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
+from roomscan.isolate.needs import Needs
 from roomscan.isolate.network import plan
 from roomscan.isolate.network.plan import Network
 from roomscan.isolate.request import Audited, RoomRequest
@@ -30,6 +31,7 @@ from roomscan.isolate.started import for_started_agent
 from roomscan.isolate.survey import Survey
 from roomscan.isolate.tools import Tools
 from roomscan.isolate.unreadable import Unreadable
+from roomscan.link.scene import Scene
 from roomscan.model import InputError
 from roomscan.model.isolation import Isolation
 from roomscan.room.listeners import Listener, find_listeners, socket_id
@@ -43,7 +45,6 @@ from roomscan.system.machine import Machine
 _PRIVATE = Mount("private")
 _STAND_IN_HOME = "/home/agent"
 _SYSTEM_FOLDER = "system folder in the isolated room (whole folder)"
-_OWN_STATE = "state that the isolated room wrote (whole folder)"
 
 
 class Layout(NamedTuple):
@@ -60,6 +61,9 @@ class Layout(NamedTuple):
     isolation: Isolation
     round: Round
     cache: Storage | None
+    declaring: Declaring
+    needs: Needs
+    scene: Scene  # as the survey found it, outside
 
 
 class LayoutBuilder:
@@ -74,7 +78,6 @@ class LayoutBuilder:
         self._mounts = Mounts()
         self._read: list[str] = []
         self._write: list[str] = []
-        self._unread_state: list[str] = []  # the places of what only rooms have written
         self._own_installation: list[str] = []  # roomscan's, where it counts as a system folder
 
     def layout(self, overlooked: Overlooked, progress: Progress | None) -> Layout:
@@ -87,6 +90,8 @@ class LayoutBuilder:
         git = self._mount_repository(surveyed)
         tools = Tools(machine, mounts, self._own_homes)
         self._mount_programs(tools)
+        needs = Needs(machine, mounts, declaring)
+        self._read += needs.let_in(tools, self._holds_no_home)
         surveyed += tools.settings(self._read)
 
         settings = map(os.path.realpath, declaring.settings)
@@ -98,7 +103,7 @@ class LayoutBuilder:
         env = {**admission.variables(), **admission.fresh.variables, "HOME": self._home}
         admission.granted_files(declaring.logins)
         self._let_in_settings(admission)
-        for path in (*declaring.present, *git):
+        for path in (*declaring.read_only(admission.scene), *git):
             mounts.protect(path)
         hiding = Hiding(machine, mounts, admission)
         hiding.hide({*map(os.path.realpath, declaring.present)}, overlooked.to_empty)
@@ -108,7 +113,8 @@ class LayoutBuilder:
         open_sockets = self._cover_unreadable(with_roots, surveyed, admission, request.listeners)
         if request.command:
             hidden = filter(os.path.isabs, admission.hidden)
-            staging.guard(machine, mounts, hiding.replaced.union(hidden), self._home)
+            stand_ins = hiding.replaced.union(hidden, declaring.needing_placeholders(mounts))
+            staging.guard(machine, mounts, stand_ins, self._home)
         withheld = hiding.withheld()
         renewed = admission.fresh_files()
         request = request._replace(handed_in=admission.fresh.handed_in.among)
@@ -129,6 +135,9 @@ class LayoutBuilder:
             summary.describe(machine, admission, self._read, self._write, network),
             Round(overlooked, withheld, {*filter(survey.unwanted, survey.places)}, hiding.blanked),
             storage,
+            declaring,
+            needs,
+            admission.scene,
         )
 
     def _cache(self) -> Storage | None:
@@ -186,7 +195,7 @@ class LayoutBuilder:
         folders = {os.path.realpath(path) for path in system if os.path.isdir(path)} - {*whole}
         outermost = (each for each in folders if folders.isdisjoint(list(with_folders(each))[1:]))
         unread = dict.fromkeys(sorted(outermost), _SYSTEM_FOLDER)
-        return Audited(whole, unread | dict.fromkeys(self._unread_state, _OWN_STATE))
+        return Audited(whole, unread)
 
     def _network(
         self, admission: Admission, env: Mapping[str, str], listeners: Iterable[Listener]

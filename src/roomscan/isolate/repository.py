@@ -26,11 +26,17 @@ class Checkout(NamedTuple):
             yield from (os.path.join(folder, name) for name in _SETTINGS)
             yield from self._named_in(os.path.join(folder, "config"), machine, set())
 
+    def configs(self) -> list[str]:
+        """The config files that are there: the repository's own, and those of its submodules."""
+        folders = (each for own in self.folders for each in _with_submodules(own))
+        paths = (os.path.realpath(os.path.join(folder, "config")) for folder in folders)
+        return list(filter(os.path.isfile, paths))
+
     def _named_in(self, config: str, machine: Machine, read: set[str]) -> Iterator[str]:
         """The included files and hook folders that a config file names."""
         read.add(os.path.realpath(config))
         try:
-            settings = list(settings_in(_text(config)))
+            settings = list(settings_in(text_of(config)))
         except UnreadableError:
             return  # the audit reports it
         for setting in settings:
@@ -49,8 +55,8 @@ def find(tree: str) -> Checkout | None:
         return None
     own = os.path.join(top, ".git")
     if not os.path.isdir(own):
-        own = os.path.join(top, _text(own).removeprefix("gitdir:").strip())
-    common = os.path.join(own, _text(os.path.join(own, "commondir")).strip())
+        own = os.path.join(top, text_of(own).removeprefix("gitdir:").strip())
+    common = os.path.join(own, text_of(os.path.join(own, "commondir")).strip())
     folders = tuple(dict.fromkeys(map(os.path.realpath, (own, common))))
     is_git = all(os.path.isfile(os.path.join(folder, "HEAD")) for folder in folders)
     return Checkout(top, folders if is_git and _points_back(folders, top) else ())
@@ -65,12 +71,12 @@ def _points_back(folders: tuple[str, ...], top: str) -> bool:
     if own == marker:
         return len(folders) == 1
     if len(folders) > 1:
-        back = os.path.join(own, _text(os.path.join(own, "gitdir")).strip())
+        back = os.path.join(own, text_of(os.path.join(own, "gitdir")).strip())
         return os.path.dirname(os.path.dirname(own)) == folders[1] and _same(back, marker)
     try:
         trees = [
             each.value
-            for each in settings_in(_text(f"{own}/config"))
+            for each in settings_in(text_of(f"{own}/config"))
             if each.key == "core.worktree"
         ]
     except UnreadableError:
@@ -90,7 +96,7 @@ def _with_submodules(folder: str) -> Iterator[str]:
             yield from _with_submodules(below)
 
 
-def _text(file: str) -> str:
+def text_of(file: str) -> str:
     try:
         return decode(read_whole(file) or b"")
     except UnreadableError:

@@ -37,6 +37,7 @@ class RoomRequest(NamedTuple):
     handed_in: Callable[[list[Key]], list[Key]] | None = None  # inside, adds the fresh keys
     cache_folder: str | None = None  # the room must not write it, even if this run does not use it
     uses_cache: bool = False
+    state_folder: str | None = None  # roomscan's own, which the room must not see
 
     def __repr__(self) -> str:
         return f"RoomRequest({self.tree!r})"
@@ -81,5 +82,5 @@ class RoomRequest(NamedTuple):
 
     def _audit_options(self) -> dict[str, Any]:
         options = self._asdict()
-        del options["cache_folder"], options["uses_cache"]
+        del options["cache_folder"], options["uses_cache"], options["state_folder"]
         return options

@@ -4,6 +4,7 @@ A new session would close the first too, but would cost the command its terminal
 """
 
 import errno
+import os
 import struct
 from typing import NamedTuple
 
@@ -14,6 +15,18 @@ class _Abi(NamedTuple):
     keyring: tuple[int, ...]  # add_key, request_key, keyctl
 
 
+class RenameCalls(NamedTuple):
+    """The numbers of the calls that rename, and of the one that adds a filter."""
+
+    seccomp: int
+    rename: int | None
+    rename_at: tuple[int, int]  # renameat, renameat2
+
+
+_RENAME_CALLS = {
+    "x86_64": RenameCalls(317, 82, (264, 316)),
+    "aarch64": RenameCalls(277, None, (38, 276)),
+}
 _X32 = 0x40000000
 _ABIS = {
     "x86_64": _Abi(
@@ -25,7 +38,7 @@ _ABIS = {
 }
 _TIOCSTI, _TIOCLINUX = 0x5412, 0x541C
 _LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
-_ALLOW, _FAIL = 0x7FFF0000, 0x00050000
+_ALLOW, _FAIL, _NOTIFY = 0x7FFF0000, 0x00050000, 0x7FC00000
 # Offsets in seccomp_data. The kernel reads only the low half of an ioctl's request.
 _NUMBER, _ARCH, _REQUEST = 0, 4, 24
 
@@ -38,6 +51,20 @@ def program() -> bytes:
     for abi in _ABIS.values():
         steps += _if_equal(abi.audit_arch, _filter_for(abi))
     return b"".join([*steps, _step(_RETURN, _FAIL | errno.ENOSYS)])
+
+
+def native() -> RenameCalls:
+    return _RENAME_CALLS[os.uname().machine]
+
+
+def notifying_of_renames() -> bytes:
+    """Another filter, for `git/renames.py`: it hands each rename to a listener."""
+    calls, allow = native(), _step(_RETURN, _ALLOW)
+    by_number = [_step(_LOAD, _NUMBER)]
+    for number in filter(None, (calls.rename, *calls.rename_at)):
+        by_number += _if_equal(number, [_step(_RETURN, _NOTIFY)])
+    of_this_machine = _if_equal(_ABIS[os.uname().machine].audit_arch, [*by_number, allow])
+    return b"".join([_step(_LOAD, _ARCH), *of_this_machine, allow])
 
 
 def _filter_for(abi: _Abi) -> list[bytes]:

@@ -35,7 +35,8 @@ def describe(
     left_at_home = [
         key
         for key in keys
-        if key.id not in admission.granted and key.locations[0].zone == "home" and not key.ambient
+        if key.id not in admission.granted and key.locations[0].zone == "home"
+        if not (key.ambient or key.swept)
     ]
     isolation = Isolation(
         keys=_labels_of_granted(admission),
@@ -55,13 +56,18 @@ def describe(
 def _labels_of_granted(admission: Admission) -> tuple[str, ...]:
     """What a person granted comes before what a runtime hands over."""
     scene, kept_out = admission.scene, {at for _, at in admission.mixed}
+
+    def label(key_id: str) -> str:
+        own, program = scene.keys[key_id].label, admission.fresh.programs.get(key_id)
+        return f"{own} (from {program})" if program else own
+
     granted = sorted(
-        (grant.handed_over, "its own login" if grant.is_own_login else scene.keys[key_id].label)
+        (grant.handed_over, "its own login" if grant.is_own_login else label(key_id))
         for standing in scene.audited
         for key_id, grant in standing.granted.items()
         if not kept_out.issuperset(scene.keys[key_id].locations)
     )
-    return tuple(dict.fromkeys(label for _, label in granted))
+    return tuple(dict.fromkeys(text for _, text in granted))
 
 
 def _outermost(folders: Sequence[str]) -> list[str]:

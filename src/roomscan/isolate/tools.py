@@ -37,6 +37,10 @@ class Tools:
         """What the folders on PATH, the tree's virtual environments and the command need."""
         return filter(self._is_allowed, self._needed(command))
 
+    def of_program(self, path: str) -> Iterator[str]:
+        """What one program needs, such as the virtual environment that it lies in."""
+        return filter(self._is_allowed, self._of_program(path))
+
     def _needed(self, command: str | None) -> Iterator[str]:
         machine = self._machine
         folders = list(filter(os.path.isabs, machine.env.get("PATH", "").split(os.pathsep)))

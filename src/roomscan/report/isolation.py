@@ -1,8 +1,10 @@
 """What every format says of the isolated room."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from roomscan.model import SEVERITIES, Report
 from roomscan.model.isolation import ClosedPort, Isolation
 from roomscan.report.page import count
 
@@ -12,7 +14,7 @@ _WIDTH_FOR_NAMES = 56  # which keeps most lines within 100 columns
 
 
 def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
-    """A summary for people, as pairs of a label and a text. A long list is cut short."""
+    """A summary for people, as pairs of a label and a text. Long lists but the keys are cut."""
     listed: Callable[[Iterable[str]], str] = ", ".join if in_full else _shortened
     tree = "the tree with its git history" if isolation.git_history else "the tree"
     writable = [f"{folder} (writable)" for folder in isolation.write]
@@ -22,7 +24,7 @@ def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
     if isolation.hidden:
         hidden = f"{listed(isolation.hidden)}; {hidden}"
     summary = [
-        ("Keys let in", listed(isolation.keys) or "none"),
+        ("Keys let in", ", ".join(isolation.keys) or "none"),
         ("Folders let in", listed([tree, "the system", *writable, *isolation.read])),
         ("Hidden", hidden),
         ("Network", _network(isolation)),
@@ -31,6 +33,14 @@ def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
         closed = listed(map(_port_with_program, isolation.closed_ports))
         summary.append(("Closed ports", f"{closed}; `roomscan grant --port N` lets one in"))
     return summary
+
+
+def short_pass(report: Report) -> str:
+    """One line in place of the report, for a run that passes."""
+    severities = Counter(finding.severity for finding in report.findings)
+    totals = ", ".join(count(severities[name], name) for name in SEVERITIES if severities[name])
+    found = f"{totals}, which --verbose shows" if totals else "No findings"
+    return f"PASS  {found}. {NOTICE}\n"
 
 
 def as_json(isolation: Isolation | None) -> dict[str, Any] | None:

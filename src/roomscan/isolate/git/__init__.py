@@ -1,0 +1,1 @@
+"""Everyday git in a room where git's config is read-only."""

@@ -1,0 +1,76 @@
+"""Lets one process answer another's renames, through seccomp's user notification.
+
+Git saves its config by renaming a new file over it, which the kernel refuses at a mount point.
+This guards nothing: the read-only mount does. See seccomp_unotify(2).
+"""
+
+import ctypes
+import fcntl
+import os
+import struct
+from typing import NamedTuple
+
+from roomscan.isolate import seccomp
+
+_SET_MODE_FILTER, _NEW_LISTENER = 1, 8
+_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_CONTINUE = 1
+_NOTIFICATION = struct.Struct("=QIIiIQ6Q")
+_RESPONSE = struct.Struct("=QqiI")
+_LONGEST_PATH = 4096
+_AT_FDCWD = -100
+
+
+class Rename(NamedTuple):
+    """One that waits for an answer. Its paths are resolved, or None if they cannot be read."""
+
+    id: int
+    process: int
+    source: str | None
+    target: str | None
+
+
+def intercept() -> int:
+    """From now on each rename of this process and its children waits for the returned listener.
+
+    Raises OSError before Linux 5.0, and under another filter that has a listener.
+    """
+    program = seccomp.notifying_of_renames()
+    steps = ctypes.create_string_buffer(program, len(program))
+    header = struct.pack("HP", len(program) // 8, ctypes.addressof(steps))
+    libc = ctypes.CDLL(None, use_errno=True)
+    listener: int = libc.syscall(seccomp.native().seccomp, _SET_MODE_FILTER, _NEW_LISTENER, header)
+    if listener < 0:
+        raise OSError(ctypes.get_errno(), "seccomp")
+    return listener
+
+
+def receive(listener: int) -> Rename:
+    """Raises OSError if the caller was interrupted meanwhile."""
+    data = bytearray(_NOTIFICATION.size)
+    fcntl.ioctl(listener, _RECEIVE, data)
+    rename_id, process, _, number, _, _, *arguments = _NOTIFICATION.unpack(data)
+    if number == seccomp.native().rename:
+        arguments = [_AT_FDCWD, arguments[0], _AT_FDCWD, arguments[1]]
+    source, target = (_path(process, *arguments[start : start + 2]) for start in (0, 2))
+    return Rename(rename_id, process, source, target)
+
+
+def _path(process: int, folder: int, address: int) -> str | None:
+    descriptor = ctypes.c_int(folder).value
+    base = "cwd" if descriptor == _AT_FDCWD else f"fd/{descriptor}"
+    try:
+        with open(f"/proc/{process}/mem", "rb", buffering=0) as memory:
+            name = os.pread(memory.fileno(), _LONGEST_PATH, address).partition(b"\0")[0]
+        return os.path.realpath(os.path.join(f"/proc/{process}/{base}", os.fsdecode(name)))
+    except (OSError, OverflowError):
+        return None
+
+
+def let_through(listener: int, rename: Rename) -> None:
+    fcntl.ioctl(listener, _SEND, _RESPONSE.pack(rename.id, 0, 0, _CONTINUE))
+
+
+def answer(listener: int, rename: Rename, error_number: int) -> None:
+    """The rename is not made. With 0, its caller is told that it was."""
+    fcntl.ioctl(listener, _SEND, _RESPONSE.pack(rename.id, 0, -error_number, 0))

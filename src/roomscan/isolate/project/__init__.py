@@ -1,0 +1,1 @@
+"""What roomscan keeps of each project between runs, outside the room."""

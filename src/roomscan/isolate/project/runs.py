@@ -1,0 +1,127 @@
+"""The record of each isolated run. It lasts until the run has ended and nothing is looser."""
+
+import contextlib
+import os
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from roomscan.isolate.project import folder
+from roomscan.isolate.project.baseline import Baseline, text_of
+from roomscan.model import Finding, InputError, Report
+from roomscan.system.machine import Machine
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+
+class RunRecord:
+    """Its files are NAME.json, NAME.accepted, and NAME.lock, which a running room holds."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._accepted = file.with_suffix(".accepted")
+
+    def lock(self) -> "BaseFileLock":
+        from filelock import FileLock
+
+        return FileLock(self._file.with_suffix(".lock"), blocking=False, mode=0o600)
+
+    @property
+    def is_running(self) -> bool:
+        try:
+            with self.lock():
+                return False
+        except TimeoutError:
+            return True
+
+    def write(self, baseline: Baseline, placeholders: Mapping[str, str]) -> None:
+        folder.save(self._file, {"baseline": baseline._asdict(), "placeholders": placeholders})
+
+    def widenings(self, machine: Machine) -> list[Finding]:
+        """Those that nobody has accepted."""
+        record = folder.load(self._file)
+        if not record:
+            return []  # another roomscan has just settled it
+        accepted = folder.load(self._accepted)
+        found = Baseline(**record["baseline"]).widenings(machine)
+        return [each for each in found if each.id not in accepted]
+
+    def accept(self, ids: Iterable[str]) -> None:
+        folder.save(self._accepted, folder.load(self._accepted) | dict.fromkeys(ids, True))
+
+    @property
+    def has_placeholders(self) -> bool:
+        return bool(folder.load(self._file).get("placeholders"))
+
+    def remove_placeholders(self) -> None:
+        """One that a person has filled in meanwhile stays."""
+        for file, text in folder.load(self._file).get("placeholders", {}).items():
+            if text_of(file) == text:
+                with contextlib.suppress(OSError):
+                    os.unlink(file)
+                    os.rmdir(os.path.dirname(file))  # only if it was made for this file
+
+    def delete(self) -> None:
+        for suffix in (".json", ".accepted", ".lock"):
+            self._file.with_suffix(suffix).unlink(missing_ok=True)
+
+
+class Runs:
+    """The records of one project. No waiver in the policy applies: the room can write that."""
+
+    def __init__(self, project: Path | None, machine: Machine) -> None:
+        self._folder = project / "runs" if project else None
+        self._machine = machine
+
+    def _records(self) -> list[RunRecord]:
+        return list(map(RunRecord, sorted(self._folder.glob("*.json")))) if self._folder else []
+
+    @property
+    def any_running(self) -> bool:
+        return any(record.is_running for record in self._records())
+
+    @contextlib.contextmanager
+    def running(self, baseline: Baseline, placeholders: Mapping[str, str]) -> Iterator[None]:
+        """Records a run before it starts, so that killing roomscan loses nothing."""
+        assert self._folder
+        folder.make(self._folder)
+        record = RunRecord(self._folder / f"{os.urandom(8).hex()}.json")
+        with record.lock():
+            record.write(baseline, placeholders)
+            yield
+
+    def widenings(self) -> list[Finding]:
+        found = (each for record in self._records() for each in record.widenings(self._machine))
+        return list({each.id: each for each in found}.values())
+
+    def settle(self) -> None:
+        """Forgets each run that has ended and left nothing looser."""
+        # Deleting a placeholder would also take its read-only mount from a running room.
+        is_quiet = not self.any_running
+        for record in self._records():
+            if is_quiet:
+                record.remove_placeholders()
+            with contextlib.suppress(InputError):  # the files are broken, so the record stays
+                may_go = is_quiet or not (record.is_running or record.has_placeholders)
+                if may_go and not record.widenings(self._machine):
+                    record.delete()
+
+    def accept(self, ids: Collection[str]) -> None:
+        for record in self._records():
+            if own := [each.id for each in record.widenings(self._machine) if each.id in ids]:
+                record.accept(own)
+
+    @contextlib.contextmanager
+    def edited_from_outside(self) -> Iterator[None]:
+        """Accepts what the block widens: a person asked for that."""
+        before = {each.id for each in self.widenings()}
+        yield
+        self.accept({each.id for each in self.widenings()} - before)
+
+    def amend(self, report: Report) -> Report:
+        """The report, failed by each widening. Its plan would not close those."""
+        widenings = self.widenings()
+        if not widenings:
+            return report
+        return report._replace(verdict="fail", findings=(*widenings, *report.findings), plan=())

@@ -1,0 +1,153 @@
+"""What one run adds to a laid-out room, and what it records and says outside."""
+
+import contextlib
+import os
+import socket
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from roomscan.agents.runtimes import every_runtime
+from roomscan.checks import wording
+from roomscan.isolate import cautions, consent, repository
+from roomscan.isolate.declaring import holds_key
+from roomscan.isolate.git import command as git_command
+from roomscan.isolate.git import tracking
+from roomscan.isolate.git.wrapper import GitWrapper
+from roomscan.isolate.layout import Layout
+from roomscan.isolate.mounts import Mount, links_on_way
+from roomscan.isolate.project import folder, placeholders, private
+from roomscan.isolate.project.baseline import Baseline, project_files, text_of
+from roomscan.isolate.project.runs import Runs
+from roomscan.model import InputError
+from roomscan.system.files import is_under
+
+_OWN_STATE = "state that the isolated room wrote (whole folder)"
+
+
+class Workday:
+    """`layout` is the room with these additions. `stack` ends them, after the room."""
+
+    def __init__(self, layout: Layout, stack: contextlib.ExitStack) -> None:
+        self.layout, self._declaring = layout, layout.declaring
+        self._machine, self._project = layout.declaring.machine, layout.declaring.project
+        self.runs = Runs(self._project, self._machine)
+        self.placeholders: Mapping[str, str] = {}
+        self._baseline: Baseline | None = None
+        self._answers: private.Answers | None = None
+        self._git: GitWrapper | None = None
+        self._descriptors: Mapping[str, int] = {}
+        self._recording = stack.enter_context(contextlib.ExitStack())
+        self._hide_state_folder()
+        if not layout.request.command:
+            return
+        if self._project:
+            self._keep_private_state(self._project)
+            self._record_start()
+        self._wrap_git()
+
+    def _hide_state_folder(self) -> None:
+        state, mounts = self.layout.request.state_folder, self.layout.mounts
+        if state is None:
+            return
+        real = os.path.realpath(state)
+        opened = (mount.source for _, mount in mounts.in_order() if mount.kind == "write")
+        if any(is_under(each, real) for each in opened) or any(
+            mounts.kind_at(link) == "write" for link in links_on_way(state)
+        ):
+            raise InputError(
+                f"the isolated room could write {self._machine.show(state)}, where roomscan keeps "
+                "its records; take that out of `[isolate] write`, or set XDG_STATE_HOME"
+            )
+        if mounts.shows(real) and (mounts.is_writable(real) or os.path.isdir(real)):
+            folder.make(Path(real))  # only what is there can be covered
+            mounts.pin(mounts.put(real, Mount("private")))
+
+    def _keep_private_state(self, project: Path) -> None:
+        audited, mounts = self.layout.scene.audited, self.layout.mounts
+        # An agent's own login gets another id each time that it is refreshed.
+        keys = {
+            f"login of {each.agent.id}" if consent.is_usual_login(grant, each.agent) else key
+            for each in audited
+            for key, grant in each.granted.items()
+        }
+        agents = [each.agent.id for each in audited]
+        state = private.prepared(project, agents, keys, is_in_use=self.runs.any_running)
+        places = private.mount_caches(state, self._machine, mounts)
+        unread = {**self.layout.audited.unread, **dict.fromkeys(places, _OWN_STATE)}
+        self.layout = self.layout._replace(audited=self.layout.audited._replace(unread=unread))
+        if any(each.agent.runtime == "claude-code" for each in audited):
+            self._answers = private.Answers(state, self._machine, mounts)
+
+    def _record_start(self) -> None:
+        declaring, mounts, request = self._declaring, self.layout.mounts, self.layout.request
+        self.placeholders = placeholders.texts_for(declaring.needing_placeholders(mounts))
+        there = {*declaring.present, *project_files(self._machine, every_runtime())}
+        recorded = {
+            file
+            for file in (*there, *declaring.absent)
+            if mounts.is_writable(file) and not holds_key(file, self.layout.scene)
+        }
+        self._baseline = Baseline(
+            self._machine.tree,
+            folder.top_of(self._machine),
+            request.config,
+            request.policy,
+            declaring.every_agent_id,
+            {file: text_of(file) for file in sorted(recorded)} | {**self.placeholders},
+            sorted(there - recorded),
+        )
+        self._recording.callback(self.runs.settle)
+        self._recording.enter_context(self.runs.running(self._baseline, self.placeholders))
+        placeholders.create(self.placeholders, mounts)
+
+    def _wrap_git(self) -> None:
+        layout, checkout = self.layout, repository.find(self._machine.tree)
+        if not (checkout and checkout.folders and layout.mounts.is_writable(checkout.folders[-1])):
+            return
+        self._git = GitWrapper(checkout, self._machine, layout.mounts)
+        env = self._git.install(layout.request.env, layout.import_path)
+        self.layout = layout._replace(request=layout.request._replace(env=env))
+
+    def consent(self) -> consent.Consent:
+        layout, machine = self.layout, self._machine
+        admitted = consent.admitted(layout.scene, self._declaring, layout.needs, machine)
+        return consent.Consent(self._project, admitted, machine)
+
+    def cautions(self) -> list[str]:
+        """What was granted or declared, and will not work."""
+        layout = self.layout
+        obstacles = layout.needs.obstacles(dict(layout.request.env))
+        return list(dict.fromkeys((*cautions.unmatched_grants(layout.scene), *obstacles)))
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        """The room's own folders of which `start` needs a descriptor."""
+        folders = [git_command.FOLDER] if self._git else []
+        if self._answers and self._answers.place:
+            folders.append(os.path.dirname(self._answers.place))
+        return tuple(folders)
+
+    def start(self, descriptors: Mapping[str, int]) -> None:
+        """Call it with the signals blocked: its thread must not take one of the command's."""
+        self._descriptors = descriptors
+        if self._git:
+            listener = socket.socket(socket.AF_UNIX)
+            name = os.path.basename(git_command.SOCKET)
+            listener.bind(f"/proc/self/fd/{descriptors[git_command.FOLDER]}/{name}")
+            listener.listen()
+            arguments = (listener, self._git.configs)
+            threading.Thread(target=tracking.serve, args=arguments, daemon=True).start()
+
+    def remarks(self) -> Iterator[str]:
+        if self._baseline and (changed := self._baseline.changed()):
+            files = wording.listing(map(self._machine.show, changed))
+            yield f"Changed during the run, and read by later ones: {files}."
+        if self._git:
+            yield from self._git.remarks()
+
+    def end(self) -> None:
+        """Call it once the room has ended."""
+        if self._answers and self._answers.place and self._descriptors:
+            self._answers.save(self._descriptors[os.path.dirname(self._answers.place)])
+        self._recording.close()
