@@ -71,3 +71,10 @@ def test_a_teammate_is_told_which_key_to_grant(any_room):
     key = re.search(r"`roomscan grant --local (k-\w+)`", room.inside("true").stderr)[1]
     room.start(room.roomscan("grant", "--local", key), check=True)
     assert "matches no key" not in room.shell("grep -q bo ~/.kube/config").stderr
+
+
+def test_a_login_shell_finds_the_users_tools(any_room):
+    room = any_room
+    room.write("~/bin/tool", "#!/bin/sh\necho found\n").chmod(0o755)
+    room.env["PATH"] += f":{room.home}/bin"
+    assert room.inside("bash", "-lc", "tool").stdout == "found\n"

@@ -147,7 +147,10 @@ def _describe_granted(page: Page, granted: "Sequence[Granted]", to: str, report:
             page.add(f"No agent can read it yet: {_way_to_open(key, report, held)}.", "  ")
         for source in key.sources:
             if source not in held:
-                warning = f"It runs as {source}, which is a second key unless you grant it too."
+                warning = (
+                    f"It runs as {source}. `roomscan run --isolate` keeps that outside; "
+                    "in any other room it is a second key."
+                )
                 page.add(warning, "  ")
 
 

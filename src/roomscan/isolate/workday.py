@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shlex
 import socket
 import threading
 from collections.abc import Iterator, Mapping
@@ -45,6 +46,7 @@ class Workday:
             self._keep_private_state(self._project)
             self._record_start()
         self._wrap_git()
+        self._keep_path_in_login_shells()
 
     def _hide_state_folder(self) -> None:
         state, mounts = self.layout.request.state_folder, self.layout.mounts
@@ -108,6 +110,15 @@ class Workday:
         self._git = GitWrapper(checkout, self._machine, layout.mounts)
         env = self._git.install(layout.request.env, layout.import_path)
         self.layout = layout._replace(request=layout.request._replace(env=env))
+
+    def _keep_path_in_login_shells(self) -> None:
+        """Debian's /etc/profile resets PATH, and the user's own profile stays outside."""
+        request, mounts = self.layout.request, self.layout.mounts
+        profile = os.path.join(os.path.realpath(request.env["HOME"]), ".profile")
+        taken = {path for path, _ in mounts.in_order()}
+        if mounts.kind_at(profile) == "private" and profile not in taken and "PATH" in request.env:
+            line = f"export PATH={shlex.quote(request.env['PATH'])}\n"
+            mounts.scratch(profile, os.fsencode(line))
 
     def consent(self) -> consent.Consent:
         layout, machine = self.layout, self._machine

@@ -18,7 +18,7 @@ from roomscan.isolate.repository import Checkout, text_of
 from roomscan.model import UnreadableError
 from roomscan.system.machine import Machine
 
-# On Debian a login shell resets PATH, so git itself is covered. It has a second copy there.
+# Debian keeps a second copy of git, so there the wrapper can also catch a call by full path.
 _SYSTEM_GIT, _ITS_TWIN = "/usr/bin/git", "/usr/lib/git-core/git"
 _START = (
     "import sys; sys.path[:] = {import_path!r}; "
