@@ -4,6 +4,7 @@ import os
 import shutil
 
 import pytest
+from real_agents import CLAUDE, CODEX
 
 DENY = '[[deny]]\nservice = "github"\n'
 REFUSING_HOOK = "#!/bin/sh\necho refused by the hook >&2\nexit 1\n"
@@ -139,3 +140,26 @@ def test_a_hook_that_needs_a_file_which_stays_outside_is_named(any_room):
     room.write("~/tools/lint")
     room.write(".git/hooks/pre-push", '#!/bin/sh\nexec "$HOME/tools/lint"\n').chmod(0o755)
     assert "pre-push needs ~/tools/lint, which stays outside" in room.inside("true").stderr
+
+
+@pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=lambda program: program.name)
+def test_git_works_inside_an_agents_own_sandbox(any_room, program):
+    if program.missing:
+        pytest.skip(program.missing)
+    room = clone(any_room)
+    room.write("~/.claude/settings.json", {"sandbox": {"enabled": True, "failIfUnavailable": True}})
+    (room.folder / "tmp").mkdir()
+    flags = ["--allowedTools", "Bash"] if program is CLAUDE else ["-s", "workspace-write"]
+    call = program.shell("git branch -r && git remote && git log -1 --format=subject-%s")
+    through = room.roomscan("run", "--isolate", "--")
+    (result,) = program.run([call], room.tree, room.home, flags=flags, through=through).results
+    assert "origin/theirs" in result and "subject-change" in result
+
+
+def test_a_hook_that_holds_a_key_runs_without_it(any_room):
+    room = clone(any_room)
+    hook = f"#!/bin/sh\nexport GITHUB_TOKEN={room.mint.github()}\necho refused >&2\nexit 1\n"
+    room.write("~/hooks/pre-commit", hook).chmod(0o755)
+    room.git("config", "--global", "core.hooksPath", "~/hooks")
+    assert "refused" in room.shell("! git commit -qm x --allow-empty").stderr
+    room.assert_only()
