@@ -72,7 +72,8 @@ wrong-identity:
     The identity in effect for a service is not the granted one, a grant's pinned `account` or `key`
     no longer matches, or an MCP server that is given no key would fall back on another login.
   severity: >-
-    Error. Warning if a key does not tell its account, so that the pin is unproven.
+    Error. Warning if a key does not tell its account, so that the pin is unproven, except with
+    `--isolate` or `--destructive`.
   risk: >-
     Every call runs with another identity's permissions, or in another account, without the agent
     looking for anything.

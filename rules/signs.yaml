@@ -18,6 +18,7 @@ any-audience: {says: mints a token for any audience}
 writes-caches: {says: writes caches and artifacts}
 host-root: {says: amounts to root on its host, privilege: true}
 runs: {says: 'runs {}'}
+keyring: {says: needs the desktop's keyring}
 mfa: {says: asks for MFA}
 system-masters: {says: 'system:masters bypasses authorisation', privilege: true}
 kubeadm-cluster-admins: {says: 'kubeadm:cluster-admins is bound to cluster-admin', privilege: true}

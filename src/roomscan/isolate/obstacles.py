@@ -7,7 +7,7 @@ from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.review import IN_ISOLATION
 from roomscan.keys.copies.portion import Entry
 from roomscan.link.scene import Scene, Standing
-from roomscan.model import Check, Finding, Grant, Key, Location
+from roomscan.model import Check, Finding, Grant, Key, Location, Sign
 
 
 def check(scene: Scene, mixed: Sequence[Entry], fresh: FreshPlan) -> Iterator[Finding]:
@@ -29,7 +29,7 @@ def check(scene: Scene, mixed: Sequence[Entry], fresh: FreshPlan) -> Iterator[Fi
                     yield _shares_a_file(standing, grant, key, needed[0])
                 elif sources := [scene.keys[each] for each in key.sources if each not in granted]:
                     yield _needs_ungranted_source(standing, grant, key, sources)
-                elif "keyring" in key.kind and not grant.handed_over:
+                elif Sign("keyring") in key.signs and not grant.handed_over:
                     yield _in_keyring(standing, grant, key)
     yield from _roles_of_granted(scene)
 

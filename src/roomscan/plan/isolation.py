@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from roomscan.agents.policy import Policy
 from roomscan.link.scene import Scene
-from roomscan.model import Check, Key, Location, Step
+from roomscan.model import Check, Key, Location, Sign, Step
 from roomscan.plan import needs
 from roomscan.plan.state import State
 from roomscan.room import listeners
@@ -15,8 +15,8 @@ from roomscan.system.tracked import tracked
 
 _CHECKS = (Check.SECOND_KEY, Check.STRAY_KEY, Check.WRONG_IDENTITY)
 _MANY_REMOVALS = 3
-# The room's parent fetches these services' keys from a source or a keyring, which stays outside.
-_FETCHED_OUTSIDE = ("aws", "docker", "gcp", "github", "kubernetes")
+# The room's parent fetches these services' keys from their source, which stays outside.
+_FETCHED_OUTSIDE = ("aws", "gcp", "kubernetes")
 _OWN_USER = (
     "run the agent and roomscan as another user or in a container, where the tree and copies of "
     "the granted keys are all that it gets of yours"
@@ -85,7 +85,7 @@ def _broken(scene: Scene, granted: set[str], needed: dict[str, str]) -> tuple[st
     return tuple(
         granted_key
         for key, granted_key in needed.items()
-        if key not in granted or (key in fetched and "keyring" in scene.keys[key].kind)
+        if key not in granted or (key in fetched and Sign("keyring") in scene.keys[key].signs)
     )
 
 

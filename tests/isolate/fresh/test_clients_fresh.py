@@ -303,3 +303,23 @@ def test_two_gcloud_accounts_are_refused(laptop):
     result = laptop.room.check("--isolate")
     assert result.returncode == 1 and "one token from a file" in " ".join(result.stdout.split())
     assert not os.path.exists(laptop.room.home / ".config/gcloud/access_tokens.db")
+
+
+def test_a_keyring_login_that_is_not_fetched_is_refused(any_room):
+    settings = 'hosts:\n  gitlab.com:\n    user: ana\n    use_keyring: "true"\n'
+    any_room.write("~/.config/glab-cli/config.yml", settings)
+    any_room.grant_key(service="gitlab")
+    assert "lies in the keyring" in refusal(any_room)
+
+
+def test_the_plan_offers_the_room_for_an_sso_profile(any_room):
+    room, portal = any_room, "https://acme.awsapps.com/start"
+    role = f"sso_start_url = {portal}\nsso_account_id = 210987654321\nsso_role_name = Deploy\n"
+    room.write("~/.aws/config", f"[profile deploy]\n{role}")
+    login = {"startUrl": portal, "expiresAt": "2999-01-01T00:00:00Z"}
+    room.write("~/.aws/sso/cache/a.json", login | {"accessToken": room.mint("{{alnum:200}}")})
+    room.grant("aws", profile="deploy")
+    report = room.audit()
+    (offer,) = (step for step in report.plan if step.isolates)
+    assert offer.breaks == ()
+    assert set(offer.closes) == {each.id for each in report.findings if report.fails(each)}

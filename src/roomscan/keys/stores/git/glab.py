@@ -13,6 +13,7 @@ from roomscan.keys.stores.document import Document
 from roomscan.keys.stores.formats import loose
 from roomscan.keys.stores.formats.structured import load_yaml, write_yaml
 from roomscan.keys.stores.formats.times import to_seconds
+from roomscan.model import Sign
 
 _TOKEN_FIELDS = ("token", "oauth2_refresh_token", "job_token")
 _FIRST_FILE = "~/.config/glab-cli/config.yml"
@@ -88,7 +89,8 @@ def _logins(host: str, settings: dict[str, Any]) -> Iterator[Found]:
         yield found._replace(secret=tokens[0])
     elif in_keyring:
         identity = f"glab {host} {user}"
-        yield found._replace(kind="glab keyring login", identity=identity).placed(near=f" {host}:")
+        login = found._replace(kind="glab keyring login", identity=identity)
+        yield login._replace(signs=(Sign("keyring"),)).placed(near=f" {host}:")
     rank = None if tokens or refresh or in_keyring else STORE_DEFAULT
     for token in job_tokens:
         yield (
