@@ -154,7 +154,7 @@ missing-key:
     No key in the room matches a grant. The grant still names its service.
   severity: >-
     Note. With `--isolate`, an error if a granted key cannot be let in alone: its file cannot be
-    split, it runs as an ungranted key, or it is kept in a keyring.
+    split, or it needs a source outside and cannot be fetched as a fresh key.
   risk: >-
     The agent's calls fail, or fall back on another identity. Any other key for that service is a
     second key.

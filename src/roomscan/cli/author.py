@@ -9,6 +9,7 @@ import typer
 
 from roomscan.audit.inputs import machine_for
 from roomscan.audit.room import describe_agents
+from roomscan.checks import wording
 from roomscan.cli import look, options, records, terminal
 from roomscan.cli.output import emit
 from roomscan.model import InputError, Key, Report
@@ -152,6 +153,10 @@ def _describe_granted(page: Page, granted: "Sequence[Granted]", to: str, report:
                     "in any other room it is a second key."
                 )
                 page.add(warning, "  ")
+        opened = [each for each in report.keys if key.id in each.sources and each.id not in held]
+        if opened:
+            names = wording.listing(f"the {each.label}" for each in opened)
+            page.add(f"It also opens {names}, which nobody granted.", "  ")
 
 
 def _way_to_open(key: Key, report: Report, granted: set[str]) -> str:

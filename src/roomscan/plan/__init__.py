@@ -16,7 +16,7 @@ from roomscan.plan import fixtures, isolation, narrowing, needs, removals, trust
 from roomscan.plan.state import State
 
 _HOW_TO_KEEP_A_ROLE = (
-    "To keep it, give the agent its short-lived keys in variables, or grant its source."
+    "To keep it, keep the source, and start the agent with `roomscan run --isolate`."
 )
 
 

@@ -93,10 +93,12 @@ def test_an_ungranted_role_of_a_granted_sso_login_is_a_second_key(laptop):
     room = laptop.room
     laptop.with_aws()
     laptop.aws_login()
-    room.grant("aws", profile="dev")
+    said = room.start(room.roomscan("grant", "~/.aws/config:dev")).stdout
+    assert "`roomscan run --isolate` keeps that out" in " ".join(said.split())
     (login,) = (key for key in room.audit().keys if key.kind == "SSO session")
     assert not any(f"grant {login.id}" in finding.fix for finding in room.audit().findings)
-    room.grant("aws", key=login.id)
+    said = room.start(room.roomscan("grant", login.id)).stdout
+    assert "also opens the aws SSO role 'prod-admin'" in " ".join(said.split())
     assert room.check().returncode == 1
     (finding,) = errors(room.check("--isolate", "--format", "json"))
     assert finding["check"] == "second-key" and "prod-admin" in finding["summary"]
