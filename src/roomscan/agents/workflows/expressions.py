@@ -1,0 +1,94 @@
+"""What a value with `${{ }}` in it says, and which keys it carries."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from roomscan.model import UNKNOWN, Place, Target
+from roomscan.model.jobs import Writes
+
+# Stands for an expression whose value is not known. It is JSON, both in quotes and out of them.
+UNKNOWN_TEXT = "0"
+
+_EXPRESSION = re.compile(r"\$\{\{((?:'[^']*+'|(?!\}\}|\$\{\{)[^'])*+)\}\}")
+_INDEX = re.compile(r"\[\s*+'([\w-]++)'\s*+\]")
+_LITERAL = re.compile(r"'([^']*+)'|(true|false|\d++)")
+_OPERAND = r"(?:'[^']*+'|[\w.-]++)"
+# A string, or a test such as `secrets.A != ''`, passes on no secret.
+_INERT = re.compile(rf"(?<![\w.-])(?:{_OPERAND}\s*+[=!]=\s*+{_OPERAND}|!\s*+[\w.-]++)|'[^']*+'")
+_REFERENCE = re.compile(r"(?<![\w.-])[a-z][\w.-]*+\[?")
+_LONGEST_TEXT = 1 << 20
+
+
+class Token(NamedTuple):
+    """A key as the files name it. Its value is not in them."""
+
+    source: str  # tells it from the job's other keys; never shown
+    kind: str
+    name: str = ""
+    target: Target = Target(UNKNOWN)
+    writes: Writes = None
+
+
+JOB_TOKEN = Token("github.token", "job token", target=Target("github", "github.com"))
+EVERY_SECRET = Token("secrets", "set of all the repository's secrets")
+
+
+def secret(name: str) -> Token:
+    name = name.upper()
+    return JOB_TOKEN if name == "GITHUB_TOKEN" else Token(f"secrets.{name}", "secret", name)
+
+
+class Value(NamedTuple):
+    text: str  # may hold a secret that was written into the file
+    place: Place
+    tokens: tuple[Token, ...] = ()
+    is_unresolved: bool = False  # it has an expression that is neither known nor a key
+
+
+def tokens_of(values: Iterable[Value]) -> tuple[Token, ...]:
+    return tuple(dict.fromkeys(token for value in values for token in value.tokens))
+
+
+def resolve(text: str, place: Place, known: Mapping[str, Value]) -> Value:
+    """`known` has values by reference in lower case, such as `inputs.model`."""
+    parts: list[Value] = []
+    position = length = 0
+    for match in _EXPRESSION.finditer(text):
+        value = _evaluate(_INDEX.sub(r".\1", match[1].strip()), place, known)
+        length += len(value.text)
+        if length > _LONGEST_TEXT:  # values that repeat each other would grow without end
+            value = value._replace(text=UNKNOWN_TEXT, is_unresolved=True)
+        parts += [Value(text[position : match.start()], place), value]
+        position = match.end()
+    return Value(
+        "".join(part.text for part in parts) + text[position:],
+        place,
+        tokens_of(parts),
+        any(part.is_unresolved for part in parts),
+    )
+
+
+def _evaluate(expression: str, place: Place, known: Mapping[str, Value]) -> Value:
+    """Operators and functions are not worked out: the result may be any key that they name."""
+    if literal := _LITERAL.fullmatch(expression):
+        return Value(literal[2] or literal[1], place)
+    references = _REFERENCE.findall(_INERT.sub(" ", expression.lower()))
+    values = [_look_up(reference, place, known) for reference in references]
+    if references == [expression.lower()]:
+        return values[0]
+    return Value(UNKNOWN_TEXT, place, tokens_of(values), is_unresolved=True)
+
+
+def _look_up(reference: str, place: Place, known: Mapping[str, Value]) -> Value:
+    if reference in known:
+        return known[reference]
+    context, _, name = reference.partition(".")
+    if reference in ("github.token", "github"):
+        return Value(UNKNOWN_TEXT, place, (JOB_TOKEN,))
+    if reference == "secrets[":
+        computed = Token("secrets[]", "secret with a computed name")
+        return Value(UNKNOWN_TEXT, place, (computed,), is_unresolved=True)
+    if context == "secrets":
+        return Value(UNKNOWN_TEXT, place, (secret(name) if name else EVERY_SECRET,))
+    return Value(UNKNOWN_TEXT, place, is_unresolved=True)

@@ -1,0 +1,279 @@
+"""Walks a job's steps in order, and notes what each agent among them is handed or can reach."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeVar
+
+from roomscan import rulebook, services
+from roomscan.agents.access import hides
+from roomscan.agents.files import Files
+from roomscan.agents.policy import Policy
+from roomscan.agents.runtimes import Runtime
+from roomscan.agents.workflows import logins, runtime, starts
+from roomscan.agents.workflows.document import Node
+from roomscan.agents.workflows.expressions import JOB_TOKEN, Token, Value, resolve
+from roomscan.agents.workflows.ledger import OIDC, Ledger
+from roomscan.agents.workflows.logins import Left
+from roomscan.agents.workflows.starts import Start
+from roomscan.agents.workflows.steps import (
+    MOST_NESTED,
+    Step,
+    Workflows,
+    WrittenJob,
+    known_in_action,
+    prefixed,
+    step_of,
+    values,
+)
+from roomscan.model import Agent, BlindSpot, Location, Target, because, ordered_powers
+from roomscan.model.jobs import AppToken, Job, Route, Writes
+from roomscan.secret_names import Role, role_of
+
+T = TypeVar("T")
+
+_OIDC_VARIABLES = ("ACTIONS_ID_TOKEN_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_URL")
+_OTHER_PROCESSES = "it does not read keys from the memory of the runner's other processes"
+
+
+class JobReader:
+    def __init__(
+        self, written: WrittenJob, workflows: Workflows, files: Files, policy: Policy
+    ) -> None:
+        self._written, self._workflows = written, workflows
+        self._files, self._policy = files, policy
+        self._permissions = _permissions(written.permissions)
+        self._ledger = Ledger(_writes(self._permissions))
+        self._env: dict[str, Value] = {}  # what every step has
+        self._exported: set[str] = set()  # those of them that a step wrote to GITHUB_ENV
+        self._left: list[Left] = []
+        self._has_checkout = False
+        self._agents: list[Agent] = []
+        self._app_tokens: list[tuple[Token, str]] = []  # each with its cure
+        self._assumptions = [_OTHER_PROCESSES]
+        self._doubts: list[str] = []  # assumptions that count once an agent follows
+        self._unread: list[BlindSpot] = []  # and blind spots that do
+        self.blind_spots: list[BlindSpot] = []
+        for block in written.env:
+            if "${{" in block.text:
+                self._unread.append(BlindSpot(block.place.path, because("computed-env")))
+            named = values(block, written.known | prefixed("env", self._env))
+            self._env |= self._with_computed_keys(named)
+        self._ledger.note_uses(self._env)
+        self._walk(written.node.at("steps"), dict(written.known), {}, depth=0)
+
+    @property
+    def runs_an_agent(self) -> bool:
+        return bool(self._agents)
+
+    def job(self, agent_id: str) -> Job:
+        """The job as one agent, which has whatever one of its agent steps has."""
+        agents, ledger = self._agents, self._ledger
+        agent = Agent(
+            agent_id,
+            agents[0].runtime,
+            agents[0].declared,
+            ordered_powers(power for each in agents for power in each.powers),
+            _unique(tool for each in agents for tool in each.tools),
+            tuple(ledger.grants(agent_id)),
+            _unique(deny for each in agents for deny in each.denies),
+            assumptions=_unique(self._assumptions),
+            hosts=_unique(host for each in agents for host in each.hosts),
+            servers=_unique(server for each in agents for server in each.servers),
+        )
+        app_tokens = (
+            AppToken(ledger.key(agent_id, token), token.writes or frozenset(), cure)
+            for token, cure in self._app_tokens
+        )
+        permissions = None if self._permissions is None else tuple(self._permissions.items())
+        place = self._written.permissions.place
+        return Job(agent, tuple(ledger.keys(agent_id)), permissions, place, _unique(app_tokens))
+
+    def _walk(
+        self, steps: Node, known: dict[str, Value], callers_env: dict[str, Value], depth: int
+    ) -> None:
+        """Adds the steps' outputs to `known`."""
+        for node in steps.items:
+            if not self._workflows.spend(node.place):
+                return
+            step = step_of(node, known | prefixed("env", self._env), callers_env)
+            step = step._replace(
+                inputs=self._with_computed_keys(step.inputs), env=self._with_computed_keys(step.env)
+            )
+            self._ledger.note_uses(step.env | step.inputs)
+            if step.uses.startswith("./"):
+                outputs = self._local_action(step, depth)
+            else:
+                outputs = logins.outputs(step)
+                self._plain_step(step)
+            known |= prefixed(f"steps.{step.id}.outputs", outputs)
+
+    def _local_action(self, step: Step, depth: int) -> dict[str, Value]:
+        """Walks a composite action's steps, and returns its outputs."""
+        action = self._workflows.action(step) if depth < MOST_NESTED else None
+        if action is None:
+            spot = BlindSpot(step.place.path, because("unread-action", self._written.names[-1]))
+            self._unread.append(spot)
+            self._workflows.unread.append((spot, step.uses))
+            return {}
+        if action.at("runs", "steps").is_absent:
+            self._plain_step(step)
+        known = known_in_action(action, step)
+        self._walk(action.at("runs", "steps"), known, step.env, depth + 1)
+        return {
+            name: resolve(node.at("value").text, node.place, known)
+            for name, node in action.at("outputs").fields.items()
+        }
+
+    def _plain_step(self, step: Step) -> None:
+        env = self._env | step.env
+        started = starts.of_step(step, env)
+        for start in started:
+            self._agent_step(step, start)
+        if started and step.uses:
+            return
+        entry = step.entry_in(logins.LOGINS)
+        self._has_checkout |= rulebook.is_true(entry, "checks_out")
+        self._left += logins.left_by(step, env)
+        exported = logins.exports(step, env)
+        self._ledger.note_uses(exported)
+        self._env |= exported
+        self._exported.update(exported)
+        if step.uses and not entry and any(each.tokens for each in step.inputs.values()):
+            self._doubts.append(f"the action at {step.place} is given a key, and leaves none behind")
+
+    def _with_computed_keys(self, named: Mapping[str, Value]) -> dict[str, Value]:
+        """Under a key's name, an expression that cannot be resolved is taken for a key."""
+        result = dict(named)
+        for name, value in named.items():
+            is_key_name = role_of(name) in (Role.PASSWORD, Role.SECRET, Role.TOKEN)
+            if value.is_unresolved and is_key_name and not value.tokens:
+                token = Token(f"computed {name}", "computed value", name)
+                result[name] = value._replace(tokens=(token,))
+        return result
+
+    def _agent_step(self, step: Step, start: Start) -> None:
+        described = runtime.describe(start, self._files, self._policy, self._has_checkout)
+        agent = described.agent._replace(declared=step.place)
+        self._agents.append(agent)
+        self._assumptions += [*described.assumptions, *self._doubts]
+        self.blind_spots += [*described.blind_spots, *self._unread]
+        self._handed(step, start)
+        self._in_scope(step, start, agent)
+        self._left_behind(step, agent)
+        self._of_action(step, start.action, agent)
+
+    def _handed(self, step: Step, start: Start) -> None:
+        """The keys that the step itself names are the agent's grants."""
+        for name, value in step.env.items():
+            for token in value.tokens:
+                self._ledger.hands(token, value.place, (name,))
+        for value in (*step.inputs.values(), resolve(step.body.text, step.place, step.known)):
+            for token in value.tokens:
+                self._ledger.hands(token, value.place)
+        for name in start.action.get("model_inputs", "").split():
+            for token in step.inputs[name].tokens if name in step.inputs else ():
+                self._ledger.serves_model(token, step.inputs[name].place)
+
+    def _in_scope(self, step: Step, start: Start, agent: Agent) -> None:
+        """The secrets in variables that the step does not set or blank itself."""
+        fields = Runtime(start.runtime).fields
+        for_model = f"{fields.get('model_variables')} {fields.get('spare_variables')}".split()
+        clouds = self._model_clouds(step)
+        for name, value in self._env.items():
+            is_for_model = name in for_model or services.of_name(name) in clouds
+            if name in step.env or not (is_for_model or _reads_variable(agent, name)):
+                continue
+            if value.is_unresolved and value.tokens:
+                self._assumptions.append(f"{name} ({value.place}) holds each key that it may hold")
+            for token in value.tokens:
+                self._ledger.reaches(token, self._route_of_variable(name, value), (name,))
+                if is_for_model:
+                    self._ledger.serves_model(token, value.place)
+
+    def _route_of_variable(self, name: str, value: Value) -> Route:
+        if name in self._exported:
+            step = f"the step at {value.place} writes it to GITHUB_ENV, as {name}"
+        else:
+            step = f"`env` at {value.place} gives it to every step, as {name}"
+        fix = f"move {name} from {value.place} to the `env` of each step that needs it"
+        return Route(value.place, step, fix)
+
+    def _left_behind(self, step: Step, agent: Agent) -> None:
+        blanked = {name for name, value in step.env.items() if not value.text}
+        for token, route, variables, in_files in self._left:
+            in_variables = any(_reads_variable(agent, name) for name in {*variables} - blanked)
+            if in_files or in_variables:
+                self._ledger.reaches(token, route, variables)
+                if token.target.service in self._model_clouds(step):
+                    self._ledger.serves_model(token, route.place)
+
+    def _of_action(self, step: Step, action: dict[str, Any], agent: Agent) -> None:
+        """The keys that the runner and the agent's action add by themselves."""
+        block = self._written.permissions.place
+        variable = action.get("job_token_variable")
+        if variable and _reads_variable(agent, variable):
+            how = f"the action at {step.place} gives it to the agent, as {variable}"
+            fix = f"give the job `permissions:` that write nothing, at {block}"
+            self._ledger.reaches(JOB_TOKEN, Route(block, how, fix), (variable,))
+        if _level(self._permissions, "id-token") == "write":
+            drops_oidc = rulebook.is_true(action, "drops_oidc")
+            if not drops_oidc and _reads_variable(agent, _OIDC_VARIABLES[0]):
+                place = self._written.permissions.at("id-token").place
+                how = f"`id-token: write` at {place} gives it to every step"
+                fix = f"remove `id-token: write` at {place}, and move what needs it to another job"
+                self._ledger.reaches(OIDC, Route(place, how, fix), _OIDC_VARIABLES)
+        if "app_writes" in action and step.text(action["app_unless"]).lower() in ("", "false"):
+            self._fetches_app_token(step, action)
+        if step.text(action.get("signs_in_with", "")):
+            self._ledger.needs(OIDC)
+
+    def _fetches_app_token(self, step: Step, action: dict[str, Any]) -> None:
+        lines = step.text(action.get("app_permissions_input", "")).splitlines()
+        added = (line.replace("_", "-").partition(":") for line in lines)
+        writes = {scope.strip() for scope, _, level in added if level.strip() == "write"}
+        writes = {*action["app_writes"].split(), *(writes & {*starts.words_of("scopes")})}
+        token = Token(f"app of {action['runtime']}", "App token", "", Target("github"))
+        token = token._replace(writes=frozenset(writes))
+        self._ledger.hands(token, step.place)
+        self._ledger.needs(OIDC)
+        self._app_tokens.append((token, action["app_cure"].format(step.place)))
+
+    def _model_clouds(self, step: Step) -> set[str]:
+        """The clouds at which the agent calls its model, as with `use_bedrock`."""
+        given = {**self._env, **step.env, **step.inputs}
+        switches = rulebook.table("workflow-words")["model-clouds"]
+        is_on = (name for name in switches if name in given)
+        return {switches[name] for name in is_on if given[name].text.lower() not in ("", "false")}
+
+
+def _reads_variable(agent: Agent, name: str) -> bool:
+    location = Location("env", f"${name}")
+    ways = (way for way in agent.openings if way.zone == "env")
+    return any(not hides(way.access_rules, location) for way in ways)
+
+
+def _permissions(block: Node) -> dict[str, str] | None:
+    """Each scope's level. None with no block, when a setting of the repository decides."""
+    if block.text in ("read-all", "write-all"):
+        return dict.fromkeys(starts.words_of("scopes"), block.text.removesuffix("-all"))
+    if not isinstance(block.value, dict):
+        return None
+    levels = {scope.lower(): node.text.lower() for scope, node in block.fields.items()}
+    return {
+        scope: "read" if level == "read" else "write"
+        for scope, level in levels.items()
+        if level != "none"
+    }
+
+
+def _level(permissions: dict[str, str] | None, scope: str) -> str | None:
+    return permissions.get(scope) if permissions else None
+
+
+def _writes(permissions: dict[str, str] | None) -> Writes:
+    if permissions is None:
+        return None
+    return frozenset(scope for scope in permissions if permissions[scope] == "write") - {"id-token"}
+
+
+def _unique(items: Iterable[T]) -> tuple[T, ...]:
+    return tuple(dict.fromkeys(items))

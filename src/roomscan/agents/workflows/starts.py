@@ -1,0 +1,130 @@
+"""The agents that a step starts, each as the command line that the runtime's importer reads."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from roomscan import rulebook
+from roomscan.agents.coding.launch import Launch, find_launch
+from roomscan.agents.runtimes import every_runtime
+from roomscan.agents.workflows import script
+from roomscan.agents.workflows.expressions import UNKNOWN_TEXT, Value, resolve
+from roomscan.agents.workflows.steps import Step
+from roomscan.model import Place
+
+AGENT_ACTIONS = "workflow-agents"
+
+_VARIABLE = re.compile(r"\$(?:\{(\w++)\}|(\w++))")
+_ASSIGNMENT = re.compile(r"\w++=")
+_REDIRECTION = re.compile(r"\d?(?:&>|[<>])[<>&]*+")
+_SHELL_KEYWORDS = frozenset({"!", "{", "if", "elif", "then", "else", "while", "until", "do"})
+
+
+class Start(NamedTuple):
+    runtime: str
+    place: Place  # of its flags
+    launch: Launch
+    action: dict[str, Any]  # its entry in rules/workflow-agents.yaml; empty for a `run:` step
+    has_unresolved: bool
+    settings: Value | None = None  # what replaces the project's settings file
+
+
+def words_of(name: str) -> list[str]:
+    """One list of rules/workflow-words.yaml."""
+    return str(rulebook.table("workflow-words")[name]).split()
+
+
+def mentions_an_agent(text: str) -> bool:
+    names = (name for each in every_runtime() for name in each.fields.get("commands", ()))
+    return any(name in text.lower() for name in names)
+
+
+def of_step(step: Step, env: Mapping[str, Value]) -> list[Start]:
+    """`env` has all of the step's variables."""
+    if action := step.entry_in(AGENT_ACTIONS):
+        return [_of_action(step, action, env)]
+    return [] if step.uses else list(_of_script(step, env))
+
+
+def _of_action(step: Step, action: dict[str, Any], env: Mapping[str, Value]) -> Start:
+    read: list[Value] = []
+    arguments: list[str] = action.get("arguments", "").split()
+    for name, flag in action.get("flags", {}).items():
+        if step.text(name):
+            arguments += [flag, step.text(name)]
+            read.append(step.inputs[name])
+    if step.text(name := action.get("arguments_input", "")):
+        arguments += _split(step.text(name))
+        read.insert(0, step.inputs[name])
+    for name, (flag, default) in action.get("last_flags", {}).items():
+        arguments += [flag, step.text(name) or default]
+        read += filter(None, [step.inputs.get(name)])
+    settings = step.inputs.get(action.get("settings_input", ""))
+    read += filter(None, [settings])
+    is_unresolved = any(value.is_unresolved for value in read)
+    launch = Launch(tuple(arguments), _literals(env), unclear=is_unresolved)
+    place = read[0].place if read else step.place
+    return Start(action["runtime"], place, launch, action, is_unresolved, settings)
+
+
+def _split(arguments: str) -> list[str]:
+    """Flags as a JSON list, or as a shell would split them, over several lines."""
+    try:
+        listed = json.loads(arguments)
+    except (ValueError, RecursionError):
+        listed = None
+    if isinstance(listed, list):
+        return [str(word) for word in listed]
+    return script.words(arguments)
+
+
+def _of_script(step: Step, env: Mapping[str, Value]) -> Iterator[Start]:
+    literals = _literals(env)
+    body = resolve(step.body.text, step.place, step.known)
+    if not mentions_an_agent(body.text + " ".join(literals.values())):
+        return
+    # The text is split as the shell gets it, after the expressions are written out.
+    for command in script.commands(body.text):
+        words = [_expanded(word, literals) for word in _without_syntax(command.words)]
+        marks = ("$", UNKNOWN_TEXT) if body.is_unresolved else ("$",)
+        is_unresolved = any(mark in word for word in words for mark in marks)
+        for runtime in every_runtime():
+            launch = find_launch(words, runtime.fields.get("commands", ()), dict(literals))
+            if launch and _runs_it(words, launch):
+                launch = launch._replace(unclear=launch.unclear or is_unresolved)
+                yield Start(runtime.id, step.place, launch, {}, is_unresolved)
+
+
+def _literals(env: Mapping[str, Value]) -> dict[str, str]:
+    known = (name for name, value in env.items() if not (value.tokens or value.is_unresolved))
+    return {name: env[name].text for name in known}
+
+
+def _expanded(word: str, literals: Mapping[str, str]) -> str:
+    """A word that is one known variable becomes its value."""
+    variable = _VARIABLE.fullmatch(word)
+    return literals.get(variable[1] or variable[2], word) if variable else word
+
+
+def _without_syntax(words: Sequence[str]) -> list[str]:
+    """A command without its leading keywords and its redirections."""
+    kept: list[str] = []
+    is_target = False
+    for word in words:
+        redirection = _REDIRECTION.match(word)
+        if not (is_target or redirection or (not kept and word in _SHELL_KEYWORDS)):
+            kept.append(word)
+        is_target = redirection is not None and redirection[0] == word
+    return kept
+
+
+def _runs_it(words: Sequence[str], launch: Launch) -> bool:
+    """False where the name is only an argument, as in `npm install`, or the call starts no task."""
+    programs = [word for word in words if not _ASSIGNMENT.match(word)]
+    if programs[:2] == ["command", "-v"]:
+        return False
+    if launch.unclear and os.path.basename(programs[0]) not in words_of("launchers"):
+        return False
+    return not launch.arguments or launch.arguments[0] not in words_of("housekeeping")

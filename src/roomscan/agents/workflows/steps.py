@@ -1,0 +1,187 @@
+"""Each job of the tree's workflows, with local actions and reusable workflows written out."""
+
+import fnmatch
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from roomscan import rulebook
+from roomscan.agents.files import Files
+from roomscan.agents.workflows import document
+from roomscan.agents.workflows.document import Node
+from roomscan.agents.workflows.expressions import Value, resolve
+from roomscan.model import BlindSpot, InputError, Place, UnreadableError, because
+from roomscan.model.jobs import WORKFLOWS_FOLDER, is_workflow_name
+from roomscan.system.files import is_under
+
+MOST_NESTED = 10  # GitHub's own limit, for both actions and workflows
+MOST_STEPS = 50_000  # of all jobs together
+
+
+class Step(NamedTuple):
+    """A step, with its inputs and variables resolved."""
+
+    place: Place
+    id: str
+    uses: str  # in lower case, without its version
+    inputs: dict[str, Value]  # by name in lower case
+    env: dict[str, Value]  # its own, and those of the steps that call its action
+    body: Node  # its `run`, or its `uses` as written
+    known: Mapping[str, Value]  # what its expressions can name
+
+    def entry_in(self, table: str) -> dict[str, Any]:
+        """The first entry of a table in rules/ whose `uses` matches; empty if none does."""
+        for entry in rulebook.table(table).values() if self.uses else ():
+            if any(fnmatch.fnmatchcase(self.uses, each) for each in entry.get("uses", "").split()):
+                return dict(entry)
+        return {}
+
+    def text(self, name: str) -> str:
+        """An input's text; empty if it is not given."""
+        return self.inputs[name].text.strip() if name in self.inputs else ""
+
+
+class WrittenJob(NamedTuple):
+    """A job whose steps are not resolved yet."""
+
+    names: tuple[str, ...]  # the file's, the job's, and those of the jobs that it calls
+    node: Node
+    env: tuple[Node, ...]  # the workflow's, the job's and its container's
+    permissions: Node
+    known: dict[str, Value]
+
+
+class Workflows:
+    def __init__(self, files: Files) -> None:
+        self._files = files
+        self._parsed: dict[str, Node | None] = {}
+        self._called: set[str] = set()
+        self._steps_left = MOST_STEPS
+        # What could not be read, each with the text that may tell whether it runs an agent.
+        self.unread: list[tuple[BlindSpot, str | None]] = []
+
+    def jobs(self) -> list[WrittenJob]:
+        """A workflow that only runs when called is left to its callers, if the tree has any."""
+        folder = os.path.join(self._files.machine.tree, *WORKFLOWS_FOLDER.split("/"))
+        by_file = {}
+        for path in filter(is_workflow_name, self._files.in_folder(folder, "")):
+            if workflow := self._read(path):
+                names = (os.path.basename(path),)
+                by_file[path] = workflow, [*self._jobs(workflow, names, {}, None)]
+        return [
+            job
+            for path, (workflow, jobs) in by_file.items()
+            if path not in self._called or _events(workflow) != ["workflow_call"]
+            for job in jobs
+        ]
+
+    def _jobs(
+        self, workflow: Node, names: tuple[str, ...], known: dict[str, Value], limit: Node | None
+    ) -> Iterator[WrittenJob]:
+        """`limit` has the caller's permissions, which hold unless this workflow states its own."""
+        for name, job in workflow.at("jobs").fields.items():
+            blocks = [job.at("permissions"), workflow.at("permissions"), limit]
+            stated = (block for block in blocks if block and not block.is_absent)
+            permissions = next(stated, job.at("permissions"))
+            if not self.spend(job.place):
+                return
+            if job.at("uses").text:
+                yield from self._called_jobs(job, (*names, name), known, permissions)
+            else:
+                env = (workflow.at("env"), job.at("env"), job.at("container", "env"))
+                yield WrittenJob((*names, name), job, env, permissions, known)
+
+    def _called_jobs(
+        self, job: Node, names: tuple[str, ...], known: dict[str, Value], permissions: Node
+    ) -> Iterator[WrittenJob]:
+        uses = job.at("uses")
+        path = self._local(uses.text)
+        called = self._read(path) if path and len(names) <= MOST_NESTED else None
+        if not (path and called):
+            spot = BlindSpot(uses.place.path, because("unread-workflow", names[-1]))
+            self.unread.append((spot, uses.text))
+            return
+        self._called.add(path)
+        declared = called.at("on", "workflow_call")
+        passed = _inputs(declared.at("inputs"), values(job.at("with"), known))
+        if job.at("secrets").text == "inherit":
+            passed |= _of_context("secrets", known)
+        else:
+            unset = dict.fromkeys(declared.at("secrets").fields, Value("", uses.place))
+            unset.pop("GITHUB_TOKEN", None)
+            passed |= prefixed("secrets", unset | values(job.at("secrets"), known))
+        yield from self._jobs(called, names, passed, permissions)
+
+    def action(self, step: Step) -> Node | None:
+        """The local action that a step uses. None if it is not in the tree."""
+        folder = self._local(step.body.text)
+        paths = [os.path.join(folder, f"action.{end}") for end in ("yml", "yaml")] if folder else []
+        return next(filter(None, map(self._read, paths)), None)
+
+    def spend(self, place: Place) -> bool:
+        """Counts one job or step. False past the limit, which calls within calls can reach."""
+        self._steps_left -= 1
+        if self._steps_left == -1:
+            self.unread.append((BlindSpot(place.path, because("too-many-steps", MOST_STEPS)), None))
+        return self._steps_left >= 0
+
+    def _local(self, uses: str) -> str | None:
+        tree = self._files.machine.tree
+        path = self._files.machine.resolve(uses) if uses.startswith("./") else None
+        return path if path and is_under(path, tree) else None
+
+    def _read(self, path: str) -> Node | None:
+        if path not in self._parsed:
+            self._parsed[path] = None
+            shown, text = self._files.machine.show(path), None
+            try:
+                text = None if os.path.isdir(path) else self._files.text(path)
+                self._parsed[path] = None if text is None else document.parse(text, shown)
+            except InputError:
+                self.unread.append((BlindSpot(shown, because("workflow-unreadable")), None))
+            except UnreadableError as error:
+                if text is None:
+                    raise  # git failed, which its caller reports
+                self.unread.append((BlindSpot(shown, error.cause), text))
+        return self._parsed[path]
+
+
+def step_of(node: Node, known: Mapping[str, Value], callers_env: dict[str, Value]) -> Step:
+    env = callers_env | values(node.at("env"), known)
+    known = {**known, **prefixed("env", env)}
+    inputs = {name.lower(): value for name, value in values(node.at("with"), known).items()}
+    uses = node.at("uses")
+    body = node.at("run") if uses.is_absent else uses
+    action = uses.text.partition("@")[0].strip().lower()
+    return Step(body.place, node.at("id").text.lower(), action, inputs, env, body, known)
+
+
+def known_in_action(action: Node, step: Step) -> dict[str, Value]:
+    """What the steps of a composite action can name, when `step` uses it."""
+    return _of_context("env", step.known) | _inputs(action.at("inputs"), step.inputs)
+
+
+def values(mapping: Node, known: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: resolve(node.text, node.place, known) for name, node in mapping.fields.items()}
+
+
+def prefixed(context: str, named: Mapping[str, Value]) -> dict[str, Value]:
+    return {f"{context}.{name.lower()}": value for name, value in named.items()}
+
+
+def _inputs(declared: Node, given: dict[str, Value]) -> dict[str, Value]:
+    """The given inputs, and the defaults of the others."""
+    defaults = {
+        name: resolve(node.at("default").text, node.place, {})
+        for name, node in declared.fields.items()
+    }
+    return prefixed("inputs", defaults) | prefixed("inputs", given)
+
+
+def _of_context(context: str, known: Mapping[str, Value]) -> dict[str, Value]:
+    return {name: value for name, value in known.items() if name.startswith(f"{context}.")}
+
+
+def _events(workflow: Node) -> list[str]:
+    on = workflow.at("on")
+    return [*on.fields] or [each.text for each in on.items or [on]]
