@@ -32,3 +32,6 @@ no-passphrase: {says: no passphrase}
 hardware-key: {says: needs a hardware key}
 listener: {says: any program on this machine can use it}
 no-cloud-identity: {says: no identity in that cloud}
+writes: {says: 'writes {}'}
+writes-nothing: {says: writes nothing}
+default-permissions: {says: "has the repository's default permissions"}

@@ -19,8 +19,9 @@ from roomscan.model import (
     Tool,
     ordered_powers,
 )
+from roomscan.model.jobs import is_job_id
 
-__all__ = ["Declarations", "Policy", "load"]
+__all__ = ["Declarations", "Policy", "agents_in", "load"]
 
 DEFAULT_AGENT = "default"
 
@@ -42,7 +43,8 @@ def load(
     command: Sequence[str] = (),
 ) -> Declarations:
     policy = policy_file.load(files, policy_path)
-    mentioned = _mentioned(policy)
+    # The jobs of workflows are rooms of their own, which agents/workflows reads.
+    mentioned = {name: at for name, at in agents_in(policy).items() if not is_job_id(name)}
     described = {name for name, entry in policy.agents.items() if entry.powers is not None}
     wanted = frozenset({*named, *mentioned} - described)
     request = Request(files, policy, config, wanted, tuple(command))
@@ -67,7 +69,7 @@ def load(
     )
 
 
-def _mentioned(policy: Policy) -> dict[str, Place]:
+def agents_in(policy: Policy) -> dict[str, Place]:
     """Each agent id that the policy uses, and where."""
     mentioned = {agent: grant.declared for agent, grant in policy.grants if agent}
     mentioned |= {agent: deny.declared for agent, deny in policy.denies if agent}
@@ -95,7 +97,7 @@ def _of_policy(policy: Policy, imported: Mapping[str, Agent], files: Files) -> d
                 f"{entry.declared}: the files of `{name}` say what it can do "
                 f"({imported[name].declared}); remove `powers` and `gated` here"
             )
-        if entry.powers is not None:
+        if entry.powers is not None and not is_job_id(name):
             agents[name] = _described(name, entry, entry.powers, files)
     return agents
 

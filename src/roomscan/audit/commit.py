@@ -21,6 +21,7 @@ from roomscan.audit.inputs import (
     machine_for,
     scanner_for,
 )
+from roomscan.audit.jobs import JobRooms
 from roomscan.checks import committed_key, widened_grant
 from roomscan.checks.bases import waivable
 from roomscan.checks.waivers import Waivers
@@ -89,17 +90,24 @@ def _audit(
     findings = waivable(committed_key.check, scene)
     # What is not understood in an agent's files stops only a commit that has a part in it.
     unsettled = [spot for spot in declared.blind_spots if spot.path in content.paths]
+    jobs, earlier_jobs = JobRooms(current, declared.policy, agents).check_names(), None
     if repository.exists:
+        at_head = Files(machine, repository.at_head(), versioned)
         before = earlier(
-            Files(machine, repository.at_head(), versioned),
+            at_head,
             lambda old: load_declarations(old, absolute(config), absolute(policy), agents),
         )
         findings += waivable(
             lambda each: widened_grant.check(each, declared, before, "HEAD"), scene
         )
+        earlier_jobs = JobRooms(at_head, before.policy)
         known = {spot.id for spot in before.blind_spots}
         unsettled += [spot for spot in declared.blind_spots if spot.id not in known]
-    return _report(scene, content, findings, unsettled, waivers)
+    report = _report(scene, content, findings, unsettled, waivers)
+    report = jobs.added_to_commit(report, earlier_jobs, content.paths, waivers)
+    # A waiver for the rest of the room is not unused just because this commit does not need it.
+    needed = tuple(waiver for waiver in report.waivers if waiver.state != "unused")
+    return content.redactor.clean(report._replace(waivers=needed))
 
 
 def _read(
@@ -174,15 +182,12 @@ def _report(
 ) -> Report:
     audited = tuple(standing.agent for standing in scene.audited)
     coverage = content.coverage._replace(quieted=committed_key.quieted(scene))
-    report = verdict.decide(
+    return verdict.decide(
         Report("pass", audited, tuple(scene.keys.values()), coverage=coverage),
         checks.in_order(findings),
         content.redactor.clean((*content.blind_spots, *unsettled)),
         waivers,
     )
-    # A waiver for the rest of the room is not unused just because this commit does not need it.
-    needed = tuple(waiver for waiver in report.waivers if waiver.state != "unused")
-    return content.redactor.clean(report._replace(waivers=needed))
 
 
 def _named(machine: Machine, walker: Walker, files: Sequence[StrPath]) -> Iterator[Source]:

@@ -12,6 +12,7 @@ from roomscan.keys.scan import workers
 from roomscan.keys.scan.rounds import Scanner
 from roomscan.keys.scan.windows import WindowSearch
 from roomscan.model import InputError
+from roomscan.model.jobs import is_job_id
 from roomscan.room.exclude import Excludes
 from roomscan.system.files import is_under
 from roomscan.system.folders import up_to_the_top
@@ -72,7 +73,7 @@ def declarations(
         raise InputError(Redactor().clean(str(error))) from None
     known = [agent.id for agent in declared.agents]
     for name in agents:
-        if name not in known:
+        if name not in known and not is_job_id(name):
             raise InputError(f"unknown agent `{name}`{nearest(name, known)}")
     return declared
 

@@ -1,18 +1,22 @@
 """Audits the jobs of the tree's workflows, and adds them to the report of the machine's room."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from roomscan import checks
-from roomscan.agents import Declarations, Policy, mentioned
+from roomscan.agents import Declarations, Policy, agents_in
 from roomscan.agents.files import Files, nearest
+from roomscan.agents.versioned import lister
 from roomscan.audit import verdict
 from roomscan.checks import jobs as job_checks
 from roomscan.checks import missing_key, ungranted, widened_grant, wording, wrong_identity
 from roomscan.checks.waivers import Waivers
 from roomscan.link.scene import Scene
-from roomscan.model import SEVERITIES, BlindSpot, Finding, InputError, Key, Report, Step
+from roomscan.model import SEVERITIES, BlindSpot, Finding, InputError, Key, Report, Step, Verdict
 from roomscan.model.jobs import WORKFLOWS_FOLDER, Job, is_job_id
+from roomscan.room.revision import Repository
+
+_WORST_FIRST: tuple[Verdict, ...] = ("fail", "incomplete", "pass")
 
 
 class JobRooms:
@@ -20,7 +24,7 @@ class JobRooms:
 
     def __init__(self, files: Files, policy: Policy, chosen: Sequence[str] = ()) -> None:
         self._policy, self._chosen = policy, chosen
-        self._is_at_policy = policy.folder in (None, files.machine.tree)
+        self._machine = files.machine
         self._all: Sequence[Job] = ()
         self.blind_spots: Sequence[BlindSpot] = ()
         if files.in_folder(os.path.join(files.machine.tree, WORKFLOWS_FOLDER), ""):
@@ -43,11 +47,38 @@ class JobRooms:
                     f"{entry.declared}: the workflow says what `{name}` can do; remove this table"
                 )
         # A policy above the tree speaks of workflows that this audit does not read.
-        if self._is_at_policy and not self.blind_spots and not self._chosen:
-            for name, place in mentioned(self._policy).items():
+        is_beside_policy = self._policy.folder == self._machine.tree
+        if is_beside_policy and not self.blind_spots and not self._chosen:
+            for name, place in agents_in(self._policy).items():
                 if is_job_id(name) and name not in known:
                     raise InputError(f"{place}: unknown agent `{name}`{nearest(name, known)}")
         return self
+
+    def widenings_since(self, base: str | None, before: Declarations | None) -> list[Finding]:
+        """`before` has the policy at `base`. It is None if that commit cannot be read."""
+        if not (self.jobs and base and before):
+            return []
+        with Repository(self._machine.tree) as repository:
+            files = Files(self._machine, repository.at_ref(base), lister(self._machine.tree, base))
+            return self.widenings(JobRooms(files, before.policy), base)
+
+    def added_to_commit(
+        self, report: Report, before: "JobRooms | None", changed: Collection[str], waivers: Waivers
+    ) -> Report:
+        """The report of a commit, with what it loosens for a job or leaves unread."""
+        known = {spot.id for spot in before.blind_spots} if before else set()
+        spots = [
+            spot
+            for spot in self.blind_spots
+            if spot.path in changed or (before and spot.id not in known)
+        ]
+        own = Report("pass", tuple(job.agent for job in self.jobs))
+        widenings = self.widenings(before, "HEAD") if before else []
+        return _joined(report, verdict.decide(own, widenings, spots, waivers))
+
+    def added_to_grants(self, report: Report, waivers: Waivers) -> Report:
+        own = Report("pass", tuple(job.agent for job in self.jobs))
+        return _joined(report, verdict.decide(own, [], self.blind_spots, waivers))
 
     def widenings(self, before: "JobRooms", since: str) -> list[Finding]:
         """What is looser for these jobs than in an earlier revision."""
@@ -90,13 +121,32 @@ class JobRooms:
         own = verdict.decide(own, findings, self.blind_spots, waivers)
         if plan:
             own = own._replace(plan=tuple(_steps(own)))
-        return joined(_with_readers(report, on_tracked), own)
+        return _joined(_with_readers(report, on_tracked), own)
 
 
-def joined(report: Report, jobs: Report) -> Report:
+def of_audit(
+    files: Files, policy: Policy, chosen: Sequence[str], starts_here: bool
+) -> JobRooms | None:
+    """None for an audit of what `starts_here`, by `run` or in the isolated room."""
+    if not starts_here:
+        return JobRooms(files, policy, chosen).check_names()
+    for name in filter(is_job_id, chosen):
+        raise InputError(f"`{name}` runs in a workflow, and not here; audit it with `check`")
+    return None
+
+
+def without_jobs(report: Report) -> Report:
+    """The report's agents and keys that belong to this machine."""
+    return report._replace(
+        agents=tuple(agent for agent in report.agents if not is_job_id(agent.id)),
+        keys=tuple(key for key in report.keys if not key.job),
+    )
+
+
+def _joined(report: Report, jobs: Report) -> Report:
     """One report from that of the machine's room and that of the jobs."""
     verdicts = {report.verdict, jobs.verdict}
-    worst = "fail" if "fail" in verdicts else "incomplete" if "incomplete" in verdicts else "pass"
+    worst = next(each for each in _WORST_FIRST if each in verdicts)
     agents = {agent.id: agent for agent in (*report.agents, *jobs.agents)}
     return report._replace(
         verdict=worst,
@@ -119,7 +169,7 @@ def _of_job(job: Job, scene: Scene, tracked: Scene) -> Iterator[Finding]:
     yield from job_checks.ungranted(job, standing)
     yield from job_checks.app_tokens(job)
     whole = Scene([job.agent], [*scene.keys.values(), *tracked.keys.values()])
-    yield from wrong_identity.of_pins(whole)
+    yield from wrong_identity.check(whole)
     yield from missing_key.check(whole)
 
 

@@ -9,7 +9,7 @@ from roomscan.agents import Declarations, soot
 from roomscan.agents import load as load_declarations
 from roomscan.agents.files import Files
 from roomscan.agents.versioned import lister
-from roomscan.audit import caching, verdict, weights
+from roomscan.audit import caching, jobs, verdict, weights
 from roomscan.audit.gather import ReadingScope, gather, noting_soot_files
 from roomscan.audit.inputs import (
     Progress,
@@ -98,6 +98,9 @@ def audit(
     rules_cache.choose([machine.tree], destructive)
     files = Files(machine)
     declared = declarations(files, config, policy, agents, command)
+    job_rooms = jobs.of_audit(
+        files, declared.policy, agents, bool(command or review or stores_only)
+    )
     machine = placed(machine, declared, config)
     rules_cache.choose(machine.roots, destructive)
 
@@ -144,6 +147,9 @@ def audit(
     if plan and report.verdict == "fail":
         planner = Planner(report, scene, declared, files, load, isolated=review is not None)
         report = report._replace(plan=planner.steps())
+    if job_rooms:
+        widenings = job_rooms.widenings_since(base, before)
+        report = job_rooms.added_to(report, findings, waivers, widenings, plan)
     return redactor.clean(report)
 
 
@@ -224,7 +230,8 @@ def describe_agents(
     chosen = tuple(agent for agent in declared.agents if not agents or agent.id in agents)
     waivers = Waivers(declared.policy.waivers, machine.now)
     report = verdict.decide(Report("pass", chosen), [], _with_ids(spots, machine), waivers)
-    return Redactor().clean(report)
+    job_rooms = jobs.JobRooms(Files(machine), declared.policy, agents).check_names()
+    return Redactor().clean(job_rooms.added_to_grants(report, waivers))
 
 
 def _with_ids(spots: Iterable[BlindSpot], machine: Machine) -> list[BlindSpot]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from roomscan import services
+from roomscan.audit.jobs import without_jobs
 from roomscan.authoring import rewriting
 from roomscan.authoring.grant import is_personal, naming
 from roomscan.authoring.policy_file import PolicyFiles, is_writable
@@ -34,7 +35,7 @@ def new_file(policy: PolicyFiles) -> Path:
 
 
 def write(report: Report, policy: PolicyFiles) -> None:
-    text = _draft(report, policy)
+    text = _draft(without_jobs(report), policy)
     with rewriting.locked(policy.file()):
         rewriting.write(new_file(policy), text)
 

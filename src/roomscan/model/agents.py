@@ -6,8 +6,9 @@ from roomscan.model.access import AccessRules, ToolLimit
 from roomscan.model.base import UNKNOWN, Place, Power, Target, Zone
 
 # policy: the agent fetches the key by itself. The runtime hands over the others: a binding to a
-# Soot's tool, a server's key to an MCP server, and a model key to the model's provider.
-GrantKind = Literal["policy", "binding", "server", "model"]
+# Soot's tool, a server's key to an MCP server, and a model key to the model's provider. A workflow
+# hands a step's key to the agent that the step runs.
+GrantKind = Literal["policy", "binding", "server", "model", "step"]
 
 
 class Grant(NamedTuple):
@@ -47,6 +48,8 @@ class Grant(NamedTuple):
     @property
     def label(self) -> str:
         """How a sentence names this grant."""
+        if self.name and self.key:  # a key of a workflow's job
+            return self.name
         words = [] if self.service == UNKNOWN else [self.service]
         # In a client's file, the profile is only the entry of the server or the login.
         is_entry = self.kind in ("server", "model") and self.file

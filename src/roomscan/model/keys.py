@@ -113,6 +113,7 @@ class Key(NamedTuple):
     family: str | None = None  # keys behind one login make one finding
     bare: bool = False  # a private key that nothing ties to a service
     ambient: bool = False  # no file holds it: the network hands it to any program that asks
+    job: str | None = None  # the workflow's job whose key it is; no other agent reaches it
     in_effect: bool = False
     former_ids: tuple[str, ...] = ()  # those that a stored waiver or grant may know it by
     contested_ids: tuple[str, ...] = ()  # those that could mean another key too, so mean neither

@@ -15,7 +15,8 @@ def steps(report: Report, files: Files, load: Callable[[Files], Declarations]) -
     if any(step.edits for step in report.plan):
         return  # a step that confines an agent reopens its keys too
     declared = load(files)
-    scene = Scene(declared.agents, report.keys, [agent.id for agent in report.agents])
+    keys = [key for key in report.keys if not key.job]
+    scene = Scene(declared.agents, keys, [agent.id for agent in report.agents])
     for before in scene.audited:
         name, propose = before.agent.id, declared.narrowers.get(before.agent.id)
         closed = {key for key, grant in before.granted.items() if not grant.handed_over}
@@ -24,7 +25,7 @@ def steps(report: Report, files: Files, load: Callable[[Files], Declarations]) -
             continue
         offers = propose(Exposure((), needs.files(scene, before, set())))
         for narrowing in (each for each in offers if each.kind == "sandbox"):
-            after = Scene(load(files.edited(narrowing.edits)).agents, report.keys)
+            after = Scene(load(files.edited(narrowing.edits)).agents, keys)
             opened = after.standings[name].reach.keys() - before.reach.keys()
             if opened and opened <= closed and not needs.lost(scene, after):
                 labels = wording.listing(sorted(scene.keys[key].label for key in opened))

@@ -29,10 +29,11 @@ class Launch(NamedTuple):
 
 def started(request: Request, *names: str) -> Launch | None:
     """How the request's command starts one of these programs or npm packages, if it does."""
-    return _find(request.command, names, dict(request.files.machine.env))
+    return find_launch(request.command, names, dict(request.files.machine.env))
 
 
-def _find(words: Sequence[str], names: Collection[str], env: dict[str, str]) -> Launch | None:
+def find_launch(words: Sequence[str], names: Collection[str], env: dict[str, str]) -> Launch | None:
+    """How a command starts one of these programs. What it sets is added to `env`."""
     is_clear = True
     for index, word in enumerate(words):
         before, rest = words[index - 1] if index else "", words[index + 1 :]
@@ -57,7 +58,7 @@ def _find_in_script(
     script: str, names: Collection[str], env: dict[str, str], is_clear: bool
 ) -> Launch | None:
     """The launch in the text of `sh -c`. Any shell syntax round it makes it unclear."""
-    launch = _find(shell.words(_SHELL_SYNTAX.sub(" -- ", script)), names, env)
+    launch = find_launch(shell.words(_SHELL_SYNTAX.sub(" -- ", script)), names, env)
     if launch and (not is_clear or _SHELL_SYNTAX.search(script)):
         return launch._replace(unclear=True)
     return launch

@@ -138,7 +138,9 @@ class JobReader:
         self._env |= exported
         self._exported.update(exported)
         if step.uses and not entry and any(each.tokens for each in step.inputs.values()):
-            self._doubts.append(f"the action at {step.place} is given a key, and leaves none behind")
+            self._doubts.append(
+                f"the action at {step.place} is given a key, and leaves none behind"
+            )
 
     def _with_computed_keys(self, named: Mapping[str, Value]) -> dict[str, Value]:
         """Under a key's name, an expression that cannot be resolved is taken for a key."""

@@ -73,7 +73,12 @@ class Ledger:
 
     def keys(self, agent_id: str) -> list[JobKey]:
         return [
-            JobKey(self.key(agent_id, token), (*self._routes[name],), self._writes(token), name in self._needed)
+            JobKey(
+                self.key(agent_id, token),
+                (*self._routes[name],),
+                self._writes(token),
+                name in self._needed,
+            )
             for name, token in self._tokens.items()
         ]
 
@@ -100,6 +105,7 @@ class Ledger:
             host=token.target.host if token.target.service != "github" else None,
             profile=token.name or None,
             pointer=True,
+            job=agent_id,
             signs=self._signs(token),
             opens=tuple(opens),
         )

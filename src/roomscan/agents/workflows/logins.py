@@ -159,4 +159,6 @@ def _writes(step: Step, entry: dict[str, Any]) -> Writes:
     scopes = [name for name in step.inputs if prefix and name.startswith(prefix)]
     if not scopes or any(step.text(name) for name in entry.get("widened_by", "").split()):
         return None
-    return frozenset(name.removeprefix(prefix or "") for name in scopes if step.text(name) != "read")
+    return frozenset(
+        name.removeprefix(prefix or "") for name in scopes if step.text(name) != "read"
+    )
