@@ -33,6 +33,7 @@ claude-code:
     managed_drop_ins: '{system}/managed-settings.d/*.json'
     managed_servers: '{system}/managed-mcp.json'
   declared_by: [project_settings, local_settings]
+  suggested_by: [project_servers]
   model_files: [login, user_state, user_settings]
   model_variables: ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN
   server_logins: [credentials]
@@ -97,7 +98,7 @@ gemini:
   model_files: [login, encrypted_login, dotenv]
   model_variables: GEMINI_API_KEY
   server_logins: [credentials]
-  reference: '\$\{?(\w+)(?::-([^{}]*))?\}?'
+  reference: '\$(?:\{(?=\w+(?::-[^{}]*)?\}))?(\w+)(?::-([^{}]*))?\}?'
   withholds: .*(TOKEN|SECRET|PASSWORD|PASSWD|KEY|AUTH|CREDENTIAL|CREDS|PRIVATE|CERT).*
   room_reads: [customisations, trusted_folders]
   room_guards: [project_settings]
@@ -175,7 +176,7 @@ copilot:
   # It can sign in with GH_TOKEN too, but that is GitHub's own key, so only a policy grants it.
   model_variables: COPILOT_GITHUB_TOKEN
   login_folder: credentials
-  reference: '\$\{?(\w+)(?::-([^{}]*))?\}?'
+  reference: '\$(?:\{(?=\w+(?::-[^{}]*)?\}))?(\w+)(?::-([^{}]*))?\}?'
   room_guards: [project_settings, project_servers, shared_servers]
 
 # Soot has no `commands`: agents/soot imports it, and its entry file names its other paths.

@@ -99,8 +99,13 @@ other-login:
 
 # Commands in a `run:` step.
 gh-command:
-  command: '\bgh auth login\b|\bgit (?:config|remote (?:set-url|add)|clone)\b'
-  leaves: in the settings of gh or git
+  command: '\bgh auth login\b'
+  service: github
+  leaves: in gh's list of logins
+
+git-command:
+  command: '\bgit (?:config|remote (?:set-url|add)|clone)\b'
+  leaves: in git's settings
 
 aws-command:
   command: '\baws (?:configure|sso login)\b'

@@ -6,6 +6,7 @@ paths: table           # by name, a path or a list of them; `folder` is its own 
 
 # These hold names from `paths`.
 declared_by: list      # what makes it an agent of a project; a path that ends in `/` is a folder
+suggested_by: list     # files that make it the agent, if no other is declared
 model_files: list      # files that hold its own login, which stores/ai-tools.yaml calls `model`
 server_logins: list    # files that hold the logins of remote MCP servers
 login_folder: text     # or a folder of them: NAME.json gives the server of NAME.tokens.json

@@ -133,7 +133,7 @@ mcp:
     MCP server's secret: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile}|servers/{profile}|mcp/{profile} settings=args|command|url|httpUrl|serverUrl~(^[\w.-]{20,}$|(?<=/)[\w-]{20,}(?=/|$)) alias="server {profile} {project}"
     MCP server's secret address: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile}|servers/{profile}|mcp/{profile} service=url|httpUrl|serverUrl|"{profile}" secret=args|command|url|httpUrl|serverUrl~^https?://[^/]+/(?:[^?]*/)?(?:(?<=/[su]/)|(?=[a-z\d_=]{40}))((?=[^/]*\d)[\w=-]{24,})(?:[/?]|$) alias="server {profile} {project}"
     MCP login: at=mcpServers/{profile} service=url|transport/url|"{profile}"|"mcp" host=url|transport/url secret=oauth/tokens/access_token refresh=oauth/tokens/refresh_token parts=oauth/clientInformation/client_secret
-    MCP headers helper: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile} service=url|"{profile}"|"mcp" host=url helper=headersHelper alias="server {profile} {project}"
+    MCP headers helper: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile} service=url|"{profile}"|"mcp" host=url helper=headersHelper shared=true alias="server {profile} {project}"
     API key: at=provider/{profile} service="{profile}" secret=options/apiKey alias="model" keep_entry=true
     API key: service="anthropic" secret=primaryApiKey alias="model"
     Claude Code keyring login: at=oauthAccount service="anthropic" account=organizationUuid principal=emailAddress when=emailAddress unless=@.claude/.credentials.json:claudeAiOauth/accessToken|@.credentials.json:claudeAiOauth/accessToken logout="claude auth logout" alias="model" keep_entry=true
@@ -173,7 +173,7 @@ codex-settings:
     MCP server's secret: at=mcp_servers/{profile} service=url|"{profile}" settings=env/*|http_headers/* arguments=args url=url secret=bearer_token alias="server {profile}"
     MCP server's secret: at=mcp_servers/{profile} settings=args|url~(^[\w.-]{20,}$|(?<=/)[\w-]{20,}(?=/|$)) alias="server {profile}"
     MCP server's secret address: at=mcp_servers/{profile} service=url|"{profile}" secret=args|url~^https?://[^/]+/(?:[^?]*/)?(?:(?<=/[su]/)|(?=[a-z\d_=]{40}))((?=[^/]*\d)[\w=-]{24,})(?:[/?]|$) alias="server {profile}"
-    MCP headers helper: at=mcp_servers/{profile} service=url|"{profile}"|"mcp" host=url helper=http_headers_helper alias="server {profile}"
+    MCP headers helper: at=mcp_servers/{profile} service=url|"{profile}"|"mcp" host=url helper=http_headers_helper shared=true alias="server {profile}"
     API key: at=model_providers/{profile} service=base_url|"{profile}" settings=http_headers/* secret=experimental_bearer_token alias="model" keep_entry=true
     Codex keyring login: service="openai" when=cli_auth_credentials_store~keyring logout="codex logout" alias="model"
     Codex keyring login: service="openai" when=cli_auth_credentials_store~auto unless=@auth.json:OPENAI_API_KEY|@auth.json:tokens/access_token logout="codex logout" alias="model"

@@ -7,3 +7,17 @@ gitlab-job:
   service: gitlab
   variables: [CI_JOB_TOKEN, CI_DEPLOY_PASSWORD]
   code: ci
+
+azure-pipelines-job:
+  service: azure-devops
+  variables: [SYSTEM_OIDCREQUESTURI]
+  code: ci
+
+buildkite-job:
+  service: buildkite
+  variables: [BUILDKITE_AGENT_ACCESS_TOKEN]
+  code: ci
+
+docker-sandbox:
+  variables: [SBX_CRED_]
+  code: docker_sandbox

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from roomscan.agents import importers, other_runtimes, soot
 from roomscan.agents import policy as policy_file
+from roomscan.agents.coding.launch import started
 from roomscan.agents.declared import Declared, Narrower, Request, host_shell_openings
 from roomscan.agents.files import Files, nearest
 from roomscan.agents.policy import AgentEntry, Policy
@@ -25,6 +26,15 @@ __all__ = ["Declarations", "Policy", "agents_in", "load"]
 
 DEFAULT_AGENT = "default"
 
+# Why the default agent is assumed, and how to do without it.
+_NONE_DECLARED = (
+    "no agent is declared, so one with host-shell is assumed",
+    "declare what the agent can do (`roomscan init`)",
+)
+_NOT_RECOGNISED = (
+    "the command is not recognised as an agent, so it is assumed to have host-shell",
+    "say with --agent which agent the command starts, or start it with --isolate",
+)
 _DEFAULT_POWERS: tuple[Power, ...] = ("read", "write", "web", "host-shell")
 
 
@@ -54,9 +64,15 @@ def load(
     imported = [soots, *importers.load(request)]
     agents = _by_id(imported)
     agents |= _of_policy(policy, agents, files)
+    if not agents and DEFAULT_AGENT not in request.named:
+        imported += importers.suggested(request)
+        agents = _by_id(imported)
+    entry = policy.agents.get(DEFAULT_AGENT)
+    is_sandboxed = bool(entry and entry.sandboxed)
     if _needs_default(agents, request):
-        entry = policy.agents.get(DEFAULT_AGENT)
-        agents[DEFAULT_AGENT] = _default(bool(entry and entry.sandboxed), files)
+        agents[DEFAULT_AGENT] = _default(is_sandboxed, files, _NONE_DECLARED)
+    elif not named and _starts_unknown_agent(agents, request):
+        agents[DEFAULT_AGENT] = _default(is_sandboxed, files, _NOT_RECOGNISED)
     for name, place in mentioned.items():
         if name not in agents:
             hint = nearest(name, [*agents]) or "; declare it with `powers`"
@@ -108,6 +124,17 @@ def _needs_default(agents: Mapping[str, Agent], request: Request) -> bool:
     return not agents or (has_others_only and DEFAULT_AGENT in request.named)
 
 
+def _starts_unknown_agent(agents: Mapping[str, Agent], request: Request) -> bool:
+    """Whether the command may be a host shell, though no agent in the room has one."""
+    if not request.command or DEFAULT_AGENT in agents:
+        return False
+    if any("host-shell" in agent.powers for agent in agents.values()):
+        return False
+    has_soots = any(agent.runtime == "soot" for agent in agents.values())
+    starts_soots = has_soots and started(request, "soot") is not None
+    return not (starts_soots or importers.recognises(request, agents))
+
+
 def _described(name: str, entry: AgentEntry, powers: tuple[Power, ...], files: Files) -> Agent:
     """An agent with no files of its own."""
     shell = "host-shell" if entry.sandboxed else "sandboxed-shell"
@@ -131,17 +158,17 @@ def _described(name: str, entry: AgentEntry, powers: tuple[Power, ...], files: F
     )
 
 
-def _default(sandboxed: bool, files: Files) -> Agent:
+def _default(sandboxed: bool, files: Files, reason: tuple[str, str]) -> Agent:
     """The agent that is assumed when none is declared. It lists no tools, as none is known."""
     if sandboxed:
         powers = ordered_powers({*_DEFAULT_POWERS, "sandboxed-shell"} - {"host-shell"})
         return Agent(DEFAULT_AGENT, "assumed", powers=powers, writes=(files.machine.tree,))
-    assumed = "no agent is declared, so one with host-shell is assumed"
+    assumed, remedy = reason
     return Agent(
         DEFAULT_AGENT,
         "assumed",
         powers=_DEFAULT_POWERS,
-        openings=host_shell_openings(assumed, "declare what the agent can do (`roomscan init`)"),
+        openings=host_shell_openings(assumed, remedy),
         writes=(files.machine.tree,),
         assumptions=(assumed,),
     )

@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import TYPE_CHECKING
 
 from roomscan.agents import other_runtimes
@@ -37,6 +37,23 @@ def load(request: Request) -> Iterator[Declared]:
             yield build(request, describe(runtime.id, request, launch))
 
 
+def suggested(request: Request) -> Iterator[Declared]:
+    """The runtime that a file such as .mcp.json points to, for a tree that declares no agent."""
+    for runtime in map(Runtime, _MODULES):
+        if _is_declared(request.files, runtime, "suggested_by"):
+            from roomscan.agents.builder import build
+
+            declared = build(request, describe(runtime.id, request, None))
+            agents = tuple(agent._replace(is_suggested=True) for agent in declared.agents)
+            yield declared._replace(agents=agents)
+
+
+def recognises(request: Request, agent_ids: Container[str]) -> bool:
+    """Whether the request's command starts one of these agents."""
+    runtimes = (Runtime(name) for name in _MODULES if name in agent_ids)
+    return any(started(request, *_commands(request, each, is_wanted=True)) for each in runtimes)
+
+
 def describe(runtime_id: str, request: Request, launch: Launch | None) -> "Description":
     """What a runtime can do when started with these flags and variables, or by its files alone."""
     module = importlib.import_module(f"roomscan.agents.{_MODULES[runtime_id]}")
@@ -50,11 +67,11 @@ def _is_replaced_by_policy(request: Request, runtime: Runtime) -> bool:
     return runtime.id in other_runtimes.RUNTIMES and entry is not None and entry.powers is not None
 
 
-def _is_declared(files: Files, runtime: Runtime) -> bool:
+def _is_declared(files: Files, runtime: Runtime, field: str = "declared_by") -> bool:
     return any(
         _is_there(files, os.path.join(folder, path))
         for folder in project_folders(files.machine)
-        for path in runtime.listed_in("declared_by")
+        for path in runtime.listed_in(field)
     )
 
 

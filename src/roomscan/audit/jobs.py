@@ -167,6 +167,7 @@ def _joined(report: Report, jobs: Report) -> Report:
 def _of_job(job: Job, scene: Scene, tracked: Scene) -> Iterator[Finding]:
     (standing,) = scene.everyone
     yield from job_checks.ungranted(job, standing)
+    yield from job_checks.model_logins(job, standing)
     yield from job_checks.app_tokens(job)
     whole = Scene([job.agent], [*scene.keys.values(), *tracked.keys.values()])
     yield from wrong_identity.check(whole)

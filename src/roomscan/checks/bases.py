@@ -27,6 +27,9 @@ def waivable(check: Callable[[Scene], Iterable[Finding]], scene: Scene) -> list[
             # The same key in the same reach is no graver for having been granted since.
             own = finding.bases[0]
             yield own._replace(check=Check.STRAY_KEY, subject=str([*finding.keys]))
+        if any(scene.standings[name].agent.is_suggested for name in finding.agents):
+            # Its findings were those of the assumed agent, until its file was taken for a sign.
+            yield finding.bases[0]._replace(agents=_DEFAULT_AGENT)
         for other in (each for topic in sorted(finding.topics) for each in wider.get(topic, ())):
             is_as_grave = SEVERITIES.index(other.severity) <= SEVERITIES.index(finding.severity)
             if is_as_grave and {*finding.agents} <= {*other.agents}:

@@ -74,6 +74,31 @@ def _finding(job: Job, each: JobKey, limit: Limit | None) -> Finding:
     )
 
 
+def model_logins(job: Job, standing: Standing) -> Iterator[Finding]:
+    """A finding where the login with which the agent calls its model opens a denied cloud."""
+    for each in job.keys:
+        key, grant = each.key, standing.granted.get(each.key.id)
+        limit = _bypassed_limit(each, standing)
+        is_cloud_login = grant and grant.is_own_login and services.is_a(key.service, "cloud")
+        if is_cloud_login and limit and isinstance(limit.by, Deny):
+            yield wording.finding(
+                Check.EXPOSED_GRANT,
+                key.id,
+                "warning",
+                [job.agent],
+                f"{job.agent.id} calls its model with the {key.label} of {key.locations[0]}, "
+                f"which also opens {limit.target}.",
+                [
+                    *(way.step for way in each.routes),
+                    f"used directly, it may go round {wording.limit(limit.by)}",
+                ],
+                "Sign in as an identity that can only call the model, and accept this.",
+                [key],
+                key.locations[0],
+                limit.by.declared,
+            )
+
+
 def app_tokens(job: Job) -> Iterator[Finding]:
     """A finding where `permissions:` keep the contents read-only, and an App token writes them."""
     if job.permissions is None or ("contents", "write") in job.permissions:

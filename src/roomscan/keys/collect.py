@@ -13,7 +13,7 @@ from roomscan.keys.scan.rounds import Scanner, scan
 from roomscan.keys.scan.scanned import Scanned, joined
 from roomscan.keys.scan.searching import Seen
 from roomscan.keys.sighting import Sealer, Sighting
-from roomscan.keys.stores import catalog
+from roomscan.keys.stores import catalog, docker_sandbox
 from roomscan.keys.stores.document import Surroundings
 from roomscan.keys.values import NO_VALUES, KeyValues
 from roomscan.model import Agent, BlindSpot
@@ -101,13 +101,16 @@ def redactor(scanned: Scanned) -> Redactor:
 
 
 def _variables(machine: Machine) -> Iterator[Source]:
+    stand_ins = docker_sandbox.stand_ins(machine.env)
     for name, value in machine.env.items():
-        yield Source("env", f"${name}", stream=io.BytesIO(value.encode(errors="replace")))
+        if name not in stand_ins:
+            yield Source("env", f"${name}", stream=io.BytesIO(value.encode(errors="replace")))
 
 
 def _in_env(scanner: Scanner) -> Scanned:
     scanned = scan(scanner, _variables(scanner.machine))
     has_key = {at.path for at, found in scanned.seen if found.evidence < Evidence.GUESS}
+    has_key |= {f"${name}" for name in docker_sandbox.stand_ins(scanner.machine.env)}
     room = Surroundings(scanner.machine)
     room.follow_enclosing_repository()
     finds = list(catalog.from_variables(room))

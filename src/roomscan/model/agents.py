@@ -151,6 +151,7 @@ class Agent(NamedTuple):
     servers: tuple[Server, ...] = ()
     tool_limits: tuple[ToolLimit, ...] = ()
     programs: tuple[Program, ...] = ()  # only for an agent that has no host shell
+    is_suggested: bool = False  # nothing declares it, and it takes the assumed agent's place
     # Doubts that the policy can settle.
     may_be_sandboxed: bool = False
     missing_packs: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ from roomscan.agents.coding import commands
 from roomscan.agents.coding.escapes import SandboxEscape, open_escapes
 from roomscan.agents.coding.flags import COMMAND_LINE
 from roomscan.agents.coding.layers import handovers
+from roomscan.agents.coding.layers import Layers
 from roomscan.agents.declared import Request
 from roomscan.agents.description import Description, Sandbox
 from roomscan.model import (
@@ -95,12 +96,19 @@ class CodexSession:
             layer.fail(f'Codex does not start with `{APPROVAL} = "untrusted"`; remove it', APPROVAL)
         return self.config.choice(_POLICIES, APPROVAL) or "on-request"
 
+    def _why_no_approval_policy(self) -> str:
+        """The end of a sentence, for a run that loads no file which sets it."""
+        ignored = Layers(self.config.found.project).place(APPROVAL)
+        if ignored is None:
+            return "not set"
+        return f"set at {ignored}, but not credited, as the project is not marked trusted"
+
     def _shell_escapes(self) -> Iterator[SandboxEscape]:
         if self.is_unconfined:
             yield SandboxEscape("it runs with full access and no sandbox", self.sandbox.place)
         if self.can_leave and self.approval != "never":
             place = self.config.place(APPROVAL)
-            said = self.approval if place else "not set"
+            said = self.approval if place else self._why_no_approval_policy()
             reason = f"it may ask to run a command outside its sandbox: `{APPROVAL}` is {said}"
             yield SandboxEscape(reason, place, assumed=place is None)
         if self.can_leave and self._rules.allowed:

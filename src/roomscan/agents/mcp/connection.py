@@ -80,7 +80,9 @@ def read(files: Files, runtime: str, layers: Sequence[Settings], *at: str) -> Co
     handed = grants.of_server(setup, is_ambient=fallback is not None)
     targets = [setup.target]
     if not setup.product:
-        targets += (Target(each) for each in (services.of_name(server.name), *_services(handed)))
+        # A known host decides: a server at api.github.com is GitHub's, whatever it is called.
+        by_name = services.of_name(server.name) if setup.target.service == UNKNOWN else UNKNOWN
+        targets += (Target(each) for each in (by_name, *_services(handed)))
     return Connection(
         server,
         tuple(handed),

@@ -101,8 +101,7 @@ def _by_script(step: Step, env: Mapping[str, Value]) -> Iterator[Left]:
         tokens = _in_shell(text, step, env).tokens
         if "kind" in entry:
             source = f"{entry['command']} {[token.source for token in tokens]}"
-            target = _target(entry, next(iter(_HOST.findall(text)), ""))
-            tokens = (Token(source, entry["kind"], target=target),)
+            tokens = (Token(source, entry["kind"]),)
         for token in tokens:
             yield Left(_for_service(token, entry), _route(step, entry))
 
@@ -130,26 +129,26 @@ def _tokens(step: Step, entry: dict[str, Any], env: Mapping[str, Value]) -> list
     tokens = tokens_of(given[name] for name in entry["keeps"].split() if name in given)
     if not tokens and rulebook.is_true(entry, "job_token"):
         return [JOB_TOKEN]
-    return [_for_service(token, entry) for token in tokens]
+    host = step.text(entry.get("host_input", ""))
+    return [_for_service(token, entry, host) for token in tokens]
 
 
-def _for_service(token: Token, entry: dict[str, Any]) -> Token:
+def _for_service(token: Token, entry: dict[str, Any], address: str = "") -> Token:
     if token.target.service != UNKNOWN or "service" not in entry:
         return token
-    return token._replace(target=Target(entry["service"]))
+    return token._replace(target=_target(entry, address))
 
 
 def _minted(step: Step, entry: dict[str, Any]) -> Token:
     """The inputs that say who signs in are part of its source, so a grant ends if they change."""
     named = [step.inputs[name] for name in entry.get("identity", "").split() if name in step.inputs]
     who = [(value.text, [token.source for token in value.tokens]) for value in named]
-    target = _target(entry, step.text(entry.get("host_input", "")))
-    return Token(f"{step.uses} {who}", entry["kind"], target=target)
+    return Token(f"{step.uses} {who}", entry["kind"], target=Target(entry["service"]))
 
 
 def _target(entry: dict[str, Any], address: str) -> Target:
     """A registry such as ghcr.io is its vendor's, whichever tool signs in to it."""
-    host = _HOST.search(address.lower()) if "host_input" in entry else None
+    host = _HOST.search(address.lower())
     return services.of_host(host[0], entry["service"]) if host else Target(entry["service"])
 
 

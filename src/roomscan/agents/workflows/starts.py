@@ -1,5 +1,6 @@
 """The agents that a step starts, each as the command line that the runtime's importer reads."""
 
+import itertools
 import json
 import os
 import re
@@ -19,6 +20,9 @@ AGENT_ACTIONS = "workflow-agents"
 _VARIABLE = re.compile(r"\$(?:\{(\w++)\}|(\w++))")
 _ASSIGNMENT = re.compile(r"\w++=")
 _REDIRECTION = re.compile(r"\d?(?:&>|[<>])[<>&]*+")
+_SCRIPT_FLAG = re.compile("-[a-z]*c")
+_SHELLS = ("sh", "bash", "zsh")
+_MOST_NESTED_SHELLS = 3
 _SHELL_KEYWORDS = frozenset({"!", "{", "if", "elif", "then", "else", "while", "until", "do"})
 
 
@@ -86,15 +90,28 @@ def _of_script(step: Step, env: Mapping[str, Value]) -> Iterator[Start]:
     if not mentions_an_agent(body.text + " ".join(literals.values())):
         return
     # The text is split as the shell gets it, after the expressions are written out.
-    for command in script.commands(body.text):
-        words = [_expanded(word, literals) for word in _without_syntax(command.words)]
+    for written, is_nested in _simple_commands(body.text):
+        words = [_expanded(word, literals) for word in written]
         marks = ("$", UNKNOWN_TEXT) if body.is_unresolved else ("$",)
         is_unresolved = any(mark in word for word in words for mark in marks)
         for runtime in every_runtime():
             launch = find_launch(words, runtime.fields.get("commands", ()), dict(literals))
             if launch and _runs_it(words, launch):
-                launch = launch._replace(unclear=launch.unclear or is_unresolved)
+                launch = launch._replace(unclear=launch.unclear or is_unresolved or is_nested)
                 yield Start(runtime.id, step.place, launch, {}, is_unresolved)
+
+
+def _simple_commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], bool]]:
+    """The words of each command, and whether it is in a script that another shell is given."""
+    for command in script.commands(text):
+        words = _without_syntax(command.words)
+        pairs = itertools.pairwise(words)
+        inner = next((word for flag, word in pairs if _SCRIPT_FLAG.fullmatch(flag)), None)
+        has_shell = any(os.path.basename(word) in _SHELLS for word in words)
+        if inner and has_shell and depth < _MOST_NESTED_SHELLS:
+            yield from _simple_commands(inner, depth + 1)
+        else:
+            yield words, depth > 0
 
 
 def _literals(env: Mapping[str, Value]) -> dict[str, str]:

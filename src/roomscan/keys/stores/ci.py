@@ -41,7 +41,23 @@ def _minter(token: str) -> Found:
 
 def from_variables(room: Surroundings, entry: dict[str, Any], /) -> Iterator[Found]:
     env = dict(room.env)
-    return _gitlab(env) if entry["service"] == "gitlab" else _github(env)
+    match entry["service"]:
+        case "gitlab":
+            return _gitlab(env)
+        case "azure-devops":
+            return _job_token(env, "azure-devops", "SYSTEM_ACCESSTOKEN", "SYSTEM_TEAMPROJECT")
+        case "buildkite":
+            return _job_token(
+                env, "buildkite", "BUILDKITE_AGENT_ACCESS_TOKEN", "BUILDKITE_PIPELINE_SLUG"
+            )
+    return _github(env)
+
+
+def _job_token(env: dict[str, str], service: str, variable: str, project: str) -> Iterator[Found]:
+    """A token with which the job can ask its CI system for an OIDC token."""
+    for token in loose.secrets(env, variable):
+        found = Found(service, "job token", token, principal=env.get(project), variable=variable)
+        yield found._replace(identity=f"{service} job {found.principal}").linked(opens=CLOUDS)
 
 
 def _github(env: dict[str, str]) -> Iterator[Found]:

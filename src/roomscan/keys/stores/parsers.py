@@ -75,6 +75,8 @@ def of_variables(code: str | None) -> Callable[[Surroundings, dict[str, Any]], I
             from roomscan.keys.stores.ci import from_variables
         case "docker":
             from roomscan.keys.stores.docker import from_variables
+        case "docker_sandbox":
+            from roomscan.keys.stores.docker_sandbox import from_variables
         case "gcp":
             from roomscan.keys.stores.gcp.gcloud import from_variables
         case "git_config":

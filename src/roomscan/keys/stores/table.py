@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from roomscan import services
+from roomscan import rulebook, services
 from roomscan.keys.detect import passes, user_names
 from roomscan.keys.found import STORE_DEFAULT, Evidence, Found
 from roomscan.keys.stores import pointers
@@ -179,9 +179,10 @@ class TableEntry:
         if "helper" in self._rule:
             if command := " ".join(self._all("helper")):
                 target = pointers.command_target(command)
-                yield blank._replace(identity=f"{identity} {target}").placed(
-                    near=self._first("helper")
-                )
+                own = blank._replace(identity=f"{identity} {target}")
+                if "shared" in self._rule:
+                    own = self._shared(own, target)
+                yield own.placed(near=self._first("helper"))
         elif "file" in self._rule:
             yield from self._key_files(blank._replace(identity=identity))
         else:
@@ -192,6 +193,17 @@ class TableEntry:
             )
             if self._document and "harmless" in self._rule:
                 self._document.harmless.update(self._all("harmless"))
+
+    def _shared(self, own: Found, target: str) -> Found:
+        """One pointer for every entry that names this command. It opens what each of them does."""
+        by_name = services.of_name(own.profile or "")
+        labels = (own.kind, own.host, own.profile, own.principal, own.account, target)
+        # A stored id may be that of the entry alone, with the service of its host or its name.
+        alone = (
+            own._replace(identity=" ".join(map(str, (service, *labels))))
+            for service in dict.fromkeys((own.service, by_name, "mcp"))
+        )
+        return own._replace(identity=f"{own.kind} {target}", replaces=tuple(alone))
 
     def _key_files(self, pointer: Found) -> Iterator[Found]:
         """The key in the file becomes a part of the pointer, so that the two are one key."""
@@ -254,10 +266,17 @@ class TableEntry:
         return fill(command, {word: shlex.quote(text) for word, text in labels.items()})
 
 
+@functools.cache
+def _hosted_servers() -> dict[str, str]:
+    """The service of each known MCP server, by its host."""
+    known = (each for each in rulebook.table("mcp-servers").values() if "service" in each)
+    return {host: each["service"] for each in known for host in each.get("hosts", "").split()}
+
+
 def _service_of(text: str) -> str:
     """The service that a host, a URL or a name stands for."""
     if text in services.known():
         return text
     if "." in text and (host := host_of(text)):
-        return services.of_host(host).service
+        return _hosted_servers().get(host) or services.of_host(host).service
     return services.of_name(text)

@@ -13,6 +13,16 @@ from roomscan.model import UNKNOWN, Sign, Target
 # What a CI job's identity token can be exchanged for.
 CLOUDS = (Target("aws"), Target("gcp"), Target("azure"))
 
+_CLOUD_AUDIENCES = {
+    "sts.amazonaws.com": "aws",
+    "iam.googleapis.com/": "gcp",
+    "api://AzureADTokenExchange": "azure",
+}
+# Bitbucket Pipelines, Buildkite, Azure Pipelines, HCP Terraform and Semaphore.
+_CI_ISSUER = re.compile(
+    r"https://(?:api\.bitbucket\.org/.*/pipelines-config/|agent\.buildkite\.com$"
+    r"|vstoken\.dev\.azure\.com/|app\.terraform\.io$|[\w-]+\.semaphoreci\.com$)"
+)
 _SERVICE_ACCOUNT = "system:serviceaccount:"
 _ENTRA_ISSUERS = (
     "https://sts.windows.net/",
@@ -62,6 +72,7 @@ def reveal(found: Found, match: re.Match[bytes], window: Window) -> Found | None
             account=str(claims.get("tid", "")) or None,
             principal=str(claims.get("upn") or claims.get("appid") or subject) or None,
         )
+    found = found.linked(opens=(*found.links.opens, *_exchanged_at(claims, issuer)))
     if found.lifetime.expires is not None and issuer and subject:
         found = found._replace(id_basis=f"jwt {issuer} {subject}")
     if found.service == UNKNOWN:
@@ -71,6 +82,14 @@ def reveal(found: Found, match: re.Match[bytes], window: Window) -> Found | None
         if window.source.installed:
             found = found._replace(evidence=Evidence.GUESS)
     return found
+
+
+def _exchanged_at(claims: dict[str, Any], issuer: str) -> tuple[Target, ...]:
+    """The clouds that may trade an identity token for keys: any that trusts a CI system."""
+    if _CI_ISSUER.match(issuer):
+        return CLOUDS
+    audience = str(claims.get("aud", ""))
+    return tuple(Target(cloud) for name, cloud in _CLOUD_AUDIENCES.items() if name in audience)
 
 
 def _of_ci_job(found: Found, claims: dict[str, Any], issuer: str) -> Found | None:

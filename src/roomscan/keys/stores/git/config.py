@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from roomscan import shell
+from roomscan import services, shell
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import logins, pointers
 from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
@@ -16,7 +16,7 @@ from roomscan.keys.stores.git import gh
 from roomscan.keys.stores.git import remotes as git_remotes
 from roomscan.keys.stores.git import settings as git_settings
 from roomscan.keys.stores.git.settings import Setting
-from roomscan.model import UnreadableError
+from roomscan.model import UNKNOWN, UnreadableError
 from roomscan.secret_names import is_secret_name
 
 Resolve = Callable[[str], str | None]
@@ -25,6 +25,8 @@ _ECHOED_PASSWORD = re.compile(r"""\bpassword=["']?([^\s"';\\$`%][^\s"';\\]*)""")
 _SSH_KEY_OPTION = re.compile(r"(?i:(?:-o)?IdentityFile)[= ](.+)|-i(.+)")
 _URL_LOGIN = re.compile(r"(?<=://)[^/]*@")
 _FILE_SETTINGS = ("core.excludesfile", "core.attributesfile", "commit.template", "http.sslcainfo")
+_SHELL_VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
+_PRINTS_ONLY = ("echo", "printf", "test", "[", "sleep", "exit", "return", "true")
 _NO_ANSWER = ("true", "false", "echo", ":")
 _VARIABLES = {"GIT_ASKPASS": "askpass", "GIT_SSH_COMMAND": "sshcommand", "GIT_SSH": "sshcommand"}
 
@@ -85,7 +87,7 @@ def _works_inside(setting: Setting, wanted: Wanted, signs_by_ssh: bool) -> bool:
         return bool(wanted.of_service("ssh"))
     if setting.key == "credential.helper":
         program = pointers.program(setting.value.removeprefix("!"))
-        return program != "gh" or "gh" in wanted.stores_with_secrets
+        return program != "gh" or "gh" in wanted.stores_with_secrets or bool(wanted.of_service("github"))
     return True
 
 
@@ -179,8 +181,8 @@ def _helper(setting: Setting, room: Surroundings, resolve: Resolve) -> Found | N
         path = pointers.option(words, "--file")
         room.follow(resolve(_with_home(path)) if path else None, "git-credentials", live=True)
         return None  # its file is read, and names each login
-    if program == "gh" and _gh_has_login(room, host):
-        return None  # it hands over a login that is reported at its own place
+    if (program == "gh" and _gh_has_login(room, host)) or _only_echoes_variables(command, room):
+        return None  # it hands over a key that is reported at its own place
     echoed = _ECHOED_PASSWORD.search(command)
     found = (echoed and logins.login(service, host, "", echoed[1])) or Found(
         service,
@@ -193,7 +195,24 @@ def _helper(setting: Setting, room: Surroundings, resolve: Resolve) -> Found | N
 
 
 def _gh_has_login(room: Surroundings, host: str | None) -> bool:
-    return (host or "github.com").removeprefix("gist.") in room.once(gh.signed_in_hosts)
+    """Whether gh has a login for the host, or a variable that it takes in place of one."""
+    host = (host or "github.com").removeprefix("gist.")
+    is_hosted = host == "github.com" or host.endswith(".ghe.com")
+    suffix = "TOKEN" if is_hosted else "ENTERPRISE_TOKEN"
+    has_variable = any(room.env.get(f"{prefix}_{suffix}") for prefix in ("GH", "GITHUB"))
+    return has_variable or host in room.once(gh.signed_in_hosts)
+
+
+def _only_echoes_variables(command: str, room: Surroundings) -> bool:
+    """Whether a helper only prints variables whose names say what their keys are for."""
+    names = [name for name in _SHELL_VARIABLE.findall(command) if is_secret_name(name)]
+    if not names or _ECHOED_PASSWORD.search(command) or re.search(r"`|\$\(|<|:-", command):
+        return False
+    pieces = (shell.words(piece) for piece in re.split(r"\w+\(\)|[;&|\n]|(?<!\S)[{}]", command))
+    functions = re.findall(r"(\w+)\(\)", command)
+    if any(words and words[0] not in (*_PRINTS_ONLY, *functions) for words in pieces):
+        return False
+    return all(services.of_name(name) != UNKNOWN or not room.env.get(name) for name in names)
 
 
 def _askpass(command: str) -> Found | None:
