@@ -24,7 +24,10 @@ inputs:
     description: Fail on warnings, search history, ignore excludes and pragmas (true or false).
     default: "false"
   history:
-    description: Search git history too (true or false).
+    description: Report each key in git history as a finding of its own (true or false).
+    default: "false"
+  no-history:
+    description: Leave out git history (true or false).
     default: "false"
   home:
     description: A folder that stands in for the machine.
@@ -82,6 +85,7 @@ runs:
         ROOMSCAN_BASE: ${{ inputs.base }}
         ROOMSCAN_DESTRUCTIVE: ${{ inputs.destructive }}
         ROOMSCAN_HISTORY: ${{ inputs.history }}
+        ROOMSCAN_NO_HISTORY: ${{ inputs.no-history }}
         ROOMSCAN_HOME: ${{ inputs.home }}
         ROOMSCAN_NO_HOME: ${{ inputs.no-home }}
         ROOMSCAN_ENV_FILE: ${{ inputs.env-file }}
@@ -112,6 +116,7 @@ runs:
         option env-file "$ROOMSCAN_ENV_FILE"
         switch destructive "$ROOMSCAN_DESTRUCTIVE"
         switch history "$ROOMSCAN_HISTORY"
+        switch no-history "$ROOMSCAN_NO_HISTORY"
         switch no-home "$ROOMSCAN_NO_HOME"
         switch no-env "$ROOMSCAN_NO_ENV"
 

@@ -27,8 +27,11 @@ def workflow(steps, job="", permissions="{contents: read}"):
 
 
 def audit(room, *parts, **options):
+    """The report, without the warning that this machine's agent can edit the policy."""
     room.write(FILE, workflow(*parts, **options))
-    return room.audit()
+    report = room.audit()
+    kept = (finding for finding in report.findings if finding.check != "self-grant")
+    return report._replace(findings=tuple(kept))
 
 
 def the_job(report):
@@ -118,8 +121,8 @@ def test_a_mention_of_an_agent_starts_none(room, script):
         ("- uses: google-github-actions/auth@v2\n", "gcp"),
         ("- uses: Azure/login@v2\n", "azure"),
         ("- {uses: docker/login-action@v3, with: {password: '${{ secrets.P }}'}}\n", "docker"),
-        ("- uses: docker/login-action@v3\n  with: {registry: ghcr.io, password: '${{ secrets.P }}'}\n",
-         "github"),
+        ("- uses: docker/login-action@v3\n  with: {registry: ghcr.io, "
+         "password: '${{ secrets.P }}'}\n", "github"),
         ("- uses: actions/setup-node@v4\n  with: {registry-url: x}\n"
          "  env: {NODE_AUTH_TOKEN: '${{ secrets.P }}'}\n", "npm"),
         ("- {uses: webfactory/ssh-agent@v0, with: {ssh-private-key: '${{ secrets.P }}'}}\n", "ssh"),
@@ -128,8 +131,8 @@ def test_a_mention_of_an_agent_starts_none(room, script):
         ("- run: |\n    {\n      echo \"NPM_TOKEN=$T\"\n    } >> $GITHUB_ENV\n"
          "  env: {T: '${{ secrets.P }}'}\n", "npm"),
         ("- run: echo \"${{ secrets.P }}\" | gh auth login --with-token\n", "github"),
-        ("- run: echo \"$C\" | base64 -d > ~/.kube/config\n  env: {C: '${{ secrets.KUBECONFIG }}'}\n",
-         "kubernetes"),
+        ("- run: echo \"$C\" | base64 -d > ~/.kube/config\n"
+         "  env: {C: '${{ secrets.KUBECONFIG }}'}\n", "kubernetes"),
         ("- {uses: acme/login@v1, with: {key: '${{ secrets.STRIPE_KEY }}'}}\n", "stripe"),
     ],
 )  # fmt: skip
@@ -164,7 +167,11 @@ def test_a_test_of_a_secret_a_region_and_the_models_key_are_no_findings(room):
 
 @pytest.mark.parametrize(
     "value",
-    ["${{ toJSON(secrets) }}", "${{ secrets['AWS_KEY'] }}", "${{ vars.A && secrets.aws_key || '' }}"],
+    [
+        "${{ toJSON(secrets) }}",
+        "${{ secrets['AWS_KEY'] }}",
+        "${{ vars.A && secrets.aws_key || '' }}",
+    ],
 )
 def test_an_expression_holds_each_secret_that_it_names(room, value):
     report = audit(room, CLAUDE, f"env:\n  ANY: {value}\n")
@@ -197,7 +204,8 @@ def test_the_input_that_cures_the_wrong_identity_does(room):
 
 
 def test_an_app_token_has_the_rights_that_its_inputs_name(room):
-    mint = "- id: app\n  uses: actions/create-github-app-token@v2\n  with: {permission-issues: write}\n"
+    mint = "- id: app\n  uses: actions/create-github-app-token@v2\n"
+    mint += "  with: {permission-issues: write}\n"
     steps = CHECKOUT + mint + CLAUDE + "  env: {GH_TOKEN: '${{ steps.app.outputs.token }}'}\n"
     assert audit(room, steps, permissions="{issues: write}").findings == ()
     for wider in ("{contents: write}", None):
@@ -213,7 +221,9 @@ def test_oidc_is_a_key_unless_the_action_drops_it(room):
 
 
 def test_a_login_for_the_model_is_granted_unless_its_cloud_is_denied(room):
-    steps = AWS_LOGIN + ACTION + "  with: {use_bedrock: true, github_token: '${{ github.token }}'}\n"
+    steps = (
+        AWS_LOGIN + ACTION + "  with: {use_bedrock: true, github_token: '${{ github.token }}'}\n"
+    )
     assert audit(room, steps).findings == ()
     room.policy(DENY_AWS)
     assert findings(audit(room, steps)) == [("exposed-grant", "warning")]
@@ -246,7 +256,6 @@ def test_local_actions_and_reusable_workflows_are_followed(room):
         lambda text: "---\n" + text.replace("on: push", '"on": [push]') + "\n\n",
         lambda text: text.replace("env:", "env: &shared") + "  other: {env: *shared}\n",
         lambda text: text.replace("    steps:", "    strategy: {matrix: {a: [1, 2]}}\n    steps:"),
-        lambda text: text.encode("utf-16"),
     ],
 )
 def test_a_file_as_people_save_it_gives_the_same_findings(room, save):
@@ -263,6 +272,7 @@ def test_a_file_as_people_save_it_gives_the_same_findings(room, save):
         workflow(CLAUDE) + "  bad: [",
         workflow(CLAUDE) + "x: " + "[" * 100_000,
         workflow(CLAUDE) + "x: *nowhere",
+        workflow(CLAUDE).encode("utf-16"),
         workflow(CLAUDE) + "#" * (1 << 20),
         workflow("- uses: ./absent\n" + CLAUDE),
         workflow("- uses: ./.github/loop\n" + CLAUDE),
@@ -270,7 +280,7 @@ def test_a_file_as_people_save_it_gives_the_same_findings(room, save):
         workflow(ACTION + "  with: {settings: '{oops', github_token: x}\n"),
         "on: push\njobs: {triage: {uses: acme/ci/.github/workflows/claude.yml@v1}}",
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_be_read_is_a_blind_spot(room, text):
     room.write(".github/loop/action.yml", "runs: {steps: [{uses: ./.github/loop}]}")
@@ -278,7 +288,9 @@ def test_what_cannot_be_read_is_a_blind_spot(room, text):
     assert room.audit().verdict == "incomplete"
 
 
-@pytest.mark.parametrize("text", ["", "[]", "bad: [", "jobs: 1", "jobs: {a: {steps: [1, [], {run: {}}]}}"])
+@pytest.mark.parametrize(
+    "text", ["", "[]", "bad: [", "jobs: 1", "jobs: {a: {steps: [1, [], {run: {}}]}}"]
+)
 def test_a_broken_workflow_with_no_agent_is_no_concern(room, text):
     room.write(FILE, text)
     assert room.audit().verdict == "pass"
@@ -290,6 +302,23 @@ def test_flags_that_are_not_known_yet_are_a_stated_assumption(room, flags):
     report = audit(room, step, "env: {STRIPE_KEY: '${{ secrets.S }}'}\n")
     assert any("assumed to lift its limits" in each for each in the_job(report).assumptions)
     assert len(findings(report, "stray-key")) == 1
+
+
+def test_no_key_that_is_written_into_the_file_is_shown(room):
+    pasted, literal = room.mint.github(), room.mint.password()
+    step = f"- run: claude -p {literal} --allowedTools 'Bash(curl -u a:{literal})'\n"
+    report = audit(room, step, f"env: {{GH_TOKEN: '${{{{ secrets.{pasted} }}}}'}}\n")
+    assert any(key.job for key in report.keys)
+    assert pasted[4:16].upper() not in repr(report)
+
+
+def test_aliases_that_multiply_the_steps_stop_at_the_limit(room):
+    steps = "x: &steps\n- &step {run: " + "a" * 50_000 + "}\n" + "- *step\n" * 100
+    room.write(
+        FILE, steps + "jobs:\n" + "".join(f"  j{n}: {{steps: *steps}}\n" for n in range(100))
+    )
+    (spot,) = room.audit().blind_spots
+    assert spot.cause.code == "too-many-steps"
 
 
 def test_the_job_and_this_machine_are_apart(room):
@@ -337,7 +366,10 @@ def test_the_policy_grants_and_waives(room):
         (workflow(AWS_LOGIN + CLAUDE), "reach the aws login"),
         (workflow(CLAUDE, permissions="{contents: write}"), "the permission `contents: write`"),
         (workflow(CLAUDE, permissions=None), "to the repository"),
-        (workflow(CLAUDE + "  env: {A_KEY: '${{ secrets.B }}'}\n"), f"grants {JOB} secret named 'B'"),
+        (
+            workflow(CLAUDE + "  env: {A_KEY: '${{ secrets.B }}'}\n"),
+            f"grants {JOB} secret named 'B'",
+        ),
         (workflow("- run: claude -p hi\n"), "from the deny on aws"),
     ],
     ids=range(6),

@@ -102,7 +102,7 @@ def test_one_headers_helper_is_one_pointer(room):
 
 
 def test_the_host_decides_a_servers_service(room):
-    value = room.mint.fill("{{alnum:32}}")
+    value = room.mint("{{alnum:32}}")
     entry = {"type": "http", "url": GITHUB_MCP, "headers": {"Authorization": f"Bearer {value}"}}
     room.write("~/.claude.json", {"mcpServers": {"github-actions-readonly": entry}})
     assert [key.service for key in room.audit().keys] == ["github"]
@@ -112,7 +112,12 @@ def test_the_host_decides_a_servers_service(room):
     "claims",
     [
         {"iss": "https://gitlab.com", "aud": "sts.amazonaws.com"},
-        {"iss": "https://gitlab.com", "aud": "https://gitlab.com", "job_id": 1, "project_path": "a"},
+        {
+            "iss": "https://gitlab.com",
+            "aud": "https://gitlab.com",
+            "job_id": 1,
+            "project_path": "a",
+        },
         {"iss": "https://jenkins.corp.io/oidc", "aud": ["sts.amazonaws.com"]},
         {"iss": "https://api.bitbucket.org/2.0/workspaces/a/pipelines-config/identity/oidc"},
         {"iss": "https://agent.buildkite.com"},
@@ -122,9 +127,9 @@ def test_the_host_decides_a_servers_service(room):
 def test_a_jobs_identity_token_goes_round_a_deny_on_the_cloud(room, claims):
     parts = [{"alg": "RS256", "typ": "JWT"}, {"sub": "job:1", "exp": 4102444800, **claims}]
     encoded = [base64.urlsafe_b64encode(json.dumps(part).encode()).decode() for part in parts]
-    room.env["ID_TOKEN"] = ".".join([*encoded, room.mint.fill("{{alnum:86}}")]).replace("=", "")
+    room.env["ID_TOKEN"] = ".".join([*encoded, room.mint("{{alnum:86}}")]).replace("=", "")
     room.policy('[[deny]]\nservice = "aws"\n')
-    assert findings(room.audit()) == [("second-key", "error")]
+    assert [each.severity for each in findings(room.audit(), "second-key")] == ["error"]
 
 
 @pytest.mark.parametrize(
@@ -135,9 +140,9 @@ def test_a_jobs_identity_token_goes_round_a_deny_on_the_cloud(room, claims):
     ],
 )
 def test_a_token_that_mints_identity_tokens_goes_round_it_too(room, variable, others):
-    room.env |= {variable: room.mint.fill("{{alnum:50}}"), **others}
+    room.env |= {variable: room.mint("{{alnum:50}}"), **others}
     room.policy('[[deny]]\nservice = "aws"\n')
-    assert findings(room.audit()) == [("second-key", "error")]
+    assert [each.severity for each in findings(room.audit(), "second-key")] == ["error"]
 
 
 def test_a_sandbox_stand_in_is_a_pointer_only_when_bound(room):

@@ -12,8 +12,7 @@ from roomscan.agents.codex.sandbox import FULL_ACCESS, MODES, WORKSPACE, CodexSa
 from roomscan.agents.coding import commands
 from roomscan.agents.coding.escapes import SandboxEscape, open_escapes
 from roomscan.agents.coding.flags import COMMAND_LINE
-from roomscan.agents.coding.layers import handovers
-from roomscan.agents.coding.layers import Layers
+from roomscan.agents.coding.layers import Layers, handovers
 from roomscan.agents.declared import Request
 from roomscan.agents.description import Description, Sandbox
 from roomscan.model import (

@@ -17,6 +17,8 @@ _OPERAND = r"(?:'[^']*+'|[\w.-]++)"
 # A string, or a test such as `secrets.A != ''`, passes on no secret.
 _INERT = re.compile(rf"(?<![\w.-])(?:{_OPERAND}\s*+[=!]=\s*+{_OPERAND}|!\s*+[\w.-]++)|'[^']*+'")
 _REFERENCE = re.compile(r"(?<![\w.-])[a-z][\w.-]*+\[?")
+# People paste the key itself where its name belongs.
+_PASTED_KEY = re.compile(r"[A-Z0-9]{20}|\d[A-Z]++\d++[A-Z]++\d")
 _LONGEST_TEXT = 1 << 20
 
 
@@ -36,7 +38,9 @@ EVERY_SECRET = Token("secrets", "set of all the repository's secrets")
 
 def secret(name: str) -> Token:
     name = name.upper()
-    return JOB_TOKEN if name == "GITHUB_TOKEN" else Token(f"secrets.{name}", "secret", name)
+    if name == "GITHUB_TOKEN":
+        return JOB_TOKEN
+    return Token(f"secrets.{name}", "secret", "" if _PASTED_KEY.search(name) else name)
 
 
 class Value(NamedTuple):

@@ -8,7 +8,7 @@ from roomscan.agents.access import hides
 from roomscan.agents.files import Files
 from roomscan.agents.policy import Policy
 from roomscan.agents.runtimes import Runtime
-from roomscan.agents.workflows import logins, runtime, starts
+from roomscan.agents.workflows import logins, starts
 from roomscan.agents.workflows.document import Node
 from roomscan.agents.workflows.expressions import JOB_TOKEN, Token, Value, resolve
 from roomscan.agents.workflows.ledger import OIDC, Ledger
@@ -44,7 +44,8 @@ class JobReader:
         self._ledger = Ledger(_writes(self._permissions))
         self._env: dict[str, Value] = {}  # what every step has
         self._exported: set[str] = set()  # those of them that a step wrote to GITHUB_ENV
-        self._left: list[Left] = []
+        self._earlier: list[tuple[Step, dict[str, Value]]] = []  # each with its variables
+        self._left: list[Left] = []  # by the steps before those
         self._has_checkout = False
         self._agents: list[Agent] = []
         self._app_tokens: list[tuple[Token, str]] = []  # each with its cure
@@ -52,6 +53,9 @@ class JobReader:
         self._doubts: list[str] = []  # assumptions that count once an agent follows
         self._unread: list[BlindSpot] = []  # and blind spots that do
         self.blind_spots: list[BlindSpot] = []
+        runner = written.node.at("runs-on")
+        if "self-hosted" in (each.text for each in (runner, *runner.items)):
+            self._assumptions.append("its runner holds no key of its own; audit that machine too")
         for block in written.env:
             if "${{" in block.text:
                 self._unread.append(BlindSpot(block.place.path, because("computed-env")))
@@ -92,9 +96,9 @@ class JobReader:
     ) -> None:
         """Adds the steps' outputs to `known`."""
         for node in steps.items:
-            if not self._workflows.spend(node.place):
-                return
             step = step_of(node, known | prefixed("env", self._env), callers_env)
+            if not self._workflows.spend(node.place, step.size):
+                return
             step = step._replace(
                 inputs=self._with_computed_keys(step.inputs), env=self._with_computed_keys(step.env)
             )
@@ -132,7 +136,7 @@ class JobReader:
             return
         entry = step.entry_in(logins.LOGINS)
         self._has_checkout |= rulebook.is_true(entry, "checks_out")
-        self._left += logins.left_by(step, env)
+        self._earlier.append((step, env))
         exported = logins.exports(step, env)
         self._ledger.note_uses(exported)
         self._env |= exported
@@ -153,6 +157,8 @@ class JobReader:
         return result
 
     def _agent_step(self, step: Step, start: Start) -> None:
+        from roomscan.agents.workflows import runtime  # most workflows need no importer
+
         described = runtime.describe(start, self._files, self._policy, self._has_checkout)
         agent = described.agent._replace(declared=step.place)
         self._agents.append(agent)
@@ -200,6 +206,9 @@ class JobReader:
         return Route(value.place, step, fix)
 
     def _left_behind(self, step: Step, agent: Agent) -> None:
+        # Scripts are searched only now, since most jobs never come to an agent.
+        self._left += (left for each in self._earlier for left in logins.left_by(*each))
+        self._earlier.clear()
         blanked = {name for name, value in step.env.items() if not value.text}
         for token, route, variables, in_files in self._left:
             in_variables = any(_reads_variable(agent, name) for name in {*variables} - blanked)

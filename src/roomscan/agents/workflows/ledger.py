@@ -125,4 +125,5 @@ class Ledger:
         """Whether each of its names ends like AWS_REGION. Such values are often kept as secrets."""
         names = filter(None, [*self._names[token.source], token.name])
         endings = {word for name in names for word in services.words(name)[-1:]}
-        return token.kind in _KINDS_OF_SECRETS and endings <= {*words_of("settings")}
+        is_named = token.kind in _KINDS_OF_SECRETS and bool(endings)
+        return is_named and endings <= {*words_of("settings")}

@@ -16,6 +16,7 @@ from roomscan.system.files import is_under
 
 MOST_NESTED = 10  # GitHub's own limit, for both actions and workflows
 MOST_STEPS = 50_000  # of all jobs together
+_SIZE_OF_A_STEP = 1000  # characters; a larger step counts as several
 
 
 class Step(NamedTuple):
@@ -35,6 +36,12 @@ class Step(NamedTuple):
             if any(fnmatch.fnmatchcase(self.uses, each) for each in entry.get("uses", "").split()):
                 return dict(entry)
         return {}
+
+    @property
+    def size(self) -> int:
+        """About how many characters it has, with all that it can name."""
+        texts = (value.text for value in (*self.inputs.values(), *self.env.values()))
+        return len(self.body.text) + sum(map(len, texts)) + sum(map(len, self.known))
 
     def text(self, name: str) -> str:
         """An input's text; empty if it is not given."""
@@ -83,12 +90,13 @@ class Workflows:
             blocks = [job.at("permissions"), workflow.at("permissions"), limit]
             stated = (block for block in blocks if block and not block.is_absent)
             permissions = next(stated, job.at("permissions"))
-            if not self.spend(job.place):
+            env = (workflow.at("env"), job.at("env"), job.at("container", "env"))
+            named = (each for block in (*env, job.at("with")) for each in block.fields.items())
+            if not self.spend(job.place, sum(len(key) + len(node.text) for key, node in named)):
                 return
             if job.at("uses").text:
                 yield from self._called_jobs(job, (*names, name), known, permissions)
             else:
-                env = (workflow.at("env"), job.at("env"), job.at("container", "env"))
                 yield WrittenJob((*names, name), job, env, permissions, known)
 
     def _called_jobs(
@@ -118,10 +126,11 @@ class Workflows:
         paths = [os.path.join(folder, f"action.{end}") for end in ("yml", "yaml")] if folder else []
         return next(filter(None, map(self._read, paths)), None)
 
-    def spend(self, place: Place) -> bool:
-        """Counts one job or step. False past the limit, which calls within calls can reach."""
-        self._steps_left -= 1
-        if self._steps_left == -1:
+    def spend(self, place: Place, size: int = 0) -> bool:
+        """Counts one job or step. False past the limit, which calls and aliases can reach."""
+        had_some = self._steps_left >= 0
+        self._steps_left -= 1 + size // _SIZE_OF_A_STEP
+        if had_some and self._steps_left < 0:
             self.unread.append((BlindSpot(place.path, because("too-many-steps", MOST_STEPS)), None))
         return self._steps_left >= 0
 

@@ -87,7 +87,11 @@ def _works_inside(setting: Setting, wanted: Wanted, signs_by_ssh: bool) -> bool:
         return bool(wanted.of_service("ssh"))
     if setting.key == "credential.helper":
         program = pointers.program(setting.value.removeprefix("!"))
-        return program != "gh" or "gh" in wanted.stores_with_secrets or bool(wanted.of_service("github"))
+        return (
+            program != "gh"
+            or "gh" in wanted.stores_with_secrets
+            or bool(wanted.of_service("github"))
+        )
     return True
 
 
