@@ -4,6 +4,8 @@
 launchers: >-
   env timeout sudo doas docker podman xargs sh bash zsh script unbuffer stdbuf xvfb-run retry
   npx pnpx bunx uv uvx nix mise direnv op doppler roomscan firejail bwrap awf runuser setpriv
+# Programs that install an agent.
+installers: npm pnpm yarn bun brew sudo
 # First arguments with which an agent's program starts no task.
 housekeeping: >-
   --version -v -V --help -h version help mcp login logout auth install uninstall update upgrade

@@ -53,7 +53,7 @@ def test_from_a_subfolder_and_by_name(room, name, path):
 
 def test_a_room_without_their_files_loads_no_importer(room):
     room.write(".cursor/rules/style.mdc")
-    room.write(".mcp.json", {"mcpServers": {}})
+    room.write(".github/workflows/test.yml", "jobs: {test: {steps: [{run: make test}]}}")
     script = "import roomscan, sys; roomscan.audit(home=None, env={}); print(*sys.modules)"
     loaded = subprocess.check_output(
         [sys.executable, "-c", script], cwd=room.tree, env=room.process_env(), text=True

@@ -157,6 +157,14 @@ def test_a_key_that_is_closed_or_handed_over_is_no_finding(room, steps):
     assert audit(room, steps).findings == ()
 
 
+def test_a_script_with_the_model_key_of_an_installed_agent_is_taken_to_start_it(room):
+    script = "- run: ./review.py\n  env: {OPENAI_API_KEY: '${{ secrets.KEY }}'}\n"
+    room.policy(DENY_AWS)
+    assert audit(room, AWS_LOGIN + script).findings == ()
+    report = audit(room, AWS_LOGIN + "- run: npm i -g @openai/codex@0.1.0\n" + script)
+    assert (the_job(report).runtime, findings(report)) == ("codex", [("second-key", "error")])
+
+
 def test_a_test_of_a_secret_a_region_and_the_models_key_are_no_findings(room):
     env = """env:
       HAS: ${{ secrets.AWS_SECRET_ACCESS_KEY != '' }}

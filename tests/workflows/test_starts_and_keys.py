@@ -105,7 +105,10 @@ def test_the_host_decides_a_servers_service(room):
     value = room.mint("{{alnum:32}}")
     entry = {"type": "http", "url": GITHUB_MCP, "headers": {"Authorization": f"Bearer {value}"}}
     room.write("~/.claude.json", {"mcpServers": {"github-actions-readonly": entry}})
-    assert [key.service for key in room.audit().keys] == ["github"]
+    (key,) = room.audit().keys
+    assert key.service == "github"
+    room.write("~/.claude.json", {"mcpServers": {"github-actions-readonly": entry | {"url": ""}}})
+    assert room.audit().keys[0].id in key.former_ids
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,17 @@ from roomscan.checks import jobs as job_checks
 from roomscan.checks import missing_key, ungranted, widened_grant, wording, wrong_identity
 from roomscan.checks.waivers import Waivers
 from roomscan.link.scene import Scene
-from roomscan.model import SEVERITIES, BlindSpot, Finding, InputError, Key, Report, Step, Verdict
+from roomscan.model import (
+    SEVERITIES,
+    UNKNOWN,
+    BlindSpot,
+    Finding,
+    InputError,
+    Key,
+    Report,
+    Step,
+    Verdict,
+)
 from roomscan.model.jobs import WORKFLOWS_FOLDER, Job, is_job_id
 from roomscan.room.revision import Repository
 
@@ -151,7 +161,7 @@ def _joined(report: Report, jobs: Report) -> Report:
     return report._replace(
         verdict=worst,
         agents=tuple(agents.values()),
-        keys=(*report.keys, *jobs.keys),
+        keys=tuple(sorted((*report.keys, *jobs.keys), key=_by_service)),
         findings=tuple(checks.in_order([*report.findings, *jobs.findings])),
         blind_spots=tuple(dict.fromkeys((*report.blind_spots, *jobs.blind_spots))),
         plan=(*report.plan, *jobs.plan),
@@ -162,6 +172,10 @@ def _joined(report: Report, jobs: Report) -> Report:
         granted=(*report.granted, *jobs.granted),
         ways=(*report.ways, *_by_agent(jobs.ways)),
     )
+
+
+def _by_service(key: Key) -> tuple[bool, str]:
+    return key.service == UNKNOWN, key.service
 
 
 def _of_job(job: Job, scene: Scene, tracked: Scene) -> Iterator[Finding]:

@@ -11,6 +11,7 @@ from rooms import findings
 
 OTHER_WORDS = {
     *("kind", "at", "when", "unless", "key_id", "parts", "refresh", "expires", "helper", "file"),
+    "shared",
     *(
         "user",
         "alias",

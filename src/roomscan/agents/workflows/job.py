@@ -7,7 +7,6 @@ from roomscan import rulebook, services
 from roomscan.agents.access import hides
 from roomscan.agents.files import Files
 from roomscan.agents.policy import Policy
-from roomscan.agents.runtimes import Runtime
 from roomscan.agents.workflows import logins, starts
 from roomscan.agents.workflows.document import Node
 from roomscan.agents.workflows.expressions import JOB_TOKEN, Token, Value, resolve
@@ -47,6 +46,7 @@ class JobReader:
         self._earlier: list[tuple[Step, dict[str, Value]]] = []  # each with its variables
         self._left: list[Left] = []  # by the steps before those
         self._has_checkout = False
+        self._installed: set[str] = set()  # runtimes
         self._agents: list[Agent] = []
         self._app_tokens: list[tuple[Token, str]] = []  # each with its cure
         self._assumptions = [_OTHER_PROCESSES]
@@ -129,7 +129,8 @@ class JobReader:
 
     def _plain_step(self, step: Step) -> None:
         env = self._env | step.env
-        started = starts.of_step(step, env)
+        started = starts.of_step(step, env) or starts.of_hidden_start(step, self._installed)
+        self._installed |= starts.installed_by(step)
         for start in started:
             self._agent_step(step, start)
         if started and step.uses:
@@ -183,8 +184,7 @@ class JobReader:
 
     def _in_scope(self, step: Step, start: Start, agent: Agent) -> None:
         """The secrets in variables that the step does not set or blank itself."""
-        fields = Runtime(start.runtime).fields
-        for_model = f"{fields.get('model_variables')} {fields.get('spare_variables')}".split()
+        for_model = starts.model_variables(start.runtime)
         clouds = self._model_clouds(step)
         for name, value in self._env.items():
             is_for_model = name in for_model or services.of_name(name) in clouds
@@ -223,7 +223,7 @@ class JobReader:
         variable = action.get("job_token_variable")
         if variable and _reads_variable(agent, variable):
             how = f"the action at {step.place} gives it to the agent, as {variable}"
-            fix = f"give the job `permissions:` that write nothing, at {block}"
+            fix = f"state `permissions:` at {block} that write no more than the agent's own token"
             self._ledger.reaches(JOB_TOKEN, Route(block, how, fix), (variable,))
         if _level(self._permissions, "id-token") == "write":
             drops_oidc = rulebook.is_true(action, "drops_oidc")

@@ -4,12 +4,12 @@ import itertools
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from roomscan import rulebook
 from roomscan.agents.coding.launch import Launch, find_launch
-from roomscan.agents.runtimes import every_runtime
+from roomscan.agents.runtimes import Runtime, every_runtime
 from roomscan.agents.workflows import script
 from roomscan.agents.workflows.expressions import UNKNOWN_TEXT, Value, resolve
 from roomscan.agents.workflows.steps import Step
@@ -50,6 +50,35 @@ def of_step(step: Step, env: Mapping[str, Value]) -> list[Start]:
     if action := step.entry_in(AGENT_ACTIONS):
         return [_of_action(step, action, env)]
     return [] if step.uses else list(_of_script(step, env))
+
+
+def installed_by(step: Step) -> set[str]:
+    """The runtimes whose package or program a script names."""
+    if step.uses or not mentions_an_agent(step.body.text):
+        return set()
+    commands = [words for words, _ in _simple_commands(step.body.text)]
+    return {
+        runtime.id
+        for runtime in every_runtime()
+        for words in commands
+        if words and words[0] in (*words_of("installers"), *runtime.fields.get("commands", ()))
+        if any(find_launch([word], runtime.fields.get("commands", ()), {}) for word in words)
+    }
+
+
+def of_hidden_start(step: Step, installed: Iterable[str]) -> list[Start]:
+    """A script that is given the model key of an installed runtime is taken to start it."""
+    given = {name for name, value in step.env.items() if value.tokens and not step.uses}
+    return [
+        Start(runtime, step.place, Launch((), {}, unclear=True), {}, has_unresolved=True)
+        for runtime in sorted(installed)
+        if not given.isdisjoint(model_variables(runtime))
+    ]
+
+
+def model_variables(runtime_id: str) -> list[str]:
+    fields = Runtime(runtime_id).fields
+    return f"{fields.get('model_variables', '')} {fields.get('spare_variables', '')}".split()
 
 
 def _of_action(step: Step, action: dict[str, Any], env: Mapping[str, Value]) -> Start:

@@ -179,7 +179,7 @@ class ContentSearch:
                 replaced[found.secret].append(found)
         for entry in parsed.entries:
             finds = tuple(found for value in entry.values for found in replaced.pop(value, ()))
-            kept.append((source, entry._replace(replaces=finds)))
+            kept.append((source, entry._replace(replaces=(*entry.replaces, *finds))))
         self.seen[since:] = kept
 
 

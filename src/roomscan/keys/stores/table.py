@@ -139,7 +139,15 @@ class TableEntry:
             keys = [self._described(self._token)]
         else:
             keys = self._secrets()
-        yield from map(self._in_store, keys)
+        yield from (self._in_store(self._with_named_service(found)) for found in keys)
+
+    def _with_named_service(self, found: Found) -> Found:
+        """The key, with the id that it has if its entry's name decides in place of its host."""
+        hosts = map(host_of, self._all("service"))
+        if found.secret is None or _hosted_servers().keys().isdisjoint(hosts):
+            return found
+        by_name = found._replace(service=services.of_name(found.profile or ""))
+        return found._replace(replaces=(*found.replaces, by_name))
 
     def _secrets(self) -> Iterator[Found]:
         keys = [
