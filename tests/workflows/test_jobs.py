@@ -280,6 +280,8 @@ def test_a_file_as_people_save_it_gives_the_same_findings(room, save):
         workflow(CLAUDE) + "  bad: [",
         workflow(CLAUDE) + "x: " + "[" * 100_000,
         workflow(CLAUDE) + "x: *nowhere",
+        workflow(CLAUDE).replace("jobs:", "Jobs:"),
+        workflow(CLAUDE.replace("run:", "run\xa0:")),
         workflow(CLAUDE).encode("utf-16"),
         workflow(CLAUDE) + "#" * (1 << 20),
         workflow("- uses: ./absent\n" + CLAUDE),
@@ -288,7 +290,7 @@ def test_a_file_as_people_save_it_gives_the_same_findings(room, save):
         workflow(ACTION + "  with: {settings: '{oops', github_token: x}\n"),
         "on: push\njobs: {triage: {uses: acme/ci/.github/workflows/claude.yml@v1}}",
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_what_cannot_be_read_is_a_blind_spot(room, text):
     room.write(".github/loop/action.yml", "runs: {steps: [{uses: ./.github/loop}]}")
@@ -297,7 +299,8 @@ def test_what_cannot_be_read_is_a_blind_spot(room, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["", "[]", "bad: [", "jobs: 1", "jobs: {a: {steps: [1, [], {run: {}}]}}"]
+    "text",
+    ["", "[]", "# run: claude", "bad: [", "jobs: 1", "jobs: {a: {steps: [1, [], {run: {}}]}}"],
 )
 def test_a_broken_workflow_with_no_agent_is_no_concern(room, text):
     room.write(FILE, text)

@@ -2,6 +2,7 @@
 
 import fnmatch
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from roomscan.system.files import is_under
 
 MOST_NESTED = 10  # GitHub's own limit, for both actions and workflows
 MOST_STEPS = 50_000  # of all jobs together
+_STEPS = re.compile(r"^[ \t]*+steps:", re.MULTILINE)
 _SIZE_OF_A_STEP = 1000  # characters; a larger step counts as several
 
 
@@ -145,7 +147,7 @@ class Workflows:
             shown, text = self._files.machine.show(path), None
             try:
                 text = None if os.path.isdir(path) else self._files.text(path)
-                self._parsed[path] = None if text is None else document.parse(text, shown)
+                self._parsed[path] = None if text is None else _checked(text, shown)
             except InputError:
                 self.unread.append((BlindSpot(shown, because("workflow-unreadable")), None))
             except UnreadableError as error:
@@ -153,6 +155,19 @@ class Workflows:
                     raise  # git failed, which its caller reports
                 self.unread.append((BlindSpot(shown, error.cause), text))
         return self._parsed[path]
+
+
+def _checked(text: str, shown: str) -> Node:
+    """A workflow or action. Raises UnreadableError if its steps are out of place."""
+    top = document.parse(text, shown)
+    holders = [*top.at("jobs").fields.values(), top.at("runs")]
+    steps = [step for holder in holders for step in holder.at("steps").items]
+    for node in (*top.at("jobs").fields.values(), *steps):
+        if not (node.at("steps").items or node.at("uses").text or node.at("run").text):
+            raise UnreadableError("workflow-malformed", line=node.place.line)
+    if not (top.at("jobs").fields or top.at("runs").fields) and _STEPS.search(text):
+        raise UnreadableError("workflow-malformed", line=top.place.line)
+    return top
 
 
 def step_of(node: Node, known: Mapping[str, Value], callers_env: dict[str, Value]) -> Step:
