@@ -262,7 +262,9 @@ def test_local_actions_and_reusable_workflows_are_followed(room):
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "---\n" + text.replace("on: push", '"on": [push]') + "\n\n",
-        lambda text: text.replace("env:", "env: &shared") + "  other: {env: *shared}\n",
+        lambda text: (
+            text.replace("env:", "env: &shared") + "  other: {env: *shared, steps: [{run: a}]}\n"
+        ),
         lambda text: text.replace("    steps:", "    strategy: {matrix: {a: [1, 2]}}\n    steps:"),
     ],
 )

@@ -79,8 +79,8 @@ def model_logins(job: Job, standing: Standing) -> Iterator[Finding]:
     for each in job.keys:
         key, grant = each.key, standing.granted.get(each.key.id)
         limit = _bypassed_limit(each, standing)
-        is_cloud_login = grant and grant.is_own_login and services.is_a(key.service, "cloud")
-        if is_cloud_login and limit and isinstance(limit.by, Deny):
+        opens_more = not services.is_a(key.service, "model-provider")
+        if grant and grant.is_own_login and opens_more and limit and isinstance(limit.by, Deny):
             yield wording.finding(
                 Check.EXPOSED_GRANT,
                 key.id,
