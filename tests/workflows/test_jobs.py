@@ -360,7 +360,8 @@ def test_a_tracked_key_is_one_finding_that_keeps_its_id(room):
 def test_the_policy_grants_and_waives(room):
     report = audit(room, AWS_LOGIN + CLAUDE, "env: {NPM_TOKEN: '${{ secrets.NPM }}'}\n")
     login, npm = report.findings
-    assert room.run("grant", login.key, "--agent", JOB).returncode == 0
+    assert room.run("grant", login.key).returncode == 0
+    assert f'agent = "{JOB}"' in (room.tree / "roomscan.toml").read_text()
     assert room.run("accept", npm.id, "--reason", "read-only").returncode == 0
     report = room.audit()
     assert (report.findings, [each.state for each in report.waivers]) == ((), ["used"])

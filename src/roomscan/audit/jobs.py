@@ -22,9 +22,11 @@ from roomscan.model import (
     Report,
     Step,
     Verdict,
+    because,
 )
 from roomscan.model.jobs import WORKFLOWS_FOLDER, Job, is_job_id
 from roomscan.room.revision import Repository
+from roomscan.system.git import GitError
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "incomplete", "pass")
 
@@ -68,9 +70,15 @@ class JobRooms:
         """`before` has the policy at `base`. It is None if that commit cannot be read."""
         if not (self.jobs and base and before):
             return []
-        with Repository(self._machine.tree) as repository:
-            files = Files(self._machine, repository.at_ref(base), lister(self._machine.tree, base))
-            return self.widenings(JobRooms(files, before.policy), base)
+        tree = self._machine.tree
+        try:
+            with Repository(tree) as repository:
+                files = Files(self._machine, repository.at_ref(base), lister(tree, base))
+                return self.widenings(JobRooms(files, before.policy), base)
+        except GitError as error:
+            spot = BlindSpot(".git", because("unread-base", base, error.cause))
+            self.blind_spots = (*self.blind_spots, spot)
+            return []
 
     def added_to_commit(
         self, report: Report, before: "JobRooms | None", changed: Collection[str], waivers: Waivers

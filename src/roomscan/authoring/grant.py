@@ -13,6 +13,7 @@ from roomscan.authoring.policy_file import PolicyFiles, is_writable
 from roomscan.link.scene import Scene
 from roomscan.model import Agent, Edit, InputError, Key, Location, Report
 from roomscan.model.agents import TRUSTED_SERVERS, Server
+from roomscan.model.jobs import is_job_id
 from roomscan.system.machine import Machine
 
 Fields = dict[str, str]
@@ -30,23 +31,29 @@ class Granted(NamedTuple):
 def grant(
     ids: Sequence[str], agents: Sequence[str], local: bool, report: Report, policy: PolicyFiles
 ) -> list[Granted]:
-    """Writes a grant for each key that lacks one. With no agent named, it is for all of them."""
+    """Writes a grant for each key that lacks one.
+
+    With no agent named, it is for all of them; or for the workflow's job whose key it is.
+    """
     keys = list(
         {key.id: key for key in (_key(each, report, policy.machine) for each in ids)}.values()
     )
     held = {*report.granted}
-    everyone = [agent.id for agent in report.agents]
-    new = [key for key in keys if any((name, key.id) not in held for name in agents or everyone)]
+    everyone = [agent.id for agent in report.agents if not is_job_id(agent.id)]
+    named = {key.id: [*agents] or ([key.job] if key.job else []) for key in keys}
+    new = [
+        key for key in keys if any((name, key.id) not in held for name in named[key.id] or everyone)
+    ]
     fields = {key.id: naming(key, report.keys, policy) for key in new}
     for key in new:
         if not fields[key.id]:
             raise InputError(f"no [[grant]] can name {key.id}; remove it, or accept its finding")
     files: dict[str, Path] = {}
-    names: list[str | None] = [*agents] or [None]
+    names: dict[str, Sequence[str | None]] = {key.id: named[key.id] or (None,) for key in new}
     personal_ids = {key.id for key in new if local or is_personal(key, fields[key.id], policy)}
     for personal in (False, True):
         chosen = [key.id for key in new if (key.id in personal_ids) == personal]
-        tables = [{"agent": name, **fields[key]} for key in chosen for name in names]
+        tables = [{"agent": name, **fields[key]} for key in chosen for name in names[key]]
         if tables:
             files |= dict.fromkeys(chosen, policy.add(personal, "grant", tables, _IDENTITY))
     return [Granted(key, files.get(key.id)) for key in keys]

@@ -14,7 +14,7 @@ from roomscan.agents.policy import Policy
 from roomscan.agents.runtimes import Runtime
 from roomscan.agents.workflows.starts import Start, words_of
 from roomscan.model import Agent, BlindSpot, InputError, Place, because
-from roomscan.system.git import enclosing_repository
+from roomscan.system.git import GitError
 
 
 class Described(NamedTuple):
@@ -84,7 +84,10 @@ def _is_personal(files: Files, path: str) -> bool:
     """Whether it is a file such as settings.local.json that no checkout has."""
     if ".local." not in os.path.basename(path):
         return False
-    return not (enclosing_repository(files.machine.tree) and files.is_tracked(path))
+    try:
+        return not files.is_tracked(path)
+    except GitError:
+        return True  # in doubt, what it closes is not credited
 
 
 def _without_unread_files(launch: Launch, files: Files) -> Launch:
