@@ -1,5 +1,6 @@
 """The names that git has in a folder, so that a settings file shows even once it is deleted."""
 
+import functools
 import os
 from collections.abc import Mapping
 
@@ -9,10 +10,11 @@ from roomscan.system.git import Git, enclosing_repository
 
 
 def lister(tree: str, ref: str, hook_env: Mapping[str, str] | None = None) -> Lister:
-    """Lists what the index or `ref` holds."""
+    """Lists what the index or `ref` holds. git is asked once for each folder."""
     top = enclosing_repository(tree) or tree
     git = Git(top, tree, hook_env)
 
+    @functools.cache
     def names(folder: str) -> list[str]:
         folder = os.path.realpath(folder)
         if not is_under(folder, top):
@@ -20,6 +22,6 @@ def lister(tree: str, ref: str, hook_env: Mapping[str, str] | None = None) -> Li
         found = git.output("rev-parse", "-q", "--verify", "--end-of-options", ref, may_say_no=True)
         also = [f"--with-tree={commit}" for commit in found.decode().split()]
         paths = git.output("ls-files", "-z", *also, "--", f":(literal){folder}")
-        return [os.path.basename(os.fsdecode(path)) for path in paths.split(b"\0")]
+        return [os.path.basename(os.fsdecode(path)) for path in paths.split(b"\0") if path]
 
     return names

@@ -1,4 +1,4 @@
-"""explain and --version: what roomscan says about itself."""
+"""explain: what roomscan says about a check or a finding."""
 
 import re
 from collections.abc import Iterator
@@ -55,20 +55,3 @@ def _audits(
     yield look.audited(tree, who, depth, room.zones(), plan=False, isolate=isolate)
     if enclosing_repository(str(tree.resolve())):
         yield audit_commit(tree, (), who.config, who.policy, agents=who.agents or ())
-
-
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        import importlib.metadata
-
-        emit(f"roomscan {importlib.metadata.version('roomscan')}\n")
-        raise typer.Exit
-
-
-def top_options(
-    _version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Find the keys that an AI agent can reach and nobody granted it."""

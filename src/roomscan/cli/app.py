@@ -1,29 +1,39 @@
 """The commands, and their examples."""
 
+import importlib
 from collections import Counter
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from roomscan.cli import about, author, guard, look, mend, options
-from roomscan.keys.redact import Redactor
+from roomscan.cli import options
+from roomscan.cli.output import emit, masked
 from roomscan.model import InputError
 
 _EXIT_CODES = "Exit codes: 0 pass, 1 fail, 2 misuse, 3 incomplete."
 
 
 class _Command(NamedTuple):
-    function: Callable[..., None]
+    place: str  # `module:function` in this package. The function's name is the command's.
     examples: list[str]
     note: str = ""
     settings: dict[str, Any] | None = None
 
+    @property
+    def name(self) -> str:
+        return self.place.partition(":")[2]
+
+    def load(self) -> Callable[..., None]:
+        module = importlib.import_module(f"roomscan.cli.{self.place.partition(':')[0]}")
+        function: Callable[..., None] = getattr(module, self.name)
+        return function
+
 
 _COMMANDS = (
     _Command(
-        look.check,
+        "look:check",
         [
             "check",
             "check --destructive --agent cleanup",
@@ -32,11 +42,11 @@ _COMMANDS = (
         ],
         _EXIT_CODES,
     ),
-    _Command(look.keys, ["keys", "keys --no-history --format json"]),
-    _Command(look.grants, ["grants", "grants --config deploy/deployment.json"]),
-    _Command(author.init, ["init", "init ../mission --env-file agent.env"]),
+    _Command("look:keys", ["keys", "keys --no-history --format json"]),
+    _Command("look:grants", ["grants", "grants --config deploy/deployment.json"]),
+    _Command("author:init", ["init", "init ../mission --env-file agent.env"]),
     _Command(
-        author.grant,
+        "author:grant",
         [
             "grant ~/.aws/credentials:readonly --agent cleanup",
             "grant .env:STRIPE_KEY GH_TOKEN",
@@ -46,12 +56,12 @@ _COMMANDS = (
         "A grant that names a person or a file at home always goes to roomscan.local.toml.",
     ),
     _Command(
-        mend.fix,
+        "mend:fix",
         ["fix", "fix --yes --destructive"],
         f"It never touches a key, or cuts off a granted one. {_EXIT_CODES}",
     ),
     _Command(
-        author.accept,
+        "author:accept",
         [
             'accept --under tests/ --reason "test data"',
             'accept f-9ddaa9811602 --reason "SSH key that needs a touch"',
@@ -59,10 +69,12 @@ _COMMANDS = (
         ],
         "Give the same options as to the audit that showed the id.",
     ),
-    _Command(about.explain, ["explain", "explain second-key", "explain f-9ddaa9811602"]),
-    _Command(guard.hook, ["hook                    # the staged content", "hook .env config.yaml"]),
+    _Command("about:explain", ["explain", "explain second-key", "explain f-9ddaa9811602"]),
     _Command(
-        guard.run,
+        "guard:hook", ["hook                    # the staged content", "hook .env config.yaml"]
+    ),
+    _Command(
+        "guard:run",
         [
             "run --isolate -- claude",
             "run -- soot run ...",
@@ -99,20 +111,38 @@ class _StrictCommand(TyperCommand):
         except Exception as error:
             # A usage error quotes what was typed. Its class has no public name in typer 0.27.
             if message := getattr(error, "message", None):
-                vars(error)["message"] = Redactor().clean(message)
+                vars(error)["message"] = masked(message)
             raise
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib import metadata
+
+        emit(f"roomscan {metadata.version('roomscan')}\n")
+        raise typer.Exit
+
+
+def _top_options(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find the keys that an AI agent can reach and nobody granted it."""
+
+
 def build(first_word: str | None = None) -> typer.Typer:
-    """The app. It has only the command that is named, since each one slows typer's start."""
+    """The app. It has only the command that is named, since each one slows the start."""
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-    app.callback(epilog=_epilog(_FIRST_STEPS, _EXIT_CODES))(about.top_options)
-    named = [each for each in _COMMANDS if each.function.__name__ == first_word]
-    for function, examples, note, settings in named or _COMMANDS:
-        register = app.command(
-            cls=_StrictCommand, epilog=_epilog(examples, note), context_settings=settings
-        )
-        register(options.with_groups(function))
+    app.callback(epilog=_epilog(_FIRST_STEPS, _EXIT_CODES))(_top_options)
+    if first_word == "--version":
+        return app
+    named = [each for each in _COMMANDS if each.name == first_word]
+    for command in named or _COMMANDS:
+        epilog = _epilog(command.examples, command.note)
+        register = app.command(cls=_StrictCommand, epilog=epilog, context_settings=command.settings)
+        register(options.with_groups(command.load()))
     return app
 
 

@@ -6,12 +6,11 @@ from typing import Annotated, Literal, TextIO
 
 import typer
 
-from roomscan.audit.room import audit, describe_agents
-from roomscan.cli import isolated, options
+from roomscan.cli import options
 from roomscan.cli.output import emit, progress
 from roomscan.cli.terminal import wants_colour, width
 from roomscan.model import InputError, Report
-from roomscan.report import inventory, json, text
+from roomscan.report import json, text
 
 Format = Annotated[
     Literal["text", "json"], typer.Option("--format", "-f", help="The report's form.")
@@ -31,8 +30,12 @@ def audited(
     if depth.destructive and depth.history is False:
         raise InputError("give --destructive or --no-history, not both")
     if isolate:
+        from roomscan.cli import isolated
+
         with isolated.room(tree, who, depth, zones) as built:
             return built.report
+    from roomscan.audit.room import audit  # `hook` uses this module, and audits no room
+
     with progress() as counter:
         return audit(
             tree,
@@ -110,6 +113,8 @@ def keys(
     output: options.Output = None,
 ) -> None:
     """Name every credential in the room."""
+    from roomscan.report import inventory
+
     depth = options.Depth(destructive, history, no_cache=no_cache)
     report = audited(tree, who, depth, room.zones(), plan=False, whole_home=True)
     colour = wants_colour(output)
@@ -129,6 +134,9 @@ def grants(
     output: options.Output = None,
 ) -> None:
     """Show each agent's powers, grants and gates, and the file that says so."""
+    from roomscan.audit.room import describe_agents
+    from roomscan.report import inventory
+
     report = describe_agents(tree, *room.zones(), who.agents or (), who.config, who.policy)
     colour = wants_colour(output)
     if form == "json":

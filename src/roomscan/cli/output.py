@@ -11,7 +11,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from roomscan.keys.redact import Redactor
 from roomscan.model import InputError
 from roomscan.report.page import count, printable
 from roomscan.system import writing
@@ -22,7 +21,14 @@ _FRAME_SECONDS = 0.1
 
 def complain(message: str) -> None:
     """Write to standard error, masked: a message may quote a key that was typed by mistake."""
-    emit(f"roomscan: {printable(Redactor().clean(message))}\n", stream=sys.stderr)
+    emit(f"roomscan: {printable(masked(message))}\n", stream=sys.stderr)
+
+
+def masked(message: str) -> str:
+    """The message without any key that is known by its shape."""
+    from roomscan.keys.redact import Redactor  # `--version` needs no detector
+
+    return Redactor().clean(message)
 
 
 def emit(text: str, output: Path | None = None, stream: TextIO | None = None) -> None:

@@ -7,7 +7,6 @@ from typing import Literal
 from roomscan import rulebook
 from roomscan.keys.detect import decoding, shapes
 from roomscan.keys.detect.first_pass import FirstPass, outermost
-from roomscan.keys.detect.named import anchors
 from roomscan.keys.detect.probe import Probe, Window, literal
 from roomscan.keys.found import Evidence, Found
 from roomscan.model import UNKNOWN, Target
@@ -16,6 +15,9 @@ from roomscan.room.source import Source
 
 @functools.cache
 def _probes() -> list[Probe]:
+    # This module is built from a rule table, which must not load before the rules' cache is on.
+    from roomscan.keys.detect.named import anchors
+
     return [*shapes.probes(), *_store_marks(), *anchors.probes(), *decoding.probes()]
 
 
