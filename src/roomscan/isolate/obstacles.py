@@ -6,6 +6,7 @@ from roomscan.checks import wording
 from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.review import IN_ISOLATION
 from roomscan.keys.copies.portion import Entry
+from roomscan.link.opened import opened_by
 from roomscan.link.scene import Scene, Standing
 from roomscan.model import Check, Finding, Grant, Key, Location, Sign
 
@@ -31,7 +32,7 @@ def check(scene: Scene, mixed: Sequence[Entry], fresh: FreshPlan) -> Iterator[Fi
                     yield _needs_ungranted_source(standing, grant, key, sources)
                 elif Sign("keyring") in key.signs and not grant.handed_over:
                     yield _in_keyring(standing, grant, key)
-    yield from _roles_of_granted(scene)
+    yield from _opened_by_granted(scene)
 
 
 def if_lost(scene: Scene) -> Iterator[tuple[str, Grant, Finding]]:
@@ -82,43 +83,55 @@ def _in_keyring(standing: Standing, grant: Grant, key: Key) -> Finding:
     return _finding(standing, grant, key, why, fix, key.locations[0])
 
 
-def _roles_of_granted(scene: Scene) -> Iterator[Finding]:
-    """A second key for each ungranted AWS role that a granted login or key can take.
+def _opened_by_granted(scene: Scene) -> Iterator[Finding]:
+    """A second key for each ungranted role or cluster user that runs as a granted key.
 
-    `scene` is the room outside. The role's profile stays there, but the call needs only its name.
+    `scene` is the room outside. The entry stays there, but the call needs only a name.
     """
     granted = {key_id for standing in scene.audited for key_id in standing.granted}
     for standing in scene.audited:
         for source_id, grant in standing.granted.items():
-            source = scene.keys[source_id]
-            for role in map(scene.keys.__getitem__, scene.derived.get(source_id, ())):
-                if not _is_open(role, granted):
-                    continue
-                at = role.locations[0]
-                yield wording.finding(
-                    Check.SECOND_KEY,
-                    role.id + IN_ISOLATION,
-                    "error",
-                    [standing.agent],
-                    f"{standing.agent.id} can take the {role.label}, which nobody granted, with "
-                    f"the granted {source.label}.",
-                    [
-                        f"{grant.declared} grants the {source.label}",
-                        f"{at} says that it gives the {wording.described(role)}",
-                        "the room can ask for that role without its profile",
-                    ],
-                    f"Remove the grant at {grant.declared}, and grant only the roles that the "
-                    "agent needs: `run --isolate` fetches their keys, and keeps their source out.",
-                    location=at,
-                    declared=grant.declared,
-                )
+            for key in opened_by(scene, source_id):
+                if _is_open(key, granted):
+                    yield _second_key(standing, grant, scene.keys[source_id], key)
 
 
-def _is_open(role: Key, granted: Collection[str]) -> bool:
-    asks_for_code = any(sign.code == "mfa" for sign in role.signs)
-    is_waived = all(at.weight.accepted for at in role.locations)
-    is_closed = role.id in granted or role.expired or asks_for_code or is_waived
-    return role.service == "aws" and not is_closed
+def _is_open(key: Key, granted: Collection[str]) -> bool:
+    asks_for_code = any(sign.code == "mfa" for sign in key.signs)
+    is_waived = all(at.weight.accepted for at in key.locations)
+    return not (key.id in granted or key.expired or asks_for_code or is_waived)
+
+
+def _second_key(standing: Standing, grant: Grant, source: Key, key: Key) -> Finding:
+    at = key.locations[0]
+    if key.service == "kubernetes":
+        way = "the room can ask for that cluster's token without its kubeconfig"
+        fix = (
+            f"Grant the agent a key that this cluster does not trust, in place of that at "
+            f"{grant.declared}; or, if it may use the cluster, run `roomscan grant {key.id}`."
+        )
+    else:
+        way = "the room can ask for that role without its profile"
+        fix = (
+            f"Remove the grant at {grant.declared}, and grant only the roles that the "
+            "agent needs: `run --isolate` fetches their keys, and keeps their source out."
+        )
+    return wording.finding(
+        Check.SECOND_KEY,
+        key.id + IN_ISOLATION,
+        "error",
+        [standing.agent],
+        f"{standing.agent.id} can act as the {key.label}, which nobody granted, with "
+        f"the granted {source.label}.",
+        [
+            f"{grant.declared} grants the {source.label}",
+            f"{at} says that it gives the {wording.described(key)}",
+            way,
+        ],
+        fix,
+        location=at,
+        declared=grant.declared,
+    )
 
 
 def _finding(

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from roomscan.agents.policy import Policy
+from roomscan.link.opened import opened_by
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Key, Location, Sign, Step
 from roomscan.plan import needs
@@ -35,9 +36,8 @@ def offers(state: State, steps: Sequence[Step], policy: Policy) -> list[Step]:
         return []
     granted = {key for standing in scene.audited for key in standing.granted}
     needed = needs.with_sources(scene, (key for key in granted if not _is_fetched(scene, key)))
-    # A role that a granted key can take is in reach wherever that key is.
-    roles = (role for key in granted for role in scene.derived.get(key, ()))
-    in_reach = {*granted, *needed, *(role for role in roles if scene.keys[role].service == "aws")}
+    opened = (each.id for key in granted for each in opened_by(scene, key))
+    in_reach = {*granted, *needed, *opened}
     ungranted = [scene.keys[key] for each in findings for key in each.keys if key not in in_reach]
     kept = _files_that_stay(state, granted, ungranted)
 

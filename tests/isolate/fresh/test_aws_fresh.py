@@ -113,6 +113,57 @@ def test_so_is_a_role_that_a_granted_key_can_take_with_no_code(any_room, mfa, co
     assert any_room.check("--isolate").returncode == code
 
 
+def eks_user(room, plugin):
+    """The user `prod` of one EKS cluster, with these further fields of its plugin."""
+    arguments = ["eks", "get-token", "--cluster-name", "prod", *plugin.get("args", ())]
+    entries = {
+        "cluster": {"server": "https://prod.gr7.us-east-1.eks.amazonaws.com"},
+        "context": {"cluster": "prod", "user": "prod"},
+        "user": {"exec": {**plugin, "command": "aws", "args": arguments}},
+    }
+    config = {f"{kind}s": [{"name": "prod", kind: entry}] for kind, entry in entries.items()}
+    room.write("~/.kube/config", {"apiVersion": "v1", "kind": "Config", **config})
+
+
+@pytest.mark.parametrize(
+    "plugin",
+    [
+        {"args": ["--profile", "default"]},
+        {"env": [{"name": "AWS_PROFILE", "value": "default"}]},
+        {"args": ["--role-arn", f"arn:aws:iam::{ACCOUNT}:role/cluster-admin"]},
+        {},
+    ],
+    ids=["flag", "variable", "role", "in effect"],
+)
+def test_so_is_a_cluster_user_that_runs_as_a_granted_profile(any_room, plugin):
+    room = any_room
+    room.aws_profiles("default")
+    eks_user(room, plugin)
+    room.grant("aws", profile="default")
+    assert not any(step.isolates for step in room.audit().plan)
+    (finding,) = errors(room.check("--isolate", "--format", "json"))
+    assert finding["check"] == "second-key" and "'prod'" in finding["summary"]
+
+
+@pytest.mark.parametrize("cure", ["another profile", "grant", "accept"])
+def test_a_cluster_user_passes_once_it_is_meant_or_runs_as_another_profile(laptop, cure):
+    room = laptop.room
+    laptop.script("aws", "exit 1")
+    room.aws_profiles("dev", "admin")
+    eks_user(room, {"args": ["--profile", "dev"]})
+    room.grant("aws", profile="dev")
+    (finding,) = errors(room.check("--isolate", "--format", "json"))
+    if cure == "grant":
+        key_id = finding["fix"].rpartition("roomscan grant ")[2].rstrip("`.")
+        room.start(room.roomscan("grant", key_id), check=True)
+    elif cure == "accept":
+        words = ("accept", "--isolate", finding["id"], "--reason", "dev may only read there")
+        room.start(room.roomscan(*words), check=True)
+    else:
+        eks_user(room, {"args": ["--profile", "admin"]})
+    assert room.check("--isolate").returncode == 0
+
+
 @pytest.mark.parametrize(
     "flags, severity", [((), "warning"), (("--isolate",), "error"), (("--destructive",), "error")]
 )
