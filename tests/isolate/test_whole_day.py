@@ -56,13 +56,12 @@ def furnish(laptop):
 
 
 def set_up(laptop):
-    """The first two commands. Only the server's port, which stands for the outside, is extra."""
+    """The first two commands."""
     room = laptop.room
     first = room.check()
     assert first.returncode == 1 and "roomscan run --isolate" in first.stdout
-    port = re.search(r"Port (\d+)", (room.home / ".ssh/config").read_text())[1]
     keys = ("~/.aws/config:dev", "~/.kube/config:staging", "~/.ssh/work")
-    granted = room.start(room.roomscan("grant", *keys, "--port", port))
+    granted = room.start(room.roomscan("grant", *keys))
     assert granted.returncode == 0 and "keeps that outside" in " ".join(granted.stdout.split())
     laptop.outside("git add -A && git commit -qm grants && git push -q")
     laptop.outside("git -C ../teammate pull -q")
@@ -93,6 +92,9 @@ def test_a_whole_day(laptop):
     with laptop.session() as inside:
         said = inside.said()
         assert said.count("\n") <= 8 and all(f"'{k}'" in said for k in ("dev", "staging", "work"))
+        port = re.search(r"Port (\d+)", (room.home / ".ssh/config").read_text())[1]
+        open_ports = re.search(r"ports let in: ([\d, ]+)", said)[1].split(", ")
+        assert port in open_ports and "22" not in open_ports
         assert "/Developer/" in inside.run(WHO)
         assert json.loads(inside.run(CLUSTER)) == {"user": "staging"}
         morning_key, morning_token = aws.calls[-1], tokens.calls[-1]

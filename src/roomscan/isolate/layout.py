@@ -201,6 +201,7 @@ class LayoutBuilder:
         self, admission: Admission, env: Mapping[str, str], listeners: Iterable[Listener]
     ) -> Network:
         contents = plan.Contents(
+            self._machine,
             self._mounts,
             env,
             self._request.command,

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from roomscan.agents.policy import Policy
 from roomscan.checks.instance_role import is_instance_role
 from roomscan.isolate.mounts import Mount, Mounts
-from roomscan.isolate.network import addresses, ports
+from roomscan.isolate.network import addresses, ports, ssh
 from roomscan.model import Key, UnreadableError
 from roomscan.model.isolation import OpenPort, PortReason
 from roomscan.room.listeners import Listener
 from roomscan.system.files import decode, read_whole
+from roomscan.system.machine import Machine
 
 
 class Network(NamedTuple):
@@ -39,6 +40,7 @@ class Network(NamedTuple):
 class Contents(NamedTuple):
     """What the room holds that may name a port of the host's loopback."""
 
+    machine: Machine
     mounts: Mounts
     env: Mapping[str, str]
     command: Sequence[str]
@@ -86,7 +88,11 @@ def _of_settings(contents: Contents) -> Iterator[int]:
 def _of_keys(contents: Contents) -> Iterator[int]:
     yield from ports.of_endpoints({key.service for key in contents.granted}, contents.env)
     for key in filter(ports.is_for_loopback, contents.granted):
-        yield from ports.of_key(key, [*_entries(key, contents)], contents.env)
+        if key.service == "ssh" and key.host is None:
+            # A private key names no server. Its hosts are those of the repository's remotes.
+            yield from ssh.ports_of_remotes(contents.machine)
+        else:
+            yield from ports.of_key(key, [*_entries(key, contents)], contents.env)
 
 
 def _entries(key: Key, contents: Contents) -> Iterator[str]:

@@ -44,9 +44,17 @@ def of_endpoints(granted_services: Iterable[str], env: Mapping[str, str]) -> Ite
     )
 
 
+def is_loopback(host: str) -> bool:
+    return host == "::1" or bool(_ADDRESS.fullmatch(host))
+
+
 def is_for_loopback(key: Key) -> bool:
-    hosts = filter(None, [key.host, *(target.host for target in key.opens)])
-    return any(host == "::1" or _ADDRESS.fullmatch(host) for host in hosts)
+    return any(map(is_loopback, filter(None, [key.host, *(each.host for each in key.opens)])))
+
+
+def parsed(text: str) -> int | None:
+    """The port that a text names, or None if it names none."""
+    return int(text) if re.fullmatch(r"[0-9]{1,5}", text) and _is_port(int(text)) else None
 
 
 def of_key(key: Key, entries: Sequence[str], env: Mapping[str, str]) -> list[int]:
@@ -101,7 +109,7 @@ def _of_named(settings: Iterable[tuple[str, str]], names: Sequence[str]) -> Iter
 def _port_of(address: re.Match[str]) -> int | None:
     if not address["port"]:
         return _SCHEME_PORTS.get((address["scheme"] or "").lower())
-    return int(address["port"]) if _is_port(int(address["port"])) else None
+    return parsed(address["port"])
 
 
 def _is_port(number: int) -> bool:

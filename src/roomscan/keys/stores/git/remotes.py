@@ -14,6 +14,16 @@ _SCP_FORM = re.compile(r"(?:[^@/:]+@)?([\w.-]{2,}):[^@]*")
 
 
 def record(room: Surroundings, own: list[Setting], folder: str) -> None:
+    for url in urls_in(room, own, folder):
+        parts = split_url(url)
+        if parts.scheme in ("http", "https") and parts.host:
+            room.remotes.add(("https", parts.host))
+        elif alias := ssh_alias(url):
+            room.remotes.update(("ssh", host) for host in _behind_alias(room, alias))
+
+
+def urls_in(room: Surroundings, own: list[Setting], folder: str) -> Iterator[str]:
+    """Every URL that the remotes in a repository's settings may mean."""
     settings = git_settings.with_includes(room, own, folder)
     urls = {setting.value for setting in settings if setting.key in _URL_KEYS}
     if not urls:
@@ -28,18 +38,16 @@ def record(room: Surroundings, own: list[Setting], folder: str) -> None:
             if url.startswith(rule.value)
         ]
         is_shorthand = rewritten and "." not in url.partition(":")[0] and "://" not in url
-        for each in rewritten if is_shorthand else [url, *rewritten]:
-            _record_url(room, each)
+        yield from rewritten if is_shorthand else [url, *rewritten]
 
 
-def _record_url(room: Surroundings, url: str) -> None:
+def ssh_alias(url: str) -> str | None:
+    """The host name that git gives to ssh for this URL. None if it does not use ssh."""
     parts = split_url(url)
-    if parts.scheme in ("http", "https") and parts.host:
-        room.remotes.add(("https", parts.host))
-    elif "ssh" in parts.scheme and parts.host:
-        room.remotes.update(("ssh", host) for host in _behind_alias(room, parts.host))
-    elif not parts.scheme and (short := _SCP_FORM.fullmatch(url)):
-        room.remotes.update(("ssh", host) for host in _behind_alias(room, short[1].lower()))
+    if parts.scheme:
+        return parts.host if "ssh" in parts.scheme else None
+    short = _SCP_FORM.fullmatch(url)
+    return short[1].lower() if short else None
 
 
 def _behind_alias(room: Surroundings, alias: str) -> Iterator[str]:

@@ -76,14 +76,26 @@ def included_files(room: Surroundings, option: SshOption) -> list[str]:
 
 
 def user_options(room: Surroundings) -> list[SshOption]:
-    options = [SshOption("include", ["config"], ["*"], 0)]
+    """The user's options in the order in which ssh meets them, with each `Include` in its place."""
+    options = []
+    pending = [SshOption("include", ["config"], ["*"], 0)]  # the next one is last
     read: set[str] = set()
-    for option in options:
+    while pending:
+        option = pending.pop()
+        options.append(option)
+        included: list[SshOption] = []
         for file in included_files(room, option):
             if (real := os.path.realpath(file)) not in read:
                 read.add(real)
-                options += options_in(room.read(file) or "", option.hosts)
+                included += options_in(room.read(file) or "", option.hosts)
+        pending += reversed(included)
     return options
+
+
+def value_for(options: list[SshOption], alias: str, *names: str) -> str | None:
+    """The first value that one of these options has for an alias, which is the one ssh takes."""
+    applying = (each for each in options if each.name in names and _applies(each.hosts, alias))
+    return next((each.values[0] for each in applying), None)
 
 
 def host_names(options: list[SshOption], alias: str) -> list[str]:
