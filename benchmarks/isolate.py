@@ -78,10 +78,8 @@ def times_a_check(work: Path, runs: int) -> float:
         for _ in range(runs + 1)
     ]
     plain, isolated = map(statistics.median, zip(*rounds[1:], strict=True))
-    print(
-        f"\n35,000 files and nvm: `check` {plain:.2f} s, `run --isolate` {isolated:.2f} s "
-        f"({isolated / plain:.1f} times), and {rounds[0][1]:.2f} s the first time"
-    )
+    print("\n| Tree | Repeat `check` | Repeat `run --isolate` | Ratio |\n|---|---|---|---|")
+    print(f"| 35,000 files, nvm | {plain:.2f} s | {isolated:.2f} s | {isolated / plain:.1f} |")
     return isolated / plain
 
 

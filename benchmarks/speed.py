@@ -1,10 +1,8 @@
 """Times roomscan beside Kingfisher, as rooms grow, and in each interface. See docs/speed.md."""
 
 import argparse
-import copy
 import functools
 import json
-import os
 import shutil
 import statistics
 import subprocess
@@ -19,7 +17,7 @@ import crowded
 import demo
 import full_home
 import speed_home
-from speed_inputs import NVM_NODE, SETS, Inputs, git
+from speed_inputs import SETS, Inputs, git
 from speed_timing import Bench, Command, Trial, first_run
 
 OFFLINE = ("--no-validate", "--no-update-check", "--redact")
@@ -27,7 +25,6 @@ NO_HISTORY = ("--git-history", "none")
 PLANTED = {"github", "stripe"}
 API = "import roomscan, sys; roomscan.audit(sys.argv[1], home=sys.argv[2], env={})"
 COMPARED = ("Read", "First run", "Repeat run", "Kingfisher", "Ratio, first", "Ratio, repeat")
-ROOM_TOOLS = ("bwrap", "pasta")
 GROWTH = {"files": 5_000, "keys": 500, "profiles": 500, "Soots": 50, "Soots and keys": 50}
 
 
@@ -65,7 +62,7 @@ class Run(NamedTuple):
             sys.exit(f"{name}: a planted key was missed")
         covered = report["coverage"]
         amounts = [f"{covered['files'] + covered['home_files']:,} files"]
-        if covered["size"]:
+        if covered["size"] >= 1e6:
             amounts.append(f"{covered['size'] / 1e6:,.0f} MB")
         if covered["history_blobs"]:
             amounts.append(f"{covered['history_blobs']:,} blobs")
@@ -122,34 +119,11 @@ def trees(run: Run) -> None:
     run.compare("`hook`", inputs.staged(), run.bench.roomscan("hook"), "--staged")
 
 
-def isolated(run: Run) -> None:
-    table("35,000 files, and nvm on `PATH`", "First run", "Repeat run", "Times a repeat `check`")
-    room = run.inputs.with_nvm()
-    tree, at_home = room / "tree", room / "home"
-    bench = copy.copy(run.bench)
-    programs = [
-        at_home / NVM_NODE / "bin",
-        *(Path(shutil.which(name)).parent for name in ROOM_TOOLS),
-    ]
-    bench.env = {**bench.env, "PATH": os.pathsep.join([*map(str, programs), os.defpath])}
-    commands = {
-        "`check`": bench.roomscan("check", home=at_home),
-        "`run --isolate`": bench.roomscan("run", "--isolate", "--", "true", home=at_home),
-    }
-    change = functools.partial(change_one_file, tree)
-    times = {
-        name: bench.in_turn(tree, first_run(command), Trial(command, change))
-        for name, command in commands.items()
-    }
-    for name, (first, repeat) in times.items():
-        row(name, f"{first:.2f} s", f"{repeat:.2f} s", f"{repeat / times['`check`'][1]:.1f}")
-
-
 def home(run: Run) -> None:
-    table("Work", *COMPARED)
+    table("Home", *COMPARED)
     folder = run.inputs.once("home", functools.partial(speed_home.lay_out, run.inputs))
     check = run.bench.roomscan("check", folder / "code/project-9", home=folder)
-    run.compare("A home of 300,000 files", folder, check, *NO_HISTORY)
+    run.compare("300,000 files", folder, check, *NO_HISTORY)
 
 
 def kinds(run: Run) -> None:
@@ -157,6 +131,11 @@ def kinds(run: Run) -> None:
     check = run.bench.roomscan("check")
     for name, folder in run.inputs.kinds().items():
         run.compare(name, run.inputs.planted(folder), check, *NO_HISTORY)
+
+
+def large_log(run: Run) -> None:
+    table("Log", *COMPARED)
+    check = run.bench.roomscan("check")
     # By default, Kingfisher passes over a file of this size.
     run.compare("One quiet log", run.inputs.log(), check, *NO_HISTORY, "--max-file-size", "0")
 
@@ -211,7 +190,7 @@ def _interface(run: Run, name: str, room: Path) -> float:
     return run.bench.in_turn(tree, Trial(command, reset))[0]
 
 
-PARTS = {part.__name__: part for part in (trees, isolated, home, kinds, growth, interfaces)}
+PARTS = {part.__name__: part for part in (trees, home, kinds, large_log, growth, interfaces)}
 
 
 def main() -> None:

@@ -44,7 +44,6 @@ SETS = {
         "sequelize@6 bootstrap@5 monaco-editor@0.45 ramda@0.29",
     ),
 }
-NVM_NODE = ".nvm/versions/node/v20.0.0"
 KIND_SIZE = 20 << 20
 LOG_SIZE = 2 << 30
 GIT_ENV = {"PATH": os.defpath, "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_GLOBAL": os.devnull}
@@ -184,26 +183,6 @@ class Inputs:
             git(folder, "add", ".")
 
         return self.once("staged", build)
-
-    def with_nvm(self) -> Path:
-        """A `tree` of 35,000 files with no key, and a `home` with 5,000 in the layout of nvm."""
-
-        def build(folder: Path) -> None:
-            node = folder / "home" / NVM_NODE
-            (node / "bin").mkdir(parents=True)
-            counts = {
-                folder / "tree/src": 2_000,
-                folder / "tree/node_modules": 33_000,
-                node / "lib/node_modules/npm": 2_500,
-                node / "include/node": 2_500,
-            }
-            for top, count in counts.items():
-                for number in range(count):
-                    (top / str(number // 10)).mkdir(parents=True, exist_ok=True)
-                    text = f"export const value = {number};\n" * 200
-                    (top / f"{number // 10}/{number}.js").write_text(text)
-
-        return self.once("nvm", build)
 
     def log(self, size: int = LOG_SIZE) -> Path:
         def build(folder: Path) -> None:
