@@ -255,8 +255,8 @@ def test_a_waiver_covers_no_other_key_with_the_same_weak_value(room):
         assert [each.id for each in room.audit().findings if each.key] == [other.id]
 
 
-@pytest.mark.parametrize("selector", ['profile = "a"', f'file = "a"\nkey = "k-{"0" * 12}"'])
-def test_only_needs_a_file_and_no_pin(room, selector):
+@pytest.mark.parametrize("selector", ['env = "A"', f'file = "a"\nkey = "k-{"0" * 12}"'])
+def test_only_goes_with_no_variable_and_no_pin(room, selector):
     room.policy(f'[[grant]]\nservice = "github"\n{selector}\nonly = "k-{"0" * 12}"\n')
     with pytest.raises(InputError, match="`only` goes with `file`"):
         room.audit()

@@ -45,7 +45,7 @@ _SHARED: dict[str, type] = {"exclude": list, "agent": dict, "pack": dict}
 _HOST = re.compile(r"(?:\w+://)?([\w-]+(?:\.[\w-]+)*)\.?(?::\d+)?(?:/[^@]*)?")
 _SELECTORS = ("profile", "env", "file", "key")
 _AGENT = {"powers": list, "gated": list, "sandboxed": bool}
-_GRANT = dict.fromkeys(("agent", "service", "host", "account", "only", *_SELECTORS), str)
+_GRANT = dict.fromkeys(("agent", "service", "host", "address", "account", "only", *_SELECTORS), str)
 _DENY = dict.fromkeys(("agent", "service", "host"), str)
 _ISOLATE = {"read": list, "write": list, "ports": list, "network": str}
 _LAST_PORT = 65535
@@ -233,8 +233,8 @@ def grant_in(table: Settings, machine: Machine, folder: str) -> Grant:
         table.fail("`env` cannot go with `profile` or `file`; write one [[grant]] for each", "env")
     if "env" in values and not re.fullmatch(r"[\w.-]+", values["env"]):
         table.fail("`env` must be a variable's name, with no $ and no value", "env")
-    if "only" in values and ("file" not in values or "key" in values):
-        table.fail("`only` goes with `file`, and not with `key`", "only")
+    if "only" in values and ("env" in values or "key" in values):
+        table.fail("`only` goes with `file` or `profile`, and not with `key`", "only")
     key, (service, host) = _key_id(table), _target(table)
     path = machine.resolve(values["file"], folder) if "file" in values else None
     return Grant(
@@ -248,6 +248,7 @@ def grant_in(table: Settings, machine: Machine, folder: str) -> Grant:
         key,
         values.get("account"),
         only=_key_id(table, "only"),
+        address=values.get("address"),
     )
 
 

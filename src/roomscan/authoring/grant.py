@@ -18,7 +18,7 @@ from roomscan.system.machine import Machine
 
 Fields = dict[str, str]
 
-_IDENTITY = ("agent", "service", "host", "profile", "env", "file", "key", "account")
+_IDENTITY = ("agent", "service", "host", "address", "profile", "env", "file", "key", "account")
 _PROFILES_NAME_PEOPLE = ("ssh", "linode")
 _MOST_CHOICES = 8
 
@@ -133,8 +133,8 @@ def naming(key: Key, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
         (standing,) = Scene([Agent("", "policy", grants=(wanted,))], keys).everyone
         if [*standing.granted] != [key.id]:
             continue
-        if "file" in fields and "profile" not in fields:
-            # The file alone would also grant each key that is added to it later.
+        if "file" in fields or "address" in fields:
+            # These fields would also fit a key that is added there later.
             fields["only"] = key.id
         return fields
     return {}
@@ -145,7 +145,7 @@ def _selectors(key: Key, policy: PolicyFiles) -> Iterator[Fields]:
     pins = {"host": key.host or _host_of_helper(key), "account": key.account}
     pinned = {name: value for name, value in pins.items() if value and is_writable(value)}
     if key.profile:
-        yield {"profile": key.profile, **pinned}
+        yield {"profile": key.profile, **pinned, **_address(key, key.locations[0])}
     for at in key.locations:
         if at.zone == "env":
             yield {"env": at.path[1:], **pinned}
@@ -153,9 +153,16 @@ def _selectors(key: Key, policy: PolicyFiles) -> Iterator[Fields]:
         if at.file and not at.in_history:
             file = {"file": policy.written(at.file)}
             for name in filter(None, (*at.selection.names[:1], at.variable)):
-                yield {**file, "profile": name, **pinned}
-            yield file | pinned
+                yield {**file, "profile": name, **pinned, **_address(key, at)}
+            yield file | pinned | _address(key, at)
     yield {"key": key.id}
+
+
+def _address(key: Key, at: Location) -> Fields:
+    """The pin on an entry that has no name but its user's, which other entries may have too."""
+    if at.selection.address and key.profile in (None, key.principal):
+        return {"address": at.selection.address}
+    return {}
 
 
 def _host_of_helper(key: Key) -> str | None:

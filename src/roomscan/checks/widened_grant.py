@@ -219,6 +219,7 @@ def _covers(old: Grant, new: Grant) -> bool:
         and old.key in (None, new.key)
         and old.account in (None, new.account)
         and old.only in (None, new.only)
+        and old.address in (None, new.address)
     )
     return _selector(old) == _selector(new) and keeps_pins and set(new.tools) <= set(old.tools)
 

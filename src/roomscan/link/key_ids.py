@@ -9,6 +9,7 @@ from roomscan.keys.ids import Origin, PossibleId
 from roomscan.keys.sighting import Sighting
 from roomscan.link.grouping import Tier, tier_of
 from roomscan.model import Key, make_id
+from roomscan.model.keys import CHOSEN, GUESSABLE
 from roomscan.room.backups import original_name
 
 Groups = Sequence[Sequence[Sighting]]  # the sightings of each key, in the order of the keys
@@ -25,10 +26,19 @@ class _Claim(NamedTuple):
 
 def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
     """The keys with unique ids, and with the other ids that a policy may know them by."""
-    unique = _numbered(keys, groups)
-    own_ids = {key.id for key in unique}
-    claims = _claims(keys, groups)
+    unique = list(keys)
     former: dict[int, set[str]] = defaultdict(set)
+    for index, key in enumerate(keys):
+        # An isolated room's copy of a file holds a key without its rivals.
+        if _fingerprint(key) and min(each.own_id.origin for each in groups[index]) > Origin.VALUE:
+            former[index].add(make_id("k", key.id, *_place(key, groups[index]), key.value_mark))
+    own_ids = set()
+    for index, key_id, numbered_id in _told_apart(keys, groups):
+        unique[index] = keys[index]._replace(id=key_id)
+        former[index] = {numbered_id}
+        own_ids.add(numbered_id)
+    own_ids.update(key.id for key in unique)
+    claims = _claims(keys, groups)
     contested: dict[int, set[str]] = defaultdict(set)
     by_place: dict[int, set[str]] = defaultdict(set)
     for key_id, rivals in claims.items():
@@ -63,27 +73,45 @@ def _best_holders(rivals: list[_Claim]) -> set[int]:
     return {claim.holder for claim in rivals if claim.rank == best}
 
 
-def _numbered(keys: Sequence[Key], groups: Groups) -> list[Key]:
-    """Two passwords for one user must not share an id, or accepting one would accept both."""
+def _told_apart(keys: Sequence[Key], groups: Groups) -> Iterator[tuple[int, str, str]]:
+    """Two passwords for one user must not share an id, or accepting one would accept both.
+
+    Yields such a key's position, its id, and the id by its number alone, which 0.2.0 stored.
+    A number passes to another key when one is added above. So the id is made from the value's
+    fingerprint if there is one, and else from the number and the count, which then changes too.
+    """
     by_id = defaultdict(list)
     for index, key in enumerate(keys):
         by_id[key.id].append(index)
-    unique = list(keys)
-    for indexes in by_id.values():
+    for shared_id, indexes in by_id.items():
         if len(indexes) == 1:
             continue
         tiers = {index: min(map(tier_of, groups[index])) for index in indexes}
         first_tier = min(tiers.values())
         earliest = [index for index in indexes if tiers[index] == first_tier]
-        counts: Counter[object] = Counter()
+        by_place = defaultdict(list)
         for index in indexes:
-            if earliest == [index]:
-                continue  # what only the sweep or history finds takes no id away
-            key = keys[index]
-            place = (_first_path(key, groups[index]), key.locations[0].variable)
-            counts[place] += 1
-            unique[index] = key._replace(id=make_id("k", key.id, *place, counts[place]))
-    return unique
+            if earliest != [index]:  # what only the sweep or history finds takes no id away
+                by_place[_place(keys[index], groups[index])].append(index)
+        for place, rivals in by_place.items():
+            # A key's id does not depend on what a later tier finds.
+            marks = {
+                tier: Counter(_fingerprint(keys[each]) for each in rivals if tiers[each] <= tier)
+                for tier in Tier
+            }
+            for number, index in enumerate(rivals, 1):
+                mark, seen = _fingerprint(keys[index]), marks[tiers[index]]
+                telling = mark if mark and seen[mark] == 1 else f"{number} of {seen.total()}"
+                numbered_id = make_id("k", shared_id, *place, number)
+                yield index, make_id("k", shared_id, *place, telling), numbered_id
+
+
+def _fingerprint(key: Key) -> str | None:
+    return None if key.value_mark in (GUESSABLE, CHOSEN) else key.value_mark
+
+
+def _place(key: Key, members: Sequence[Sighting]) -> tuple[str, str | None]:
+    return _first_path(key, members), key.locations[0].variable
 
 
 def _first_path(key: Key, members: Sequence[Sighting]) -> str:
@@ -122,7 +150,7 @@ def _rank(sighting: Sighting, candidate: PossibleId) -> tuple[Tier, int]:
 
 
 def _numbered_claims(rivals: list[_Claim], keys: Sequence[Key], groups: Groups) -> Iterator[_Claim]:
-    """The ids that `_numbered` would have given these keys, had they all shared one id."""
+    """The ids by number that these keys would have had, had they all shared one id."""
 
     def position(claim: _Claim) -> tuple[bool, int, int]:
         first = keys[claim.holder].locations[0]

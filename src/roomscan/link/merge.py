@@ -249,6 +249,7 @@ def _either_selection(first: Selection, second: Selection) -> Selection:
         selected_by=tuple(dict.fromkeys(first.selected_by + second.selected_by)),
         precedence=min(ranks, default=None),
         logout=first.logout or second.logout,
+        address=first.address or second.address,
     )
 
 

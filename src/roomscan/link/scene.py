@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from typing import NamedTuple
 from roomscan.link.reach import Reach as Reach
 from roomscan.link.reach import Reaches, Ways
 from roomscan.model import UNKNOWN, Agent, Deny, Grant, Key, Location, Target
+
+_PORT_AND_PATH = re.compile(r"(?::\d*)?(?:/.*)?$")
 
 
 class Limit(NamedTuple):
@@ -91,17 +94,18 @@ class Scene:
         keys = self._selected_by(grant)
         if grant.handed_over:
             # Such a grant covers whatever its place holds, but for a namesake at another host.
-            host = grant.host if grant.file else None
-            return [key for key in keys if not host or key.host in (None, host)]
+            return [key for key in keys if not (grant.file and _is_for_other_host(key, grant))]
+        if grant.address:
+            keys = [key for key in keys if grant.address in _addresses(key)]
         if len(keys) == 1 and keys[0].service == UNKNOWN:
             return keys
         wanted = Target(grant.service, grant.host)
         keys = [key for key in keys if any(map(wanted.matches, key.opens))]
-        if grant.only and len(keys) > 1:
-            # A key that is alone in the file is the granted one, rotated. Among several, the id
-            # has to tell.
-            return [key for key in keys if grant.only in (key.id, *key.former_ids)]
-        return keys
+        if len(keys) < 2:
+            return keys  # a key that is alone in its place is the granted one, perhaps rotated
+        if grant.only:
+            return _with_id(keys, grant.only)
+        return [] if _are_namesakes(keys, grant) else keys
 
     def _selected_by(self, grant: Grant) -> list[Key]:
         """The keys in the place that a grant names, whatever their service."""
@@ -179,6 +183,47 @@ def _entries(key: Key, location: Location) -> Iterable[tuple[str, str | None]]:
     if location.selection.live:
         service = location.selection.stored_for or key.service
         yield from ((f"profile of {service}", name) for name in location.selection.names)
+
+
+def _addresses(key: Key) -> set[str]:
+    return {at.selection.address for at in key.locations if at.selection.address}
+
+
+def _is_for_other_host(key: Key, grant: Grant) -> bool:
+    """A vendor's own host is no part of a key's labels, so the addresses are compared too."""
+    if grant.host and key.host not in (None, grant.host):
+        return True
+    hosts = {_PORT_AND_PATH.sub("", address) for address in _addresses(key)}
+    return bool(grant.address and hosts) and grant.address not in hosts
+
+
+def _with_id(keys: list[Key], key_id: str) -> list[Key]:
+    """The key that an id means among these. A rival that lies elsewhere does not contest it."""
+    if holders := [key for key in keys if key_id in (key.id, *key.former_ids)]:
+        return holders
+    contenders = [key for key in keys if key_id in key.contested_ids]
+    return contenders if len(contenders) == 1 else []
+
+
+def _are_namesakes(keys: list[Key], grant: Grant) -> bool:
+    """Whether a grant's `profile` fits these keys by chance, and not as parts of one entry.
+
+    That is one variable on several lines of a file, or one user at several addresses of a host.
+    """
+    if not grant.profile:
+        return False
+    addresses = [each for each in map(_addresses, keys) if each]
+    if grant.host and addresses and not set.intersection(*addresses):
+        return True
+    lines = [
+        {
+            at.line
+            for at in key.locations
+            if at.file == grant.resolved_file and grant.profile not in at.selection.names
+        }
+        for key in keys
+    ]
+    return bool(grant.file) and all(lines) and not set.intersection(*lines)
 
 
 def _is_named_in_file(key: Key, grant: Grant) -> bool:

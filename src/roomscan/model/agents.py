@@ -29,7 +29,8 @@ class Grant(NamedTuple):
     gated: bool = False
     optional: bool = False  # may hold no key at all, so nothing is missing without one
     server: str | None = None  # the MCP server that it goes to
-    only: str | None = None  # with a file: the id of the one key meant, until it is rotated
+    only: str | None = None  # the id of the one key meant, if the other fields fit several
+    address: str | None = None  # of a store's entry, as `Selection` has it; or a server's host
 
     @property
     def handed_over(self) -> bool:
@@ -63,7 +64,9 @@ class Grant(NamedTuple):
             words.append(f"file {self.file}")
         if self.key:
             words.append(f"key {self.key}")
-        if self.host:
+        if self.address and not self.handed_over:
+            words.append(f"at {self.address}")
+        elif self.host:
             words.append(f"at {self.host}")
         if self.server:
             words.append(f"for the server {self.server}" if words else f"the server {self.server}")

@@ -33,6 +33,7 @@ class Selection(NamedTuple):
     precedence: int | None = None  # the lowest for a service is the identity in effect
     stored_for: str | None = None  # whose names these are, if not those of the key's service
     logout: str | None = None  # a safely quoted command that removes it
+    address: str | None = None  # its host, with any port and path: one host may have several
 
 
 class Weight(NamedTuple):

@@ -119,7 +119,7 @@ def _logins(setup: Setup, grant: Grant) -> Iterator[Grant]:
         yield from runtimes.in_files(entry.machine, grant, paths)
     elif setup.host:
         host = services.of_host(setup.host).host
-        login = grant._replace(profile=f"login {entry.name}", host=host)
+        login = grant._replace(profile=f"login {entry.name}", host=host, address=setup.host)
         project = re.sub(r"[^A-Za-z0-9]+", "-", entry.machine.tree).strip("-")
         paths = (each.format(project=project) for each in entry.facts.get("server_logins", ()))
         yield from runtimes.in_files(entry.machine, login, paths)

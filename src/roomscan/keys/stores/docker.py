@@ -62,6 +62,7 @@ def parse(document: Document) -> Iterator[Found]:
         removable = login.table == "auths" and login.registry and not is_legacy
         yield login.found.selected(
             precedence=None if login.registry in answered else STORE_DEFAULT,
+            address=logins.address(login.registry),
             logout=shlex.join([*program, "logout", login.registry]) if removable else None,
         )
 

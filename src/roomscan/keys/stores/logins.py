@@ -12,6 +12,7 @@ from roomscan.keys.found import Found
 _SCHEME = re.compile(r"([A-Za-z][\w+.-]{0,30})://")
 _AUTHORITY = re.compile(r"[^/?#]*")
 _HOST = re.compile(r"([\w*.-]+|\[[\da-fA-F:.]+\])(?::\d*)?")
+_LONG_SEGMENT = re.compile(r"(?<=/)[^/]{20,}")
 _NUMBERED_NAME = re.compile(r"(?=\D*\d)[\w+/=.~-]{20,}")
 
 
@@ -35,6 +36,19 @@ def split_url(url: str) -> Url:
         return Url(name, password=password)
     user, _, password = userinfo.partition(":")
     return Url(name, host[1].lower() if host else None, unquote(user), unquote(password))
+
+
+def address(url: str) -> str | None:
+    """A URL's host, port and path, which tell a store's entries for one host apart.
+
+    Some registries take a token as a part of the path, so a long part is left out.
+    """
+    rest = re.split(r"[?#]", re.sub(r"^(?:[\w+.-]+:)?//", "", url))[0]
+    authority, slash, path = rest.partition("/")
+    place = authority.rpartition("@")[2]
+    if not _HOST.fullmatch(place) or (":" in authority and "@" in url.partition(authority)[2]):
+        return None  # it is in doubt which part is the password
+    return place.lower() + _LONG_SEGMENT.sub("*", slash + path).rstrip("/")
 
 
 def login(service: str, host: str | None, user: str, password: str) -> Found | None:

@@ -45,6 +45,9 @@ def _logins(document: Document) -> Iterator[tuple[Found, dict[str, str]]]:
         host = logins.split_url(entry.get("machine", "")).host
         service = services.of_host(host).service if host else UNKNOWN
         found = logins.login(service, host, entry.get("login", ""), entry.get("password", ""))
+        if found:
+            port = f":{entry['port']}" if "port" in entry else ""
+            found = found.selected(address=logins.address(entry.get("machine", "") + port))
         if found and is_authinfo:
             yield found.placed(line=line), entry  # only Emacs reads it, so it is not git's login
         elif found:

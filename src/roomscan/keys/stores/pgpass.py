@@ -30,7 +30,8 @@ def _passwords(document: Document) -> Iterator[tuple[Found, tuple[str, ...]]]:
         if not (match := _ENTRY.match(line)):
             broken.append(number)
             continue
-        host, _, _, user, password = (re.sub(r"\\(.)", r"\1", each) for each in match.groups())
+        fields = (re.sub(r"\\(.)", r"\1", each) for each in match.groups())
+        host, port, database, user, password = fields
         # libpq expands nothing, so only a file outside its own place can be a template.
         if password and (document.source.store or carriers.literal(password)):
             found = Found(
@@ -40,6 +41,7 @@ def _passwords(document: Document) -> Iterator[tuple[Found, tuple[str, ...]]]:
                 host=carriers.host_of(host),
                 principal=None if user == "*" else user,
             )
+            found = found.selected(address=f"{host}:{port}/{database}")
             yield found.placed(line=number), match.groups()
     if broken:
         raise UnreadableError("not-five-fields", line=broken[0])

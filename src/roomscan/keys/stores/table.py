@@ -10,7 +10,7 @@ from typing import Any
 from roomscan import rulebook, services
 from roomscan.keys.detect import passes, user_names
 from roomscan.keys.found import STORE_DEFAULT, Evidence, Found
-from roomscan.keys.stores import pointers
+from roomscan.keys.stores import logins, pointers
 from roomscan.keys.stores.carriers import CARRIERS, decoded, host_of, literal
 from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.fields import Field, Fields, FieldText, fill
@@ -247,6 +247,7 @@ class TableEntry:
             .lasting(expires=found.lifetime.expires or (to_seconds(expiry) if expiry else None))
             .linked(opens=(*found.links.opens, *map(Target, self._all("opens"))))
             .selected(names=(*found.selection.names, *self._all("alias")))
+            .selected(address=logins.address(host))
         )
 
     def _in_store(self, found: Found) -> Found:

@@ -28,7 +28,8 @@ def _logins(document: Document) -> Iterator[tuple[Found, str]]:
             continue
         # Git writes a port's colon encoded. A line that is commented out still shows its key.
         before, at, place = line.lstrip("# ").rpartition("@")
-        url = logins.split_url(before + at + place.replace("%3a", ":").replace("%3A", ":"))
+        place = place.replace("%3a", ":").replace("%3A", ":")
+        url = logins.split_url(before + at + place)
         is_comment = line.startswith("#")
         if not url.scheme:
             bad_line = bad_line or (None if is_comment else number)
@@ -37,6 +38,7 @@ def _logins(document: Document) -> Iterator[tuple[Found, str]]:
             found = (
                 found.linked(remotes=None if url.host else "https")
                 .selected(live=not is_comment, precedence=STORE_DEFAULT + 1 if first else None)
+                .selected(address=logins.address(place.partition(" ")[0]) if url.host else None)
                 .placed(line=number)
             )
             yield found, lines.without_comment(line, "#")
