@@ -17,4 +17,5 @@ too-large-to-parse: 'is too large to parse: over {0} MB'
 large-possible-store: 'may be a store of keys, and is too large to parse: over {0} MB'
 in-encoded-content: encoded content {0}
 flooded: has over {0:,} possible keys in 1 MB
+many-tables: has over {0} tables with different columns of secrets
 large-part: has a compressed part of over {0} MB

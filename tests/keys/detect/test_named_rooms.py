@@ -262,3 +262,21 @@ def test_the_column_is_true_on_a_line_of_many_windows(room, name):
     room.write(name, gzip.compress(data) if name.endswith(".gz") else data)
     [at] = room.audit().keys[0].locations
     assert (at.line, at.column) == (2, 2_700_001)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("above", ["", "first\r\n"])
+def test_the_column_is_true_on_a_long_line_of_wide_text(room, encoding, above):
+    line = "ab " * 900_000 + room.mint.github()
+    room.write("a.txt", f"\ufeff{above}{line}\n".encode(encoding))
+    [at] = room.audit().keys[0].locations
+    assert (at.line, at.column) == (above.count("\n") + 1, 2_700_001)
+
+
+def test_an_expression_in_a_script_without_an_extension_is_no_password(room):
+    perl = "$pwd=Cwd::getcwd();\n$pwd=`pwd`;\nmy $pwd = $ENV{HOME};\n$password = shift;\n"
+    room.write("~/bin/rehash", f"#!/usr/bin/perl\n{perl}")
+    room.write("~/bin/tool", "#!/usr/bin/python3\nsecret = other\n")
+    room.write("~/bin/backup", '#!/usr/bin/perl\n$pwd = "Gravel7Fiddle";\n')
+    keys = room.audit().keys
+    assert [(key.locations[0].path, key.evidence) for key in keys] == [("~/bin/backup", "sure")]

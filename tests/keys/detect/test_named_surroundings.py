@@ -206,6 +206,9 @@ def test_a_solana_key_file_is_known_by_its_public_half(room, indent):
         "Team password,,\r\nExported,2026-01-31\r\n\r\n",
         "Account,Credentials,\n",
         "\ufeffsep=,\r\n",
+        pytest.param("Exported,2026-01-31\r\n" * 40, id="many-rows"),
+        pytest.param("A note. " * 511 + "\n", id="heading-across-4-KB"),
+        pytest.param("id,name,size,colour\n" + "1,a,2,red\n" * 500 + "\n", id="another-table"),
     ],
 )
 def test_rows_above_the_heading_of_a_csv_file_change_nothing(room, above, separator):
@@ -241,3 +244,17 @@ def test_a_row_with_many_commas_hides_no_other_row(room):
 def test_a_url_after_the_password_gives_its_host(room):
     room.write("logins.csv", room.mint("password,user,url\n{{alnum:16}},ann,https://a.test\n"))
     assert [(key.host, key.principal) for key in room.audit().keys] == [("a.test", "ann")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_heading_far_down_a_csv_file_holds_to_its_end(room, encoding):
+    above, empty = "Exported,2026-01-31\n" * 60_000, f"{'a' * 200},ann,\n" * 16_000
+    last = room.mint("a.test,bo,{{alnum:16}}\n")
+    room.write("logins.csv", f"{above}url,user,password\n{empty}{last}".encode(encoding))
+    assert [(key.principal, key.locations[0].line) for key in room.audit().keys] == [("bo", 76_002)]
+
+
+def test_a_row_that_looks_like_a_heading_hides_no_key_below_it(room):
+    rows = "url,user,password,type\na.test,user,,token\nb.test,bo,{{alnum:16}},\n"
+    room.write("logins.csv", room.mint(rows))
+    assert [key.principal for key in room.audit().keys] == ["bo"]

@@ -9,6 +9,7 @@ import pytest
 
 from roomscan.keys.detect.probe import MARGIN
 from roomscan.keys.scan import stretches
+from roomscan.room.source import Source
 
 from rooms import places
 
@@ -80,7 +81,7 @@ def test_audits_may_run_side_by_side_in_threads(busy):
 @pytest.mark.parametrize("distance", [-MARGIN - 20, -20, 0, 20, MARGIN - 20])
 def test_a_key_between_two_stretches_is_found_once_on_its_line(room, distance, line_end):
     size = 4 << 20
-    edge = stretches.spans(size)[1][0]
+    edge = stretches.spans(Source("tree", "a.log"), size)[1][0]
     padding = ("." * 99 + line_end) * (size // 100)
     before = padding[: edge + distance - 1].rstrip("\r") + " "
     room.write("big.log", (before + room.mint.github() + " " + padding)[:size])

@@ -175,13 +175,13 @@ def _read_large(scanner: Scanner, files: list[_SizedFile]) -> list[Scanned]:
         reader.read_file(*job)
         return reader.finish()
 
-    jobs = [(source, span) for source, size in files for span in stretches.spans(size)]
+    jobs = [(source, span) for source, size in files for span in stretches.spans(source, size)]
     results = SharedJobs(read, jobs, scanner.workers).results(lambda _taken: scanner.advance(0))
     if memory := scanner.memory:
         learnt: dict[Outcome, bytearray] = defaultdict(bytearray)
         remaining = iter(results)
-        for _, size in files:
-            of_spans = itertools.islice(remaining, len(stretches.spans(size)))
+        for source, size in files:
+            of_spans = itertools.islice(remaining, len(stretches.spans(source, size)))
             if whole := _of_whole_file([result.learnt for result in of_spans]):
                 learnt[whole[0]] += whole[1]
         memory.learn(learnt)

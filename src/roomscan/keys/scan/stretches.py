@@ -3,7 +3,9 @@
 import io
 import itertools
 
+from roomscan.keys.detect.named.file_kinds import is_table
 from roomscan.keys.scan.lines import columns_after
+from roomscan.room.source import Source
 
 _SMALLEST = 2 << 20
 _MOST = 8  # the limits on one file's keys apply to each
@@ -12,7 +14,9 @@ _BLOCK = 1 << 20
 Span = tuple[int, int | None]  # the last has no end, since the file may grow
 
 
-def spans(size: int) -> list[Span]:
+def spans(source: Source, size: int) -> list[Span]:
+    if is_table(source.path):
+        return [(0, None)]  # a row is read by a heading that may lie anywhere above it
     count = max(1, min(size // _SMALLEST, _MOST))
     starts = [size * number // count for number in range(count)]
     return list(itertools.zip_longest(starts, starts[1:]))

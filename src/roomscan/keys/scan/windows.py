@@ -49,6 +49,15 @@ def _narrow(data: bytes, width: int) -> bytes:
     return data.replace(bytes(width), b" ").translate(None, b"\0\xfe\xff")
 
 
+def _wide_columns(byte_count: int, width: int, line_head: bytes) -> int:
+    """The characters in the first bytes of a line of wide text. A byte order mark is none."""
+    if line_head.startswith(codecs.BOM_UTF16_LE):
+        byte_count -= 1  # the rest of it stands where a later line has the NULs of a line break
+    elif line_head.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        byte_count -= width
+    return max(0, byte_count) // width
+
+
 def _is_wide(found: Found, narrow: bytes, data: bytes) -> bool:
     """Whether a find really lies in wide text.
 
@@ -99,13 +108,17 @@ class WindowSearch:
         head = data[:_HEADING]
         line_end = b"\n" if b"\n" in data or b"\0" in data else b"\r"
         lines = _LineCount(rest, line_end)
+        csv_readers: dict[int, tables.CsvReader] = {}  # by the width of the text
         for piece in _pieces(data, rest, line_end):
             for view in _views(source, piece, head, notes):
                 finds, is_flooded = _search_view(first_passes, view, piece)
+                if is_table(source.path):
+                    finds += _in_columns(csv_readers, view)
                 if finds:
                     lines_before, columns_before = lines.before(piece)
-                    if view.window.data is not piece.data:
-                        columns_before = 0  # wide text has not been counted in characters
+                    if view.width > 1:
+                        line_head = b"" if lines_before else head
+                        columns_before = _wide_columns(columns_before, view.width, line_head)
                     data_searched = view.window.data
                     yield from locate(data_searched, outermost(finds), lines_before, columns_before)
                 if is_flooded:
@@ -135,6 +148,7 @@ class _View(NamedTuple):
     file_head: bytes  # the file's first bytes, in the same form
     after: int  # with `until`, the part of the window that is not a neighbour's
     until: int
+    width: int = 1  # bytes for each character in the file
 
 
 class _LineCount:
@@ -195,21 +209,24 @@ def _views(source: Source, piece: _Piece, head: bytes, notes: Notes) -> Iterator
         until = len(narrow if piece.stop == len(data) else _narrow(data[: piece.stop], width))
         has_other_bytes = len(narrow) * width > 1.1 * len(data)
         window = Window(source, narrow, notes, binary=has_other_bytes)
-        yield _View(window, _narrow(head, width), after, until)
+        yield _View(window, _narrow(head, width), after, until, width)
 
 
 def _search_view(
     first_passes: list[FirstPass], view: _View, piece: _Piece
 ) -> tuple[list[Found], bool]:
     """The finds, and whether there were too many hits to look at them all."""
-    window, head, after, until = view
-    finds, is_flooded = _search_window(first_passes, window, after, until)
+    window = view.window
+    finds, is_flooded = _search_window(first_passes, window, view.after, view.until)
     if window.binary and window.data is not piece.data:
         finds = [found for found in finds if _is_wide(found, window.data, piece.data)]
-    if is_table(window.source.path):
-        rows = tables.continued(window, head.replace(b"\r", b"\n"))
-        finds += (row for row in rows if after <= (row.position.offset or 0) < until)
     return finds, is_flooded
+
+
+def _in_columns(readers: dict[int, tables.CsvReader], view: _View) -> Iterator[Found]:
+    if view.width not in readers:
+        readers[view.width] = tables.CsvReader(view.file_head.replace(b"\r", b"\n"))
+    return readers[view.width].keys(view.window, view.after, view.until)
 
 
 def _search_window(

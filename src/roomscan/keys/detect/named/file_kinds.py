@@ -55,6 +55,7 @@ _CONFIG = _words(
 )
 _DOCUMENTS = _words("md mdx rst adoc log")
 _SCRIPTS = _words("sh bash zsh fish ksh csh bat cmd ps1 psm1 mk makefile justfile")
+_PROGRAM_FOLDERS = _words("bin sbin libexec")
 _VARIANTS = _words("swp erb ejs local prod production")
 _SAMPLES = _words("example examples sample samples template tmpl tpl dist defaults j2 in")
 _SAMPLE_STEMS = _words(
@@ -189,7 +190,8 @@ def _syntax(folders: list[str], parts: list[str]) -> tuple[Syntax, bool]:
     if extension in _SHELL_FILES or stem in _SHELL_FILES or extension.endswith("history"):
         return Syntax.SHELL, True
     in_home = folders[:1] == ["~"]
-    if extension in _SCRIPTS:
+    is_program = in_home and len(parts) == 1 and folders[-1] in _PROGRAM_FOLDERS
+    if extension in _SCRIPTS or is_program:
         return Syntax.SHELL, in_home or is_hidden or stem in _CONFIG_STEMS
     is_manual = extension == "txt" and not {"doc", "docs"}.isdisjoint(folders[:-1])
     is_plain_name = (len(parts) == 1 or extension in ("txt", "vars")) and not is_manual

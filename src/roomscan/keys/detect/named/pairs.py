@@ -28,6 +28,7 @@ _ASSIGNMENT = pattern(
     rb"|=>|(?::|\?|\|\||\?\?)?=|<-|:(?!:))"
     rb"(?:\*\* )?[ \t]{0,80})"
 )
+_STATEMENT = pattern(rb"[^\n;]*+;[ \t]*+(?:[\r\n#}]|\Z)")
 _QUOTED_LINES = pattern(rb""""([^"]*+)"|'([^']*+)'""")
 # What may stand between an operator and a literal without changing what the literal is.
 _WRAPPER = pattern(
@@ -139,6 +140,11 @@ def _assigned(
     is_name_quoted = match.start("operator") > name.end
     if not is_name_quoted and before.endswith((b'"', b"'")) and data.startswith(before[-1:], start):
         return None  # the string ends after the operator, as in "password=" + value
+    if before.endswith(b"$") and _STATEMENT().match(data, start, start + BEHIND):
+        # Perl or PHP, whatever the file is called. Backticks there run a command.
+        if data.startswith(b"`", start):
+            return None
+        syntax = Syntax.QUOTED
     if value := quoted_at(data, start):
         return loosely(value, in_comment or operator.strip(b") \t").startswith(_COMPARES))
     is_line = line_start is not None and syntax in (Syntax.ENV, Syntax.CONFIG)

@@ -4,22 +4,26 @@ import csv
 import functools
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from roomscan import services
+from roomscan.keys.detect.first_pass import FirstPass
 from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import file_kinds, finds, names, neighbours, ties
 from roomscan.keys.detect.named.candidate import assigned
 from roomscan.keys.detect.named.file_kinds import FileKind
 from roomscan.keys.detect.named.literals import Name
-from roomscan.keys.detect.probe import Window
+from roomscan.keys.detect.probe import Probe, Window
 from roomscan.keys.found import Found
+from roomscan.model import UnreadableError
 from roomscan.rulebook import listed
 from roomscan.secret_names import Role, role_of
 
 _LONGEST_HEADING = 2000
 _HEAD = 4096
-_MOST_ROWS_ABOVE = 30
+_TOP_ROWS = 30
+_MOST_LAYOUTS = 64
+_ADDRESS_TITLES = ("url", "uri", "website")
 _DELIMITERS = ",;\t|"
 _MARKDOWN_BODY = pattern(rb" *\|?(?: *:?-+:? *\|)+[ :-]*\r?\n((?:[^\n|]*+\|[^\n]*+\n?)++)")
 _LINE = pattern(rb"[^\r\n]+")
@@ -37,11 +41,23 @@ def is_heading(window: Window, name: Name) -> bool:
 @functools.lru_cache(maxsize=4)
 def _heading_row(head: bytes) -> re.Match[bytes] | None:
     """The row that names a column of secrets. Titles, notes and group headings may be above it."""
-    rows = list(itertools.islice(_LINE().finditer(head), _MOST_ROWS_ABOVE))
-    cells = [set(_titles(row[0].decode("utf-8-sig", "replace"))) - {""} for row in rows]
+    rows, cells = _top_rows(head)
     headings = [at for at in range(len(rows)) if _may_be_heading(cells, at)]
     # A title or a group heading may name a secret too, and fills fewer cells.
     return rows[max(headings, key=lambda at: len(cells[at]))] if headings else None
+
+
+@functools.lru_cache(maxsize=4)
+def _top_rows(head: bytes) -> tuple[list[re.Match[bytes]], list[set[str]]]:
+    """The first whole rows of a file, and the different cells of each."""
+    rows = list(itertools.islice(_LINE().finditer(head), _TOP_ROWS))
+    if len(rows) > 1 and rows[-1].end() == _HEAD:
+        rows.pop()
+    return rows, [set(_titles(_text(row[0]))) - {""} for row in rows]
+
+
+def _text(row: bytes) -> str:
+    return row.decode("utf-8-sig", "replace")
 
 
 def _may_be_heading(rows: list[set[str]], at: int) -> bool:
@@ -83,14 +99,77 @@ def column(window: Window, name: Name) -> list[Found] | None:
     return list(_secrets(window, name.text, heading, body.span(1), file_kind))
 
 
-def continued(window: Window, head: bytes) -> Iterator[Found]:
-    """The rows of a CSV file that begin in this window. `head` is the start of the file."""
-    row = _heading_row(head[:_HEAD])
-    if row and not window.source.installed:
-        heading = row[0].decode("utf-8-sig", "replace")
+class CsvReader:
+    """Reads one CSV file, window by window, and remembers the headings that it has passed."""
+
+    def __init__(self, head: bytes) -> None:
+        """`head` is the start of the file."""
+        head = head[:_HEAD]
+        self._first = _heading_row(head)
+        self._fullest = max(map(len, _top_rows(head)[1]), default=0)
+        # By the columns that hold secrets. A row of data can look like a heading, so a later
+        # heading never stops the reading of an earlier one's columns.
+        self._headings: dict[tuple[str, tuple[int, ...]], str] = {}
+
+    def keys(self, window: Window, after: int, until: int) -> Iterator[Found]:
+        """The keys in the rows that begin in this part of the window."""
+        if window.source.installed:
+            return
+        rows: Iterable[re.Match[bytes]] = self._later_headings(window.data, after, until)
+        if self._first and not after:
+            first = self._first
+            rows = itertools.chain([first], (row for row in rows if row.start() > first.start()))
+        start = window.data.rfind(b"\n", 0, after) + 1
+        found = []
+        for row in rows:
+            found += self._under_headings(window, (start, row.end()))
+            self._remember(_text(row[0]))
+            start = row.end()
+        found += self._under_headings(window, (start, len(window.data)))
+        yield from (each for each in found if after <= (each.position.offset or 0) < until)
+
+    def _remember(self, heading: str) -> None:
+        columns = tuple(at for at, title in enumerate(_titles(heading)) if _holds_secrets(title))
+        self._headings[_delimiter(heading), columns] = heading
+        if len(self._headings) > _MOST_LAYOUTS:
+            raise UnreadableError("many-tables", _MOST_LAYOUTS)
+
+    def _under_headings(self, window: Window, span: tuple[int, int]) -> Iterator[Found]:
         file_kind = file_kinds.file_kind_of(window.source)._replace(configures=True)
-        # In a later window, what this leaves out lies in the margin.
-        yield from _secrets(window, "", heading, (row.end(), len(window.data)), file_kind)
+        for heading in self._headings.values():
+            yield from _secrets(window, "", heading, span, file_kind)
+
+    def _later_headings(self, data: bytes, after: int, until: int) -> Iterator[re.Match[bytes]]:
+        """The rows that head a table further down, after long notes or another table."""
+        ends = (end - 1 for end, _ in _possible_headings().hits(b"\n" + data))
+        for end in sorted(ends):
+            start = data.rfind(b"\n", 0, end - 1) + 1
+            row = _LINE().match(data, start)
+            if row and after <= start < until and self._is_later_heading(data, row):
+                yield row
+
+    def _is_later_heading(self, data: bytes, row: re.Match[bytes]) -> bool:
+        cells = set(_titles(_text(row[0]))) - {""}
+        if not any(map(_holds_secrets, cells)):
+            return False
+        if len(cells) == 1:
+            follows_gap = data.endswith((b"\n\n", b"\n\r\n"), 0, row.start())
+            return follows_gap and cells <= listed("password")
+        is_first_full_row = not self._headings and len(cells) > self._fullest
+        return is_first_full_row or any(map(_is_about_login, cells))
+
+
+@functools.cache
+def _possible_headings() -> FirstPass:
+    """Finds the end of each row that holds nothing but titles, with a secret's word among them."""
+    text = rb"(?:[^\r\n\d@:=]|[a-z _]\d)*"
+    row = rb"(?i)\n%s(?:pass|pwd|senha|secret|token|key)%s[\r\n]" % (text, text)
+    return FirstPass([Probe(row, lambda _window, _end: ())], "csv-headings")
+
+
+def _is_about_login(title: str) -> bool:
+    plain = _plain_title(title)
+    return plain in listed("users") or plain in listed("hosts") or plain in _ADDRESS_TITLES
 
 
 def _secrets(
@@ -156,7 +235,7 @@ def _with_login(found: Found, row: dict[str, str], secret: str) -> Found:
 
 
 def _host(title: str, cell: str) -> str | None:
-    is_for_address = title in listed("hosts") or title in ("url", "uri", "website")
+    is_for_address = title in listed("hosts") or title in _ADDRESS_TITLES
     address = _URL_HOST().fullmatch(cell) if is_for_address else None
     return address[1] if address else None
 
