@@ -154,13 +154,16 @@ private-key-name:
 kubernetes-secret-name:
   says: the name of a Kubernetes Secret
   notation: assignment
-  name: '(?i:.+secret)'
+  name: '(?i:.*secret)'
   value: '[a-z][a-z\d.-]*-(?:auth|login|credentials|creds|config|tls|db|ca|certs?)\d?'
   when: weak
   unless: variable
   examples: |
     values.yaml | passwordSecret: shop-db-login
     values.yaml | clientSecret: shop-sso-creds
+    gateway.yaml | - secret: shop-ca1
+  keys: |
+    app.yml | secret: my-super-secret-key
 
 kubernetes-secret-entry:
   says: the name of an entry in a Kubernetes Secret
@@ -170,19 +173,6 @@ kubernetes-secret-entry:
   unless: variable
   examples: |
     pod.yaml | secretKey: password
-
-object-name:
-  says: the name of an object that holds the secret
-  notation: assignment
-  name: '(?i:secret)'
-  value: '[a-z][a-z\d]*(?:[.-][a-z]+\d?)+'
-  when: weak
-  unless: variable
-  examples: |
-    gateway.yaml | - secret: shop-ca1
-    app.yml | secret: db-login
-  keys: |
-    app.yml | secret: shop-2024
 
 # Placeholders
 
@@ -543,16 +533,6 @@ name-mapped-to-itself:
     fields.json | {"password": "password"}
   keys: |
     app.json | {"user": "shop", "password": "password"}
-
-short-name-and-words:
-  says: words under `secret` or `pass`, which are as often a switch or a name
-  notation: assignment
-  name: '(?i:secret|pass|pw)'
-  value: '(?![a-z]+$)\S+'
-  when: plain
-  unless: variable
-  examples: |
-    build.yml | pass: deadCode
 
 # Logins that manuals repeat
 

@@ -1,4 +1,4 @@
-# The rules that are code, in keys/detect/named/fit.py, judge.py and ties.py.
+# The rules that are code, in keys/detect/named/fit.py and judge.py.
 # `explain` shows `says`.
 # Each example is `PATH | TEXT`, where \n is a line break, and must be decided by its rule.
 
@@ -97,6 +97,13 @@ among-labels:
   says: a word under a password's name, amid labels, so it may be a label too
   examples: |
     ui.json | {"a": "Log ind",\n"b": "Brugernavn",\n"password": "Kodeord",\n"c": "Glemt?"}
+
+name-or-password:
+  says: words under a bare `secret` or `pass`, which may be a password or the name of an object
+  examples: |
+    app.yml | secret: my-super-secret-key
+    app.yml | secret: gravel-fiddle7
+    app.yml | pass: gravelFiddle
 
 word-in-comment:
   says: a plain word in the midst of a comment, with no host near it

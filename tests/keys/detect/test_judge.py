@@ -70,7 +70,7 @@ def test_a_near_miss_of_an_exception_is_a_key(name, example):
 def test_every_rule_is_described_and_has_an_example():
     assert all(entry["says"] and entry["examples"] for entry in rulebook.tables("judge").values())
     folder = ROOT / "src/roomscan/keys/detect/named"
-    source = "".join((folder / name).read_text() for name in ("fit.py", "judge.py", "ties.py"))
+    source = "".join((folder / name).read_text() for name in ("fit.py", "judge.py"))
     named = set(re.findall(r'(?<!listed\()(?<!service, )"([a-z]+(?:-[a-z]+)+)"', source))
     assert named == {name for name in RULES if "-" in name}
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from roomscan.keys import samples
 from roomscan.keys.found import Evidence, Found
 from roomscan.model import UnreadableError
 from roomscan.room.source import Source, source_at
@@ -17,10 +18,6 @@ from roomscan.system.machine import Machine
 if TYPE_CHECKING:
     from roomscan.keys.detect.certificate import Use
 
-_TEST_FOLDER = (
-    r"(?i)(?:^|/)(?:(?:[\w.-]+[_.-])?tests?|specs?|__\w*(?:test|fixture)s__|fixtures?"
-    r"|test[_-]?(?:data|certs?|keys|files|fixtures|resources))/"
-)
 _CERTIFICATE_FILE = r"(?i)\.(?:crt|cer|pem|der)\Z|cert"
 _CERTIFICATE = rb"-----BEGIN CERTIFICATE-----([^-]{100,16000})-----"
 _ENCODED_PEM = rb"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}"  # as a Kubernetes Secret holds it
@@ -91,7 +88,7 @@ class BareKeys:
 
     def _is_fixture(self, source: Source, content: bytes) -> bool:
         """Whether the file is committed, as it now stands, in a test folder."""
-        if not re.search(_TEST_FOLDER, source.path):
+        if samples.test_folder(source.path) is None:
             return False
         if source.commit:
             return True
@@ -106,7 +103,7 @@ class BareKeys:
         except UnreadableError:
             return False
         is_unchanged = committed.replace(b"\r", b"").startswith(content.replace(b"\r", b""))
-        return is_unchanged and re.search(_TEST_FOLDER, path) is not None
+        return is_unchanged and samples.test_folder(path) is not None
 
 
 def _certificates(content: bytes) -> Iterator[bytes]:

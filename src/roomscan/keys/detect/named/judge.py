@@ -22,6 +22,7 @@ _PROSE = FileKind(Syntax.PROSE, configures=False)
 
 _PEM_OR_JWT = pattern(r"-----BEGIN |eyJ[\w-]+\.eyJ[\w-]+\.")
 _STOCK_VALUE = pattern(r"(?i)(?:change[_-]?(?:me|this)|example|default|sample)\d{0,4}[!@#$]?")
+_OBJECT_NAME = pattern(r"[a-z][a-z\d]*(?:[.-][a-z]+\d?)+")
 _PLAIN_WORDS = pattern(r"[A-Z][a-z]+:?|\D+ \D+|[A-Z][a-z]*(?:[_./: -]+[A-Z][a-z]*)+")
 
 
@@ -52,6 +53,15 @@ def judge(candidate: Candidate) -> Verdict:
         # People add digits to make a password, and not to mark a gap.
         return Verdict("stock-password", Evidence.NAME if candidate.has_digit else Evidence.GUESS)
     return verdict
+
+
+def judge_in_comment(value: str, has_host: bool) -> Verdict | None:
+    """A milder verdict on a key in the midst of a comment, or None if the first one stands.
+
+    It comes second, because hosts are looked for only round what has been judged a key.
+    """
+    is_word = value.partition(",")[0].isalpha()
+    return Verdict("word-in-comment", Evidence.GUESS) if is_word and not has_host else None
 
 
 def depends_on_login(candidate: Candidate) -> bool:
@@ -104,6 +114,8 @@ def _graded(candidate: Candidate, rule: str) -> Verdict:
             return Verdict("record-key", Evidence.GUESS)
         if candidate.among_labels and _PLAIN_WORDS().fullmatch(candidate.value):
             return Verdict("among-labels", Evidence.GUESS)
+        if _may_name_an_object(candidate):
+            return Verdict("name-or-password", Evidence.GUESS)
     elif _is_live_code(candidate):
         if _is_script_variable(candidate):
             return Verdict("script-variable", Evidence.NAME)
@@ -123,6 +135,17 @@ def _may_index_a_record(candidate: Candidate) -> bool:
     if not candidate.has_vague_name or candidate.is_variable or names.has_service(candidate.name):
         return False
     return candidate.file_kind.holds_data or candidate.name.lower() == "key"
+
+
+def _may_name_an_object(candidate: Candidate) -> bool:
+    """Words under a bare `secret` or `pass` are as often the name of a Secret or of a step."""
+    name, value = candidate.name.lower(), candidate.value
+    if name not in ("secret", "pass", "pw") or candidate.is_variable:
+        return False
+    if candidate.strength is Strength.PLAIN:
+        return " " not in value and not (value.isalpha() and value.islower())
+    is_weak = candidate.strength < Strength.DOUBTFUL
+    return name == "secret" and is_weak and _OBJECT_NAME().fullmatch(value) is not None
 
 
 def _is_live_code(candidate: Candidate) -> bool:

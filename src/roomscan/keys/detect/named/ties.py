@@ -9,8 +9,9 @@ from typing import NamedTuple
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import blocks, guessing, production, servers, values
+from roomscan.keys.detect.named.judge import judge_in_comment
 from roomscan.keys.detect.strength import Strength, strength_of
-from roomscan.keys.found import Evidence, Found, Ties
+from roomscan.keys.found import Found, Ties
 from roomscan.rulebook import listed
 from roomscan.secret_names import subject_of
 
@@ -86,10 +87,9 @@ def with_ties(found: Found, data: bytes) -> Found:
         repeats_user=value in _users(data, offset),
         extends_user=not is_weak,
     )
-    # This one rule waits for the hosts, which are looked for only round a key.
-    is_word = value.partition(",")[0].isalpha()
-    if is_word and not (near or found.host) and _is_mentioned(data, offset, name):
-        found = found._replace(evidence=Evidence.GUESS, rule="word-in-comment")
+    verdict = judge_in_comment(value, has_host=bool(near or found.host))
+    if verdict and verdict.evidence and _is_mentioned(data, offset, name):
+        found = found._replace(evidence=verdict.evidence, rule=verdict.rule)
     return found._replace(ties=ties)
 
 
