@@ -222,7 +222,7 @@ def accept_by_id(room, severity):
     """Writes the waiver that a released build wrote, when the one key had this severity."""
     [finding] = [each for each in room.audit().findings if each.key]
     assert finding.severity != severity
-    stored_id = finding.bases[0]._replace(severity=severity).id
+    stored_id = finding.bases[0]._replace(subject=str([finding.key]), severity=severity).id
     room.policy(f'[[accept]]\nid = "{stored_id}"\nreason = "known"\n')
 
 
@@ -238,3 +238,59 @@ def test_a_stored_waiver_for_tracked_test_data_still_applies(room):
     room.commit()
     accept_by_id(room, "error")
     assert not findings(room.audit(destructive=True), "stray-key")
+
+
+def accept_by_own_id(room):
+    [finding] = [each for each in room.audit().findings if each.key]
+    assert finding.severity == "warning"
+    room.policy(f'[[accept]]\nid = "{finding.id}"\nreason = "known"\n')
+    assert not findings(room.audit(), "stray-key")
+
+
+@pytest.mark.parametrize("is_moved", [True, False])
+def test_an_id_that_was_accepted_at_home_is_not_accepted_once_git_tracks_the_key(room, is_moved):
+    line = room.mint("export URL=postgres://app:{{alnum:32}}@orders/app\n")
+    file = room.write("~/.bashrc", line)
+    accept_by_own_id(room)
+    if is_moved:
+        file.unlink()
+    room.write("tests/a.env", line)
+    room.commit()
+    report = room.audit()
+    assert [each.severity for each in findings(report, "stray-key")] == ["warning"]
+    assert report.waivers[0].state == "unused"
+
+
+def test_the_id_of_a_tracked_warning_covers_it_until_it_is_an_error(room):
+    room.write("a.env", CHOSEN)
+    room.commit()
+    accept_by_own_id(room)
+    room.write("a.env", f"APP_ENV=production\n{CHOSEN}")
+    assert severity(room) == "error"
+
+
+LOGIN = "Basic <<base64 ann:Gravel7Fiddle>>"
+RECORDINGS = {
+    "vcr.yml": "- request:\n    uri: https://§/user\n    headers:\n      Authorization:\n"
+    f"      - {LOGIN}\n  response:\n    url: https://other.test/\n",
+    "vcrpy.yaml": "- request:\n    headers:\n      X-Api-Key:\n      - {{alnum:32}}\n"
+    "    uri: https://§/user\n  response:\n    status: 200\n",
+    "a.har": '{"request": {"url": "https://§/", "headers": [{"name": "Authorization", '
+    '"value": "Bearer {{alnum:32}}"}]}, "response": {"status": 200}}',
+}
+
+
+@pytest.mark.parametrize("name", RECORDINGS)
+@pytest.mark.parametrize(("host", "is_error"), [("api.github.com", True), ("localhost", False)])
+def test_a_key_in_recorded_traffic_is_for_the_host_of_its_request(room, name, host, is_error):
+    room.write(f"tests/cassettes/{name}", room.mint(RECORDINGS[name].replace("§", host)))
+    room.commit()
+    [finding] = room.audit().findings
+    assert (finding.about[0].service == "github") is is_error
+    assert (finding.severity == "error") is is_error
+
+
+def test_a_key_in_a_recorded_response_gets_no_host_from_a_request(room):
+    exchange = "- request:\n    uri: https://a.test/\n  response:\n    token: {{alnum:32}}\n"
+    room.write("tests/a.yml", room.mint(exchange) + exchange.partition("    token")[0])
+    assert [key.host for key in room.audit().keys] == [None]

@@ -7,6 +7,10 @@ from roomscan.link.scene import Scene
 from roomscan.model import SEVERITIES, Agent, Basis, Check, Finding
 from roomscan.model.report import Agents
 
+# Ends the subject of a warning for a sure key that git tracks. Such a key is a warning at home
+# too, and a waiver that holds only that finding's id must not follow the key into the tree.
+TRACKED = " tracked"
+
 _FIRST_RUNTIMES = ("claude-code", "codex")
 _DEFAULT_AGENT: Agents = (("default", ("read", "write", "web", "host-shell")),)
 
@@ -36,10 +40,21 @@ def waivable(check: Callable[[Scene], Iterable[Finding]], scene: Scene) -> list[
                 yield from other.bases
 
     def with_bases(finding: Finding) -> Finding:
-        own = tuple(dict.fromkeys(bases(finding)))
+        own = tuple(dict.fromkeys(form for each in bases(finding) for form in _forms(each)))
         return finding._replace(bases=own, earlier_bases=_without_later_agents(finding, own, scene))
 
     return list(map(with_bases, findings))
+
+
+def _forms(basis: Basis) -> Iterator[Basis]:
+    """The basis, and the same under the other subject that a stray key can have."""
+    yield basis
+    if basis.check != Check.STRAY_KEY or basis.severity == "error":
+        return
+    if basis.subject.endswith(TRACKED):
+        yield basis._replace(subject=basis.subject.removesuffix(TRACKED), severity="error")
+    else:
+        yield basis._replace(subject=basis.subject + TRACKED)
 
 
 def _without_later_agents(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
-from roomscan.checks import wording
+from roomscan.checks import bases, wording
 from roomscan.checks.cases import Case, Fold, agents_of, of_scene
 from roomscan.link.scene import Scene
 from roomscan.model import SEVERITIES, UNKNOWN, Check, Finding, Severity
@@ -79,9 +79,13 @@ def _finding(group: list[Case]) -> Finding:
     why = case.why or f"which nobody granted {'it' if len(agents) == 1 else 'them'}"
     # A login is no part of the subject beside its roles, as stored waivers have it.
     sources = {source for each in keys for source in each.sources}
+    subject = str(sorted(each.id for each in keys if each.id not in sources))
+    is_in_tree = any(at.zone == "tree" for at in case.reach.locations)
+    if case.severity == "warning" and key.sure and is_in_tree:
+        subject += bases.TRACKED
     return wording.finding(
         Check.SECOND_KEY if case.why else Check.STRAY_KEY,
-        sorted(each.id for each in keys if each.id not in sources),
+        subject,
         case.severity,
         agents,
         f"{who} can reach {what}, {why}.{wording.doubt(key)}",

@@ -47,7 +47,10 @@ def _milder_severities(finding: Finding, key: Key, key_id: str) -> set[Severity]
     is_outside_tree = all(at.zone != "tree" for at in key.locations)
     if finding.check == Check.STRAY_KEY and is_outside_tree:
         severities.add("warning")
-    if not key.sure or (key_id in key.place_ids and _may_have_been_a_guess(key, key_id)):
+    # An id that comes from a place at home says nothing for a copy in the tree.
+    is_on_one_side = is_outside_tree or all(at.zone == "tree" for at in key.locations)
+    is_in_same_place = key_id in key.place_ids and is_on_one_side
+    if not key.sure or (is_in_same_place and _may_have_been_a_guess(key, key_id)):
         severities.add("warning")
     if key.value_mark == GUESSABLE and key_id == key.id and finding.declared is None:
         severities.add("note")  # it was taken for a development default

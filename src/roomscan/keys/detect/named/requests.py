@@ -5,6 +5,7 @@ import functools
 
 from roomscan import shell
 from roomscan.keys.detect.lazy import pattern
+from roomscan.keys.detect.named import recordings
 from roomscan.keys.found import Found
 from roomscan.model import UNKNOWN, Target
 
@@ -51,7 +52,7 @@ def sent_to(found: Found, hosts: list[str]) -> Found:
 
 
 def hosts_at(data: bytes, offset: int) -> list[str]:
-    """The hosts that the command round an offset calls."""
+    """The hosts that the command, or the recorded request, round an offset calls."""
     # Finds that lie close together share one search for commands.
     start = max(0, offset - offset % _REACH - _REACH)
     text, offset = data[start : start + 3 * _REACH], offset - start
@@ -66,7 +67,7 @@ def hosts_at(data: bytes, offset: int) -> list[str]:
         matches = (_URL().fullmatch(each) or _BARE_ADDRESS().fullmatch(each) for each in addresses)
         if hosts := [match[1] for match in matches if match]:
             return hosts
-    return []
+    return recordings.hosts_at(data, start + offset)
 
 
 @functools.lru_cache(maxsize=1)
