@@ -16,6 +16,9 @@ media: >-
 # A folder with one of these is an environment or one version of a toolchain, wherever it lies.
 environment-markers: pyvenv.cfg conda-meta bin Scripts
 
+# In a cache or toolchain, environments are looked for a few folders down, and further below these.
+environment-holders: envs venvs virtualenvs .virtualenvs environments .venv venv .tox .nox .pixi
+
 # What people edit in one, as patterns from its top. These are read even in a cache or toolchain.
 edited-in-environments: >-
   bin/*activate* Scripts/*ctivate* .env .envrc pyvenv.cfg pip.conf pip.ini .condarc condarc

@@ -1,6 +1,7 @@
 """The sweep of the rest of home, and of the tree's repository."""
 
 import os
+import random
 
 import pytest
 
@@ -11,6 +12,7 @@ from rooms import places
 DENY = '[[deny]]\nservice = "github"\n'
 CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 PADDING = "\n" * sweep.SIZE_LIMIT
+NOISE = b"\0" + random.Random(0).randbytes(sweep.SIZE_LIMIT)
 SEVEN_ZIP = b"7z\xbc\xaf\x27\x1c" + bytes(100)
 
 
@@ -85,7 +87,7 @@ def test_large_files_are_read_if_they_are_text_or_may_hold_keys(room):
     for name in ("a.har", "b.ipynb", "c.MP4", "notes"):
         room.write(f"~/big/{name}", PADDING * 3 + room.mint.github())
     for name in ("d.log", "e.pem", "program"):
-        room.write(f"~/big/{name}", "\0" + PADDING + room.mint.github())
+        room.write(f"~/big/{name}", NOISE + f" {room.mint.github()}".encode())
     room.write("~/big/wide", (PADDING + room.mint.github()).encode("utf-16"))
     report = room.audit()
     read = ("a.har", "b.ipynb", "d.log", "e.pem", "notes", "wide")
@@ -93,6 +95,27 @@ def test_large_files_are_read_if_they_are_text_or_may_hold_keys(room):
     skipped = {"binary file of over 1 MB at home": 1, "large media file": 1}
     assert dict(report.coverage.skipped) == skipped
     assert len(paths(room.audit(destructive=True))) == 7
+
+
+@pytest.mark.parametrize("lines", [100, 120_000])
+@pytest.mark.parametrize(
+    ("start", "line", "encoding"),
+    [
+        (b"INSERT INTO t VALUES ('\0');\n", "a line of text\n", "utf-8"),
+        (bytes(5000), "a line of text\n", "utf-8"),
+        (bytes(40 << 20), "\x1b[32mdéjà vu\x1b[0m\n", "latin-1"),
+        (NOISE[:3000], "a line of text\n", "utf-8"),
+        (b"", "NAME=value\0", "utf-8"),
+        (b"", "a line of text\n", "utf-16-le"),
+        (b"", "строка,текста\n", "utf-16-be"),
+        (b"", "строка,текста\n", "utf-32-le"),
+    ],
+    ids=["dump", "log", "truncated", "header", "records", "wide", "big-endian", "wider"],
+)
+def test_text_with_nuls_is_read_at_any_size(room, start, line, encoding, lines):
+    text = f"{line * lines}key {room.mint.stripe()}\n"
+    room.write("~/Documents/file.out", start + text.encode(encoding))
+    assert paths(room.audit()) == ["~/Documents/file.out"]
 
 
 @pytest.mark.parametrize(
@@ -104,6 +127,17 @@ def test_large_files_are_read_if_they_are_text_or_may_hold_keys(room):
         (".pyenv/versions/3.12.1", "bin/python", "pip.conf"),
         (".pyenv/versions/miniconda3/envs/app", "conda-meta/history", "etc/conda/activate.d/a.sh"),
         (".nvm/versions/node/v20.1.0", "bin/node", "etc/npmrc"),
+        (".local/share/pipx/venvs/tool", "pyvenv.cfg", "bin/activate"),
+        (".cache/pipx/0a1b2c", "pyvenv.cfg", "bin/activate"),
+        (".local/share/uv/tools/tool", "pyvenv.cfg", "bin/activate"),
+        (".cache/uv/environments-v2/0a1b/2c3d", "pyvenv.cfg", "bin/activate"),
+        (".local/share/hatch/env/virtual/app/0a1b2c/test", "pyvenv.cfg", "bin/activate"),
+        (".local/share/virtualenvs/app-0a1b2c", "pyvenv.cfg", "bin/activate"),
+        (".cache/pre-commit/repo0a1b/py_env-python3", "pyvenv.cfg", "bin/activate"),
+        (".local/share/mise/installs/pipx-tool/1.0/venvs/tool", "pyvenv.cfg", "bin/activate"),
+        (".cache/rattler/cache/envs/app-01/envs/default", "conda-meta/history", "conda-meta/state"),
+        (".cache/a/b/c/pypoetry/virtualenvs/app-py3.12", "pyvenv.cfg", "bin/activate"),
+        (".cache/a/b/c/d/app/.venv", "pyvenv.cfg", "bin/activate"),
         ("miniconda3/envs/app", "conda-meta/history", "bin/postactivate"),
         ("code/a/env", "pyvenv.cfg", "lib/python3.12/site-packages/sitecustomize.py"),
         ("code/a/.tox/py312", "../CACHEDIR.TAG", "Scripts/Activate.ps1"),

@@ -15,7 +15,7 @@ from roomscan.keys.scan.stretches import Span, Stretch
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
 from roomscan.model import BlindSpot, UnreadableError
-from roomscan.room import blobs, content
+from roomscan.room import blobs, content, text_samples
 from roomscan.room.memory import Learnt, Memory, Outcome
 from roomscan.room.source import Source
 from roomscan.system import streams
@@ -99,7 +99,7 @@ class BatchReader:
                 return
             descriptor, size = open_regular(source.file or "")
             with Stretch(io.FileIO(descriptor)) as file:
-                is_left_out = source.only_if_text and not content.is_text(file.peek())
+                is_left_out = source.only_if_text and not text_samples.may_be_text(file, size)
                 if span is None and size >= LARGE and not is_left_out:
                     self._large.append((source, size))
                     return
