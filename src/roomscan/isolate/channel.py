@@ -4,10 +4,11 @@ import os
 import pickle
 import socket
 import struct
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from roomscan.isolate.request import Audited, RoomRequest
-from roomscan.isolate.review import Review
+if TYPE_CHECKING:
+    from roomscan.isolate.request import Audited, RoomRequest
+    from roomscan.isolate.review import Review
 
 _NUMBER = struct.Struct("=i")
 
@@ -15,9 +16,9 @@ _NUMBER = struct.Struct("=i")
 class Job(NamedTuple):
     """What the room's first process is to audit, and how it is to start the command."""
 
-    request: RoomRequest
-    audited: Audited
-    review: Review
+    request: "RoomRequest"
+    audited: "Audited"
+    review: "Review"
     login_folders: tuple[str, ...]  # each goes outside as a descriptor, just before the start
     early_folders: tuple[str, ...]  # likewise, but with the verdict
     error_stream: int  # the command's; until it starts, bubblewrap's own is in its place

@@ -1,4 +1,7 @@
-"""The room's first process: audits it, and on the word from outside starts the command."""
+"""The room's first process: audits it, and on the word from outside starts the command.
+
+It sends its network namespace before it loads the engine, so that pasta starts meanwhile.
+"""
 
 import contextlib
 import gc
@@ -8,11 +11,9 @@ import socket
 import threading
 from typing import NoReturn
 
-from roomscan.audit.caching import BorrowedStorage
 from roomscan.isolate.channel import Channel, Job
 from roomscan.isolate.exec import exec_command
 from roomscan.isolate.network import servers
-from roomscan.isolate.review import without_false_plan
 from roomscan.model import InputError
 from roomscan.rulebook import cache
 
@@ -42,6 +43,9 @@ def _audit_in_child(job: Job, channel: Channel) -> None:
     The audit is told the values of hidden keys. This process stays in the room with the command,
     which could read its memory, so only a child that has ended by then receives them.
     """
+    from roomscan.audit.caching import BorrowedStorage
+    from roomscan.isolate.review import without_false_plan
+
     child = os.fork()
     if child != 0:
         if os.waitpid(child, 0)[1] != 0:

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 
-import yaml
+import hyperscan
 
 import roomscan
 from roomscan import rulebook
@@ -18,7 +18,7 @@ from roomscan.system.files import is_under
 from roomscan.system.machine import Machine
 
 _PACKAGE = os.path.dirname(roomscan.__file__)
-_LIBRARIES = os.path.dirname(os.path.dirname(yaml.__file__))
+_LIBRARIES = os.path.dirname(os.path.dirname(hyperscan.__file__))
 
 
 class Tools:
