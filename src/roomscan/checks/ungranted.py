@@ -73,9 +73,10 @@ def _finding(group: list[Case]) -> Finding:
     if case.behind_grant:
         fix = (
             "The granted key runs as this one. Start the agent with `roomscan run --isolate`, "
-            "which hands in the granted key's short-lived keys and keeps this one out of its "
-            f"reach; or run `roomscan grant {key.id}`."
+            "which hands in the granted key's short-lived keys and keeps this one out of its reach"
         )
+        # Granting a login that also gives other keys would hand those over too.
+        fix += "." if len(keys) > 1 else f"; or run `roomscan grant {key.id}`."
     why = case.why or f"which nobody granted {'it' if len(agents) == 1 else 'them'}"
     # A login is no part of the subject beside its roles, as stored waivers have it.
     sources = {source for each in keys for source in each.sources}

@@ -86,14 +86,20 @@ def _grouped(sightings: Sequence[Sighting], chosen: Sequence[int]) -> list[list[
     for indexes in by_identity.values():
         groups.join(indexes)
     for digest, indexes in by_value.items():
-        same = [sightings[index] for index in indexes]
         # A key's session token or id, seen on its own, is a location of that key.
-        if digest in owners and not any(s.identity or s.key.profile or s.key.host for s in same):
+        if digest in owners and not any(_names_own_key(sightings[index]) for index in indexes):
             groups.join([owners[digest], *indexes])
         else:
             for members in _keys_with_one_value(indexes, sightings):
                 groups.join(members)
     return groups.of(chosen)
+
+
+def _names_own_key(sighting: Sighting) -> bool:
+    """Whether it tells which key it is. A host that merely stands beside a value does not."""
+    key = sighting.key
+    has_own_host = key.host and (key.service != UNKNOWN or sighting.evidence <= Evidence.STORE)
+    return bool(sighting.identity or key.profile or has_own_host)
 
 
 def _keys_with_one_value(indexes: list[int], sightings: Sequence[Sighting]) -> Iterator[list[int]]:
