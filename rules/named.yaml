@@ -122,7 +122,10 @@ hosts: host hostname server addr address endpoint datasource
 users: user username userid uid login
 
 # Names that end in one of these give the address of a key's server, if their value is a URL.
-addresses: url uri base instance site
+addresses: url uri urls uris dsn base instance site
+host-lists: hosts servers brokers nodes endpoints
+# These say how a login is made, and not to what: LDAP_BIND_PASSWORD is for LDAP_URL.
+login-words: auth authentication authorization basic credentials creds bind sasl bootstrap
 # With one of these, an address is not where a key is sent.
 other-addresses: redirect callback return home homepage docs logo icon image proxy public frontend
 

@@ -2,7 +2,7 @@
 # letter case: `server_test.go`, `App.Core.Test/` and `UserTests.cs`, but not `latest_settings.py`.
 
 # In the name of the file, or of any folder above it.
-tests: test tests testing unittest unittests conftest
+tests: test tests testing unittest unittests conftest phpunit
 test-data: e2e fixture fixtures testdata mock mocks
 examples: example examples sample samples openapi swagger
 

@@ -14,7 +14,7 @@
 # `names`, which also knows it inside a longer name: `renderapi` covers PROD_RENDER_API_KEY.
 aws: {names: amazon s3, hosts: amazonaws.com, commands: aws sam cdk s3cmd, is: cloud}
 gcp: {names: google gcloud cloudsdk gcs, hosts: googleapis.com gcr.io pkg.dev, commands: gcloud gsutil bq, is: cloud}
-azure: {names: arm, hosts: azure.com azurecr.io, commands: az azd, is: cloud}
+azure: {names: arm azurerm azuread azapi, hosts: azure.com azurecr.io, commands: az azd, is: cloud}
 kubernetes: {names: kube k8s kubeconfig, commands: kubectl helm, is: cloud}
 github: {names: gh ghcr, env: GH_TOKEN GITHUB_TOKEN, host: github.com, hosts: github.com ghcr.io githubusercontent.com, labels: github ghe, commands: gh}
 gitlab: {names: glab, env: GITLAB_TOKEN GITLAB_ACCESS_TOKEN, host: gitlab.com, hosts: gitlab.com, labels: gitlab, commands: glab}

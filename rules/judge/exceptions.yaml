@@ -225,9 +225,10 @@ typed-sequence:
   placeholder: true
   value: '.{16,}'
   contains: |
-    (?i:abcdefgh|123456789|000000000000|beefdeadbeef|a1b2c3d4|0102030405|abc123abc123)
+    (?i:abcd-?efgh|123456789|000000000000|beefdeadbeef|a1b2c3d4|0102030405|abc123abc123)
   examples: |
     .env | API_KEY=a1b2c3d4e5f6a7b8c9d0
+    .env | APP_PASSWORD=abcd-efgh-ijkl-mnop
 
 to-be-replaced:
   says: words such as `your` or `changeme`
@@ -296,6 +297,13 @@ sentry-public-key:
     app.log | POST /api/2/envelope/?sentry_key={{hex:32}}&sentry_version=7
   keys: |
     .env | SENTRY_API_KEY={{hex:32}}
+
+android-backup-key:
+  says: the key of Android's backup service, which is shipped in the app's manifest
+  notation: assignment
+  name: 'com\.google\.android\.backup\.api_key'
+  examples: |
+    a.xml | <meta-data android:name="com.google.android.backup.api_key" android:value="{{alnum:50}}"/>
 
 sentry-address:
   says: the public key in a Sentry address

@@ -79,8 +79,9 @@ script-variable:
     deploy.sh | export DEPLOY_TOKEN={{alnum:32}}
 
 vendor-key:
-  says: a generated value in code, under a secret's name that names a hosted vendor
+  says: a generated value in code, under a secret's name, for a hosted vendor that its name, call or command names
   examples: |
+    a.sh | vercel deploy --token {{alnum:24}}
     a.py | DATADOG_API_KEY = "{{hex:32}}"
 
 vendor-name:

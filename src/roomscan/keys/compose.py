@@ -22,6 +22,7 @@ _YAML = (".yml", ".yaml")
 
 class Definitions(NamedTuple):
     hosts: set[str]
+    links: set[str]  # the other names that `links` gives to services
     secret_files: set[str]  # each holds the password of a server
     variables: set[tuple[str, str]]  # an env file, and a name in it that a server is given
     env_files: list[tuple[str, list[str]]]  # each with the words of its server's image
@@ -35,6 +36,13 @@ class Compose:
 
     def defines(self, path: str, host: str) -> bool:
         return any(host in each.hosts for _, each in self._around(path))
+
+    def links_to(self, path: str, host: str) -> bool:
+        """Whether a Compose file gives one of its own services this name, such as a domain's."""
+        file = self._machine.resolve(path)
+        if file is None or "!" in path or not file.endswith(_YAML):
+            return False
+        return host in self._in_file(file).links
 
     def gives_to_server(self, path: str, variable: str) -> bool:
         return any(
@@ -75,7 +83,7 @@ def _compose_files(folder: str) -> list[str]:
 
 def _read(file: str) -> Definitions:
     """A file that cannot be read defines nothing, so its passwords stay errors."""
-    defined = Definitions(set(), set(), set(), [])
+    defined = Definitions(set(), set(), set(), set(), [])
     data = read_small(file, _LONGEST_FILE)
     defined.hosts.update(name.decode() for name in re.findall(_KUBERNETES_SERVICE, data))
     text = data.decode("utf-8-sig", "replace") + "\n"
@@ -90,6 +98,8 @@ def _read(file: str) -> Definitions:
         service = _map(entry)
         aliases = (name, service.get("container_name"), service.get("hostname"))
         defined.hosts.update(str(alias).lower() for alias in aliases if alias)
+        links = (str(link).partition(":")[2].lower() for link in _list(service.get("links")))
+        defined.links.update(filter(None, links))
         image = services.words(str(service.get("image", "")))
         for env_file in _list(service.get("env_file")):
             defined.env_files.append((beside(_map(env_file).get("path", env_file)), image))

@@ -19,7 +19,7 @@ _LOOPBACK = (
     r"|\(local|\."  # SQL Server's
 )
 _NO_LOGIN_THERE = (
-    r"(?:.*\.)?(?:example\.(?:com|net|org)|(?:your|some)-?domain\.com)|.*\.(?:example|invalid)"
+    r"(?:.*\.)?(?:example\.(?:com|net|org)|(?:your|some)-?domain\.com)|.*\.(?:example|invalid|tld)"
     r"|your\..*\.(?:here|(?:host|domain)\.com)|1\.2\.3\.4|0\.0\.0\.0"
     r"|8\.8\.8\.8|8\.[48]\.4\.4|1\.1\.1\.1|1\.0\.0\.1|9\.9\.9\.9"  # public resolvers
 )
@@ -143,7 +143,9 @@ def _outside_hosts(source: Source, found: Found, compose: Compose) -> list[str]:
 def _is_here(host: str, source: Source, compose: Compose) -> bool:
     if re.fullmatch(_LOOPBACK, host):
         return True
-    return "." not in host and compose.defines(source.path, host)
+    if "." in host:
+        return compose.links_to(source.path, host)
+    return compose.defines(source.path, host)
 
 
 def _says_nothing(host: str) -> bool:

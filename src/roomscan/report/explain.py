@@ -34,7 +34,11 @@ def listing(colour: bool = False, width: int = WIDTH) -> str:
 
 
 def text(name: str, colour: bool = False, width: int = WIDTH) -> str:
-    """One check's whole entry, for a terminal."""
+    """One check's whole entry, or what one of the judge's rules says, for a terminal."""
+    if name not in entries() and (rule := rulebook.tables("judge").get(name)):
+        page = Page(colour, width)
+        page.add(rule["says"], f"{name}: ", label_style="bold")
+        return str(page)
     if name not in entries():
         raise InputError(f"unknown check{nearest(name, [*entries()])}")
     entry, page = entries()[name], Page(colour, width)

@@ -92,5 +92,6 @@ def test_explain_and_json_name_the_rule(room):
     room.write(".env", room.mint("ACME_KEY={{hex:32}}\n"))
     [finding] = room.audit().findings
     assert "rule   vague-name: a generated value" in room.run("explain", finding.id).stdout
+    assert "a generated value under a name" in room.run("explain", "vague-name").stdout
     [key] = json.loads(room.run("check", "--format", "json").stdout)["keys"]
     assert key["locations"][0]["rule"] == "vague-name"

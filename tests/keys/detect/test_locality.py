@@ -14,7 +14,20 @@ OFFERED = (
 )
 DUMMY = base64.b64encode(b"test-app-secret").decode()
 RAILS = "%s:\n  adapter: postgresql\n  username: till\n  password: %s\n  host: %s\n"
+MAIL = "mail:\n  host: smtp.corp.test\n  password: ${MAIL_PASSWORD}\n"
 LOCAL = {
+    "beside a mail server's own login": {
+        "a.yml": "jobs:\n  user: admin\n  password: admin\n" + MAIL
+    },
+    "a linked name": {
+        "compose.yml": SERVER + "  app:\n    links: ['store:db.shop.internal']\n"
+        "    environment:\n      - DB_HOST=db.shop.internal\n      - DB_PASSWORD=shop\n"
+    },
+    "a link for something else": {
+        "config/dev.exs": 'cdn_url: "https://cdn.corp.test"\n\nconfig :a, Repo,\n'
+        '  hostname: System.get_env("DB_HOST", "localhost"),\n'
+        '  username: "postgres",\n  password: "postgres"\n'
+    },
     "Rails, in development": {"database.yml": RAILS % ("development", "till", "<%= ENV['H'] %>")},
     "a database that is a file": {"a.yml": "url: sqlite://users.db\npassword: admin\n"},
     "server": {"compose.yml": SERVER + "    environment:\n      - POSTGRES_PASSWORD=shop\n"},
@@ -95,6 +108,7 @@ LOCAL = {
     },
 }
 NOT_LOCAL = {
+    "under a mail server": {"a.yml": MAIL + "  admin:\n    password: admin\n"},
     "Rails, elsewhere": {"database.yml": RAILS % ("demo", "till", "<%= ENV['H'] %>")},
     "Rails, with a host": {"database.yml": RAILS % ("test", "till", "db.corp.test")},
     "Rails, with no sign": {"database.yml": RAILS % ("test", "shop", "<%= ENV['H'] %>")},

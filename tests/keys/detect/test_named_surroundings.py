@@ -28,6 +28,27 @@ BESIDE_A_HOST = [
     ("a.sh", 'echo "machine api.corp.test" > n\necho "login a" >> n\necho "password §" >> n\n'),
     ("a.py", 'write("machine api.corp.test password § login bot")\n'),
     (".authinfo", "machine api.corp.test port 443 login bot password §\n"),
+    (".env", "REDIS_URL=redis://api.corp.test:6379\nREDIS_PASSWORD=§\n"),
+    (".env", "DATABASE_URL=postgres://app@api.corp.test/a\nDATABASE_PASSWORD=§\n"),
+    (".env", "LDAP_URI=ldaps://api.corp.test\nLDAP_BIND_PASSWORD=§\n"),
+    (".env", "ELASTICSEARCH_HOSTS=https://api.corp.test:9200\nELASTICSEARCH_PASSWORD=§\n"),
+    (".env", "KAFKA_BOOTSTRAP_SERVERS=api.corp.test:9092,b.test:9092\nKAFKA_SASL_PASSWORD=§\n"),
+    (".env", "DB_HOST=${DB_HOST:-api.corp.test}\nDB_PASSWORD=§\n"),
+    ("a.properties", "db.url=jdbc:oracle:thin:@api.corp.test:1521:orcl\ndb.password=§\n"),
+    ("a.yml", "db:\n  host: api.corp.test\n  user: a\n\n# a note\n  password: §\n"),
+    ("a.ini", "[a]\r\nhost = b.test\r\n[db]\r\nhost = api.corp.test\r\n\r\npassword = §\r\n"),
+    ("a.toml", '[db]\nhost = "api.corp.test"\n' + "# help on an option\n" * 40 + 'password = "§"'),
+    ("a.yml", "- url: https://api.corp.test/w\n  basic_auth:\n    username: a\n    password: §\n"),
+    ("a.yml", "- name: DB_HOST\n  value: api.corp.test\n- name: DB_PASSWORD\n  value: §\n"),
+    ("a.json", '[{"key":"base_url","value":"https://api.corp.test"},{"key":"token","value":"§"}]'),
+    ("a.js", 'send({\n host: "api.corp.test",\n auth: {\n  user: "a",\n  pass: "§"\n }\n})\n'),
+    ("a.js", 'send({ host: "api.corp.test", auth: { user: "a", pass: "§" } })\n'),
+    ("a.js", 'fetch("https://api.corp.test", {\n headers: {Authorization: "Bearer §"}\n})\n'),
+    ("a.py", 'requests.get("https://api.corp.test/v1", auth=("bob", "§"))\n'),
+    ("a.sh", "sshpass -p § ssh -p 2222 root@api.corp.test\n"),
+    ("a.sh", "sshpass -p § scp a.tar root@api.corp.test:/srv\n"),
+    ("a.sh", "docker login -u a.b -p § api.corp.test\n"),
+    ("a.http", "GET https://api.corp.test/v1\nAccept: */*\nAuthorization: Bearer §\n"),
 ]
 
 
@@ -258,3 +279,41 @@ def test_a_row_that_looks_like_a_heading_hides_no_key_below_it(room):
     rows = "url,user,password,type\na.test,user,,token\nb.test,bo,{{alnum:16}},\n"
     room.write("logins.csv", room.mint(rows))
     assert [key.principal for key in room.audit().keys] == ["bo"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.ini", "[a]\nhost = api.corp.test\n\n[b]\npassword = §\n"),
+        ("a.sh", "sshpass -p § ssh box deploy.sh -h api.corp.test\n"),
+        ("a.yml", "a:\n  host: api.corp.test\n\nb:\n  password: §\n"),
+        ("a.yml", "host: api.corp.test\ncache:\n  password: §\n"),
+        ("a.py", 'get("https://api.corp.test", timeout=3)\npassword = "§"\n'),
+        ("a.http", "GET https://api.corp.test\n\nGET {{base}}\nAuthorization: Bearer §\n"),
+    ],
+)
+def test_an_address_in_another_part_of_the_file_is_no_tie(room, path, text):
+    room.write(path, text.replace("§", room.mint("{{alnum:32}}")))
+    [key] = room.audit().keys
+    assert {target.host for target in key.opens} == {None}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "service"),
+    [
+        ("a.tf", 'provider "azurerm" {\n  features {}\n  client_secret = "§"\n}\n', "azure"),
+        ("datadog.yaml", "api_key: §\n", "datadog"),
+        ("a.sh", "npx vercel deploy \\\n  --token §\n", "vercel"),
+        ("a.py", 'gl = gitlab.Gitlab(url, private_token="§")\n', "gitlab"),
+        ("a.py", 'snowflake.connector.connect(\n user=get("a"),\n password="§")\n', "snowflake"),
+    ],
+)
+def test_a_deny_on_a_service_covers_a_key_that_is_handed_to_it(room, path, text, service):
+    room.policy(f'[[deny]]\nservice = "{service}"\n')
+    room.write(path, room.mint(text.replace("§", "{{alnum:32}}")))
+    assert [each.severity for each in findings(room.audit(), "second-key")] == ["error"]
+
+
+def test_a_brace_that_ends_a_string_opens_no_heading(room):
+    room.write("a.go", room.mint('want := []string{\n `"s3":{`,\n}\ntoken := "{{alnum:32}}"\n'))
+    assert [key.service for key in room.audit().keys] == ["unknown"]

@@ -9,6 +9,7 @@ from roomscan.keys.detect.named import (
     finds,
     groups,
     headers,
+    holders,
     manifests,
     names,
     neighbours,
@@ -184,9 +185,11 @@ def _judged(window: Window, name: Name, value: Value) -> Found | None:
     if depends_on_login(candidate):
         host, user = neighbours.login_beside(data, name, file_kind)
         candidate = candidate._replace(host=host, user=user)
-    # The rest of the context can only count against it, so it is read for a key alone.
+    # The rest of the context makes no key of what is none, so it is read for a key alone.
     if judge(candidate).evidence is None or finds.is_public_here(window, value.start):
         return None
+    if not (candidate.has_vague_name or file_kind.installed):
+        candidate = candidate._replace(vendor=holders.vendor_of(data, name, window.source.path))
     found = finds.named_key_of(_in_context(candidate, data, name, is_encoded=bool(decoded)))
     if found is None:
         return None

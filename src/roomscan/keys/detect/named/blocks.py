@@ -11,7 +11,9 @@ _REACH = 8192
 _LONGEST_HEADING = 120
 
 _BRACKET = pattern(rb"[{}()<>\n]")
-_BRACE = pattern(rb"[{}]")
+# For reversed text. An opening brace that ends a string, as in `"s3":{`, opens nothing.
+_BRACE = pattern(rb"""\}|(?<![,;)][`'"])\{""")
+_PARENTHESIS = pattern(rb"[()]")
 _BEFORE_NAME = (b"", b"export", b"define('", b"define(", b"ENV")
 _SECTION = pattern(rb"\n\[+([^\]\n]{1,100})\]+[ \t]*[\r\n#;]")
 _PARENT = pattern(rb"""["':]?([\w.-]{1,100})["']?(?::| ?=> ?\[)(?: &\w+| #.*)?""")
@@ -19,19 +21,25 @@ _BEFORE_BRACE = pattern(rb"""(?<![\w.-])([\w.-]++)["']?\s{0,8}(?:=>|[:=])?\s{0,8
 _COMMENT = pattern(rb"\s*(?:#|//|;|\*)")
 
 
-def block_at(data: bytes, position: int) -> bytes:
-    """The settings that belong together with the one at a position."""
-    floor = max(0, position - _NEARBY)
+def block_at(data: bytes, position: int, across_gaps: bool = False) -> bytes:
+    """The settings that belong together with the one at a position.
+
+    They are its paragraph, or with `across_gaps` its whole map or section.
+    """
+    reach = _REACH if across_gaps else _NEARBY
+    floor = max(0, position - reach)
     above = data[floor:position].split(b"\n")
-    below = data[position : position + _NEARBY].split(b"\n")
+    below = data[position : position + reach].split(b"\n")
     left, right = above.pop(), below.pop(0)
     if left.strip(b" \t\"'<$-") not in _BEFORE_NAME:
         return _BRACKET().split(left)[-1] + _BRACKET().split(right)[0]
     # A line at either edge may be cut short.
     if floor > 0:
         above = above[1:]
-    if position + _NEARBY < len(data):
+    if position + reach < len(data):
         below = below[:-1]
+    if across_gaps:
+        above, below = _without_gaps(above), _without_gaps(below)
     line = left + right
     starts_item = line.lstrip().startswith(b"- ") and b"=" not in line
     if starts_item:
@@ -39,6 +47,23 @@ def block_at(data: bytes, position: int) -> bytes:
     earlier = _siblings(reversed(above), _indent(line), upward=True)
     later = _siblings(below, _indent(line), upward=False)
     return b"\n".join(itertools.chain(earlier, [line], later))
+
+
+def _without_gaps(lines: list[bytes]) -> list[bytes]:
+    return [line for line in lines if line.strip()[:1] not in (b"", b"#", b";")]
+
+
+def open_call(data: bytes, position: int) -> int | None:
+    """Where the parenthesis of the innermost call round a position opens, if it is near."""
+    closed = 0
+    for sign in _PARENTHESIS().finditer(data[max(0, position - _NEARBY) : position][::-1]):
+        if sign[0] == b")":
+            closed += 1
+        elif closed:
+            closed -= 1
+        else:
+            return position - sign.end()
+    return None
 
 
 def _indent(line: bytes) -> int:

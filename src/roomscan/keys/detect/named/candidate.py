@@ -6,6 +6,7 @@ from typing import NamedTuple
 from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named.file_kinds import FileKind, Syntax
 from roomscan.keys.detect.strength import Strength, strength_of
+from roomscan.model import UNKNOWN
 from roomscan.secret_names import Role, role_of
 
 _DEFAULT_VALUE = pattern(
@@ -45,6 +46,7 @@ class Candidate(NamedTuple):
     exported: bool = False  # by a shell
     in_description: bool = False  # within the text of a field such as `description`
     among_labels: bool = False  # most settings round it are text for people
+    vendor: str = UNKNOWN  # whose command, call or settings file holds it
 
     @property
     def role(self) -> Role | None:

@@ -38,6 +38,8 @@ _POSITIONS = pattern(
 _LONGEST_PROGRAM = 20
 _URL_HOST = pattern(r"\w+://([\w.-]+)(?:[:/?][^@]*)?")
 _HOST = pattern(r"[A-Za-z\d][\w.-]*")
+_SERVER = pattern(r"(?:\w+://)?(?:[\w.$-]+@)?([A-Za-z\d][\w-]*(?:\.[\w-]+)+)(?:[:/][^@]*)?")
+_TAKES_VALUE = pattern(r"-[puiloeFJ]|--(?:user|username|password|email|name|tenant)")
 
 # Where the password is not after -p. Of the rest, those that take "user:password" have a sign.
 _OPTIONS = {
@@ -74,10 +76,11 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
     if not any(option.encode() in command[0] for option in options):
         return
     words = shell.words(command[0].decode(errors="replace"))[:_MOST_WORDS]
-    if program == "sshpass":
-        words = words[:2]  # a later -p is the port of ssh
-    user, password = _login(program, words, options)
-    host = _host(program, words)
+    # After sshpass's own option, -p is the port of ssh.
+    user, password = _login(program, words[:2] if program == "sshpass" else words, options)
+    host = None if program == "sshpass" else _host(program, words)
+    if host is None and (named[1] or program == "sshpass"):
+        host = _operand_host(words)
     service = "ssh" if program == "sshpass" else services.of_command(program)
     if host and service == UNKNOWN:
         service = services.of_host(host).service
@@ -140,3 +143,18 @@ def _host(program: str, words: list[str]) -> str | None:
         return hosts.pop() if len(hosts) == 1 else None
     host = _argument(words, ("-h", "--host", "-S"))
     return host if host and _HOST().fullmatch(host) else None
+
+
+def _operand_host(words: list[str]) -> str | None:
+    """The server that `docker login` or `ssh` names by position."""
+    operands = [
+        word
+        for option, word in zip(["", *words], words, strict=False)
+        if not (word.startswith("-") or _TAKES_VALUE().fullmatch(option))
+    ]
+    if operands[:1] in (["scp"], ["rsync"]):
+        operands = [word for word in operands if ":" in word]
+    elif operands[:1] in (["ssh"], ["sftp"]):
+        operands = operands[1:]
+    server = _SERVER().fullmatch(operands[0]) if operands else None
+    return server[1] if server else None

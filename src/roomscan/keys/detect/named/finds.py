@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import names, ties
+from roomscan.keys.detect.named import names, requests, ties
 from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.named.file_kinds import file_kind_of
 from roomscan.keys.detect.named.judge import judge
@@ -28,6 +28,8 @@ def named_key_of(candidate: Candidate) -> Found | None:
     if found := key_of(candidate, "secret"):
         name = candidate.name
         service = services.of_name(name)
+        if service == UNKNOWN:
+            service = candidate.vendor
         return found._replace(service=service, kind=names.kind_of(name), variable=name)
     return None
 
@@ -42,7 +44,8 @@ def password_at(
     """For a value whose position says that it is a password."""
     candidate = Candidate(notation, value, file_kind_of(window.source))
     if found := key_of(candidate, "password", service):
-        yield ties.with_ties(found.placed(offset=offset), window.data)
+        found = requests.with_host(found.placed(offset=offset), window.data)
+        yield ties.with_ties(found, window.data)
 
 
 def is_public_here(window: Window, offset: int) -> bool:

@@ -14,6 +14,7 @@ from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.named.file_kinds import FileKind, Syntax
 from roomscan.keys.detect.strength import Strength
 from roomscan.keys.found import Evidence
+from roomscan.model import UNKNOWN
 from roomscan.room.source import Source
 from roomscan.secret_names import Role
 
@@ -166,4 +167,5 @@ def _is_script_variable(candidate: Candidate) -> bool:
 def _is_vendor_key(candidate: Candidate) -> bool:
     if candidate.has_vague_name and not candidate.is_variable:
         return False  # `s3_key` names an object
-    return candidate.strength is Strength.RANDOM and names.has_vendor(candidate.name)
+    has_vendor = candidate.vendor != UNKNOWN or names.has_vendor(candidate.name)
+    return candidate.strength is Strength.RANDOM and has_vendor

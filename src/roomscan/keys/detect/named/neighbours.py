@@ -1,6 +1,6 @@
 """The host, user and service that stand beside a key, where there is no doubt of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
@@ -16,17 +16,29 @@ from roomscan.secret_names import subject_of
 
 _REACH = 4096
 _LONGEST_USER = 40
+_LONGEST_LOGIN = 400
 _HEADINGS_TRIED = 2  # as in `bitbucket: auth: password:`
 
 _SETTING = pattern(
     rb"""(?<![\w.-])((?i:data source|user id)|[\w.-]{1,60}+)"""
-    rb"""["']?(?: {0,20}(?:=>|[:=]) {0,20}|>|', )["']?(?=(?:tcp:)?([^\s"';,<]{1,200}+))"""
+    rb"""["']?(?: {0,20}(?:=>|[:=]) {0,20}|>|', )\[?["']?(?=(?:tcp:)?([^\s"';,<]{1,200}+))"""
 )
-_VARIABLE = pattern(rb"""(?m)^(?:export |ENV )?([A-Z][A-Z\d_]{1,60}+) ?= ?["']?([^\s"']{1,200}+)""")
+_VARIABLE = pattern(
+    rb"""(?m)^(?:export |ENV )?([A-Z][A-Z\d_]{1,60}+) ?= ?["']?([^\s"',]{1,200}+)"""
+)
 _HOST = pattern(r"([A-Za-z\d][\w.-]*)(?::\d+)?")
+# A URL with a password of its own is left out, since its host could be a piece of that.
 _ADDRESS = pattern(
-    r"(?P<scheme>(?:http|ws)s?://)?(?P<host>localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?][^@]*)?"
+    r"(?:\$\{[\w.]+:-?)?"
+    r"(?P<scheme>jdbc:oracle:\w+:@(?://)?"
+    r"|(?!file|sqlite|s3:|gs:)[\w+:]+://(?:[\w.${}-]+(?::(?:\*|\$\{?\w+\}?))?@)?)?"
+    r"(?P<host>localhost|\w[\w-]*(?:\.[\w-]+)+)(?::\d+(?::\w+)?)?(?:[/?][^@]*)?[\]}]?"
 )
+_RECORD = pattern(
+    rb"""(?:name|key)["']? ?[:=] ?["']?([\w.-]{1,60}+)["']?,?\s{0,80}"""
+    rb"""["']?value["']? ?[:=] ?["']?([^\s"',]{1,200}+)"""
+)
+_NAME_FIELD = pattern(rb"""(?:name|key)["']? ?[:=] ?["']?\Z""")
 _USER = pattern(r"[\w.@\\-]{1,64}")
 _JDBC = pattern(rb"jdbc:(\w+)://([\w.-]+)(?::\d+)?[/;?\s\"']")
 _REGISTRY = pattern(rb"//([\w.-]+)(?::\d+)?/(?:\S*/)?:\Z")
@@ -61,7 +73,56 @@ def with_neighbours(found: Found, data: bytes, name: Name, file_kind: FileKind) 
         return found
     if own_name.isupper() and _subject(own_name):
         settings += _variables_near(data, name)
-    return _with_address(found, own_name, settings)
+    tied = _with_address(found, own_name, settings)
+    if tied != found or file_kind.syntax is Syntax.PROSE:
+        return tied
+    return _with_further_host(found, data, name, file_kind)
+
+
+def _with_further_host(found: Found, data: bytes, name: Name, file_kind: FileKind) -> Found:
+    """For a key whose own paragraph names no host. The rest of its structure may."""
+    is_code = file_kind.syntax is Syntax.QUOTED
+    own_name = name.text.rpartition(".")[2] if is_code else name.text
+    if _NAME_FIELD().search(data, max(0, name.start - 10), name.start):
+        return _with_address(found, own_name, _records_near(data, name))
+    if own_name.isupper() or not _mentions_address(data, name.start):
+        return found  # variables are related by their names alone
+    for wider in _wider_blocks(data, name, file_kind):
+        block = wider.replace((found.secret or "").encode(), b"*")
+        settings = _settings_in(block, is_code)
+        if found.kind == "password" and found.evidence is not Evidence.SHAPE:
+            login = _with_login(found, block, _fields_of(own_name, settings), own_name)
+            if login.host:
+                return login._replace(principal=found.principal or login.principal)
+        if (tied := _with_address(found, own_name, settings, only_related=True)) != found:
+            return tied
+    return found
+
+
+def _mentions_address(data: bytes, position: int) -> bool:
+    near = data[max(0, position - 2 * _REACH) : position + 2 * _REACH].lower()
+    return any(word in near for word in (b"host", b"server", b"addr", b"endpoint", b"url", b"uri"))
+
+
+def _wider_blocks(data: bytes, name: Name, file_kind: FileKind) -> Iterator[bytes]:
+    """The key's whole map or section; and if that is a map such as `auth`, the one round it."""
+    if file_kind.configures:
+        yield blocks.block_at(data, name.start, across_gaps=True)
+    floor = max(0, name.start - _LONGEST_LOGIN)
+    if b"auth" not in (before := data[floor : name.start].lower()) and b"cred" not in before:
+        return
+    for heading in blocks.headings(data, name.start)[:1]:
+        start = data.rfind(heading.encode(), floor, name.start)
+        if start >= 0 and listed("login-words").issuperset(services.words(heading)):
+            yield blocks.block_at(data, start, across_gaps=file_kind.configures)
+
+
+def _records_near(data: bytes, name: Name) -> Settings:
+    """The settings of a list whose items each have a `name` and a `value`."""
+    above = data[max(0, name.start - _REACH) : name.start].rpartition(b"\n---")[2]
+    below = data[name.start : name.start + _REACH].partition(b"\n---")[0]
+    records = _RECORD().findall(above + below)
+    return [(each.decode(), value.decode(errors="replace")) for each, value in records]
 
 
 def with_address_among(found: Found, name: str, variables: Mapping[str, str]) -> Found:
@@ -149,7 +210,7 @@ def _only(fields: dict[str, set[str]], names: Iterable[str]) -> str | None:
 
 def _subject(name: str) -> list[str]:
     """What a name is about: `tool`, for TOOL_API_KEY as for TOOL_BASE_URL."""
-    generic = ("strong", "hosts", "addresses")
+    generic = ("strong", "hosts", "addresses", "host-lists", "login-words")
     return [word for word in subject_of(name) if not any(word in listed(kind) for kind in generic)]
 
 
@@ -160,8 +221,10 @@ def _service_of_heading(data: bytes, name: Name) -> str:
     return UNKNOWN
 
 
-def _with_address(found: Found, name: str, settings: Iterable[tuple[str, str]]) -> Found:
-    """Ties a key to the one address whose name is about the same thing as its own."""
+def _with_address(
+    found: Found, name: str, settings: Iterable[tuple[str, str]], only_related: bool = False
+) -> Found:
+    """Ties a key to the addresses that are named for the same thing, or to the only one."""
     subject = _subject(name)
     related, others = set(), set()
     for other, value in settings:
@@ -171,9 +234,10 @@ def _with_address(found: Found, name: str, settings: Iterable[tuple[str, str]]) 
             elif listed("other-addresses").isdisjoint(services.words(other)):
                 others.add(host)
     # A bare `token` or `api_key` is for whichever address there is.
-    is_for_any = not subject and found.kind in ("token", "API key")
+    is_for_any = not (subject or only_related) and found.kind in ("token", "API key")
     hosts = related or (others if is_for_any else set())
-    return requests.sent_to(found, list(hosts)) if len(hosts) == 1 else found
+    is_clear = len(hosts) == 1 or (hosts and subject)
+    return requests.sent_to(found, sorted(hosts)) if is_clear else found
 
 
 def _host_in(name: str, value: str) -> str | None:
@@ -182,6 +246,10 @@ def _host_in(name: str, value: str) -> str | None:
     if address is None or address["host"] == "0.0.0.0" or values.is_placeholder(address["host"]):
         return None
     last = "".join(services.words(name)[-1:])
-    if last in listed("hosts") or (last in listed("addresses") and address["scheme"]):
+    if (
+        last in listed("hosts")
+        or last in listed("host-lists")
+        or (last in listed("addresses") and address["scheme"])
+    ):
         return address["host"].lower()
     return None

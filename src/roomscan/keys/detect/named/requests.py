@@ -1,16 +1,17 @@
-"""Where a command such as `curl` sends the key that it holds."""
+"""Where a command such as `curl`, or a call with a URL, sends the key that it holds."""
 
 import bisect
 import functools
 
 from roomscan import shell
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import recordings
+from roomscan.keys.detect.named import blocks, recordings
 from roomscan.keys.found import Found
 from roomscan.model import UNKNOWN, Target
 
 _REACH = 4096
 _MOST_CLIENTS = 2
+_MOST_NESTED_CALLS = 2  # as in get(URL, auth=("user", "…"))
 
 _CLIENT = pattern(
     rb"(?:curl(?:ie|\.exe)?|wget|https?|xhs?|websocat|wscat|iwr|irm"
@@ -22,6 +23,10 @@ _COMMAND = pattern(
     rb"""(?:[^\n;|&"'\\ ]++|\\?"[^"]*+"|'[^']*+'|\\[^n]|&(?=\w)| ++(?!curl |wget ))*+"""
 )
 _URL = pattern(r"(?:--url=)?(?:https?|wss?|s?ftps?)://(\w[\w.-]*)(?::\d+)?(?:[/?#].*)?")
+_FIRST_ARGUMENT = pattern(
+    rb"""\(\s*+(?:["'][A-Z]{3,6}["'],\s*+)?(?:\w++ ?[=:] ?)?f?["'`](?:jdbc:)?\w++://"""
+    rb"""(\w[\w.-]*+)(?::\d++)?(?:[/?;][^"'`@\n]*+)?["'`]\s*+,"""
+)
 _BARE_ADDRESS = pattern(r"((?:[\w-]+\.)+[a-z]{2,}|localhost|[\d.]{7,15})(?::\d+(?:/.*)?|/.*)")
 _VARIABLE = pattern(r"(https?://)?\$\{?(\w+)\}?(?:[:/?].*)?")
 _ASSIGNED = pattern(rb"""["']?(?:\$\{\w+:-)?([^\s"'}]{1,300})""")
@@ -52,7 +57,7 @@ def sent_to(found: Found, hosts: list[str]) -> Found:
 
 
 def hosts_at(data: bytes, offset: int) -> list[str]:
-    """The hosts that the command, or the recorded request, round an offset calls."""
+    """The hosts that the command, call or request round an offset is for."""
     # Finds that lie close together share one search for commands.
     start = max(0, offset - offset % _REACH - _REACH)
     text, offset = data[start : start + 3 * _REACH], offset - start
@@ -67,7 +72,17 @@ def hosts_at(data: bytes, offset: int) -> list[str]:
         matches = (_URL().fullmatch(each) or _BARE_ADDRESS().fullmatch(each) for each in addresses)
         if hosts := [match[1] for match in matches if match]:
             return hosts
-    return recordings.hosts_at(data, start + offset)
+    return _hosts_of_call(text, offset) or recordings.hosts_at(data, start + offset)
+
+
+def _hosts_of_call(data: bytes, offset: int) -> list[str]:
+    """The host of the URL that is the first argument of a call round an offset."""
+    position: int | None = offset
+    for _ in range(_MOST_NESTED_CALLS):
+        position = None if position is None else blocks.open_call(data, position)
+        if position is not None and (url := _FIRST_ARGUMENT().match(data, position, offset)):
+            return [url[1].decode().lower()]
+    return []
 
 
 @functools.lru_cache(maxsize=1)

@@ -120,7 +120,7 @@ class CsvReader:
             first = self._first
             rows = itertools.chain([first], (row for row in rows if row.start() > first.start()))
         start = window.data.rfind(b"\n", 0, after) + 1
-        found = []
+        found: list[Found] = []
         for row in rows:
             found += self._under_headings(window, (start, row.end()))
             self._remember(_text(row[0]))

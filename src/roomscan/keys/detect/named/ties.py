@@ -114,6 +114,10 @@ def _hosts(data: bytes, offset: int, found: Found) -> tuple[tuple[str, ...], tup
     block = b""
     if near and not subject:
         block = blocks.block_at(data, _start_of_setting(data, offset, name)).lower()
+    if any(not each.is_link and each.host.encode() in block for each in near):
+        # Its own block says where it goes, so a link that is named for something else does not.
+        near = [each for each in near if not _is_link_elsewhere(each, block)]
+    near = [each for each in near if not _is_for_mail_alone(each, subject, data, offset)]
     own = [each for each in near if _is_surely_for(each, subject, block)]
     return tuple(each.host for each in near), tuple(each.host for each in own)
 
@@ -130,6 +134,26 @@ def _may_be_for(address: _Address, subject: frozenset[str], data: bytes, offset:
     # ADMIN_PASSWORD does not say of which server.
     is_for_any_server = listed("server-accounts").issuperset(subject)
     return is_close and is_for_any_server and not values.is_placeholder(address.host)
+
+
+def _is_link_elsewhere(address: _Address, block: bytes) -> bool:
+    return address.is_link and bool(address.subject) and address.host.encode() not in block
+
+
+def _is_for_mail_alone(
+    address: _Address, subject: frozenset[str], data: bytes, offset: int
+) -> bool:
+    """Whether an address is a mail server's, with a password of its own, and the key is not."""
+    if address.subject or "mail" in subject or "." not in address.host:
+        return False
+    block = blocks.block_at(data, address.offset).lower()
+    if b"password" not in block or not _is_about_mail(data, address.offset):
+        return False
+    return not _is_about_mail(data, offset)
+
+
+def _is_about_mail(data: bytes, offset: int) -> bool:
+    return "mail" in _topics(services.words(" ".join(blocks.headings(data, offset))))
 
 
 def _users(data: bytes, offset: int) -> list[str]:
