@@ -32,6 +32,11 @@ BELOW = ("", "", "a b/", "é/deep/er/", ".cache/", "__pycache__/", "tests/")
 NAMES = (".env", "notes.md", "run", "a.py", "out.log", "data.bin", "clip.mp4", "[x] *.json")
 SIZES = (0, 0, 0, 40_000, 1_100_000, 2_200_000)
 FILLERS = (b"plain words on a line\n", b"one long line ", b"\0\1\n")
+# What a file is taken for goes by its first bytes: text, a program, an image, a film, a font.
+HEADS = (
+    *(b"",) * 5,
+    *(b"\x7fELF\0", b"\x89PNG\r\n\x1a\n\0", b"\xff\xd8\xff\0", b"\0\0\0\x18ftyp", b"wOF2\0"),
+)
 
 
 def sure_key(room, chance):
@@ -56,9 +61,9 @@ def plant(room, chance, number, text):
         return
     filler = chance.choice(FILLERS)
     padding = filler * (chance.choice(SIZES) // len(filler))
-    before, after = chance.sample([padding, filler], 2)
+    before, after = chance.choice([(padding, filler), (filler, padding), (padding, padding)])
     path = f"{chance.choice(FOLDERS)}/{chance.choice(BELOW)}{number}/{chance.choice(NAMES)}"
-    room.write(path, before + f" {text} ".encode() + after)
+    room.write(path, chance.choice(HEADS) + before + f" {text} ".encode() + after)
 
 
 @pytest.mark.parametrize("seed", range(8))

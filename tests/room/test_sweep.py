@@ -5,6 +5,7 @@ import random
 
 import pytest
 
+from roomscan.audit.isolated import IsolationOptions
 from roomscan.room import sweep
 
 from rooms import places
@@ -282,7 +283,8 @@ def test_further_places_are_swept_though_home_is_not(room):
     for path in ("~/a.txt", "~/tools/b.txt", "../c.txt", "node_modules/d.txt"):
         room.write(path, room.mint.github())
     also = [str(room.home / "tools"), str(room.folder / "c.txt")]
-    assert paths(room.audit(stores_only=True, also=also)) == [also[1], "~/tools/b.txt"]
+    report = room.audit(_isolation=IsolationOptions(stores_only=True, also=also))
+    assert paths(report) == [also[1], "~/tools/b.txt"]
 
 
 def test_progress_counts_the_sweep(room):

@@ -1,17 +1,17 @@
 """Reads a room: its known places, its tree, its history and the rest of home."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from roomscan.agents import Declarations, soot
 from roomscan.audit import histories
 from roomscan.audit.counted import counted
 from roomscan.audit.inputs import excludes_of
+from roomscan.audit.isolated import IsolationOptions
 from roomscan.keys import collect
 from roomscan.keys.scan.rounds import Scanner
 from roomscan.keys.scan.scanned import Scanned, joined
-from roomscan.keys.values import KeyValues
 from roomscan.model import AccessRules, Coverage
 from roomscan.room import sweep
 from roomscan.room.exclude import Excludes
@@ -25,44 +25,43 @@ class ReadingScope(NamedTuple):
     destructive: bool
     history: bool
     rule_sets: Sequence[AccessRules]  # one for each way into home; with none, nothing is swept
-    stores_only: bool  # with no packages or history: enough to tell what a sandbox must hide
-    also: Sequence[str]  # further places to sweep
-    whole: Sequence[str]  # further places to read with nothing left out
-    unread: Mapping[str, str]  # folders to count and not read, each with what it is counted as
-    look_for: KeyValues
+    isolation: IsolationOptions
 
 
 def gather(
     scanner: Scanner, declared: Declarations, scope: ReadingScope
 ) -> tuple[Scanned, Coverage]:
     """All that was found, and how much was read."""
-    machine = scanner.machine
+    machine, isolation = scanner.machine, scope.isolation
+    scanner = scanner._replace(every_format=isolation.every_format)
     # What the policy excludes comes into an isolated room all the same, so its survey reads that.
-    reads_excluded = scope.destructive or scope.stores_only
+    reads_excluded = scope.destructive or isolation.stores_only
     excludes = None if reads_excluded else excludes_of(declared.policy, machine)
     # A narrow audit has cache files of its own, or it would take the others' entries for stale.
-    depth = "stores only" if scope.stores_only else "all"
+    depth = "stores only" if isolation.stores_only else "all"
 
     known, scanner = collect.in_known_places(
         scanner.of_part("known places", depth, machine.home or ""),
         declared.agents,
-        scope.stores_only,
-        scope.look_for,
+        isolation.stores_only,
+        isolation.look_for,
     )
     walker = Walker(
-        machine, exclude=excludes.in_tree if excludes else None, packages=not scope.stores_only
+        machine, exclude=excludes.in_tree if excludes else None, packages=not isolation.stores_only
     )
     tree = _read_tree(scanner.of_part("tree", depth, machine.tree), declared, known, walker)
     known = joined(known, tree)
 
-    done = {source.file for source in known.visited} | walker.walked | {*scope.unread}
+    done = {source.file for source in known.visited} | walker.walked | {*isolation.unread}
     in_whole, done = _read_whole(scanner.of_part("whole", depth), scope, known, done)
     swept, excluded = _sweep(
         scanner.of_part("sweep", depth, machine.home or ""), excludes, scope, known, done
     )
     history = histories.of_tree(scanner, excludes, walker) if scope.history else Scanned()
 
-    everything = joined(known, in_whole, swept, history, Scanned(skipped=(*scope.unread.values(),)))
+    everything = joined(
+        known, in_whole, swept, history, Scanned(skipped=(*isolation.unread.values(),))
+    )
     if not scope.destructive:
         everything = counted(everything)
     return everything, Coverage(
@@ -101,9 +100,9 @@ def _read_whole(
     scanner: Scanner, scope: ReadingScope, known: Scanned, done: set[str | None]
 ) -> tuple[Scanned, set[str | None]]:
     """What the places hold, and `done` with their folders and files added."""
-    if not scope.whole:
+    if not scope.isolation.whole:
         return Scanned(), done
-    walker = sweep.WholePlaces(scanner.machine, scope.whole, done)
+    walker = sweep.WholePlaces(scanner.machine, scope.isolation.whole, done)
     scanned = collect.in_sweep(scanner, known, walker.sources())
     if scope.history:
         others = sweep.neighbours(walker.repositories, scanner.machine.tree)
@@ -130,8 +129,8 @@ def _sweep(
     walker = sweep.Sweep(
         machine, scope.rule_sets, scope.destructive, left_out, done, collect.is_settings
     )
-    tops = [] if scope.stores_only else [machine.home, *sweep.checkouts(machine.tree)]
-    swept = collect.in_sweep(scanner, known, walker.sources(tops, scope.also))
+    tops = [] if scope.isolation.stores_only else [machine.home, *sweep.checkouts(machine.tree)]
+    swept = collect.in_sweep(scanner, known, walker.sources(tops, scope.isolation.also))
     if scope.destructive:
         swept = joined(
             swept,

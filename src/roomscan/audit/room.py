@@ -23,13 +23,14 @@ from roomscan.audit.inputs import (
     scanner_for,
     set_by,
 )
+from roomscan.audit.isolated import NOT_ISOLATED, Amend, IsolationOptions
 from roomscan.checks import ungranted, widened_grant, wrong_identity
 from roomscan.checks.bases import waivable
 from roomscan.checks.waivers import Waivers
 from roomscan.keys import collect
 from roomscan.keys.redact import Redactor
 from roomscan.keys.scan.scanned import Scanned
-from roomscan.keys.values import NO_VALUES, KeyValues
+from roomscan.keys.values import KeyValues
 from roomscan.link.merge import merge
 from roomscan.link.scene import Scene
 from roomscan.model import AccessRules, Agent, BlindSpot, Coverage, Finding, Key, Report, because
@@ -42,8 +43,6 @@ from roomscan.rulebook import cache as rules_cache
 from roomscan.system.cache_folder import Storage
 from roomscan.system.git import GitError, enclosing_repository
 from roomscan.system.machine import Machine
-
-Amend = Callable[[Scene, list[Finding]], list[Finding]]
 
 
 def audit(
@@ -61,19 +60,11 @@ def audit(
     command: Sequence[str] = (),
     plan: bool = True,
     cache: StrPath | Storage | None = None,
-    listeners: Sequence[Listener] | None = None,
     now: float | None = None,
     threads: int | None = None,
     progress: Progress | None = None,
     whole_home: bool = False,
-    stores_only: bool = False,
-    also: Sequence[str] = (),
-    whole: Sequence[str] = (),
-    unread: Mapping[str, str] | None = None,
-    look_for: KeyValues = NO_VALUES,
-    on_values: Callable[[KeyValues], None] | None = None,
-    handed_in: Callable[[list[Key]], list[Key]] | None = None,
-    review: Amend | None = None,
+    _isolation: IsolationOptions = NOT_ISOLATED,
 ) -> Report:
     """Audit a room. `home` and `env` must be given; None switches that zone off.
 
@@ -81,17 +72,11 @@ def audit(
     remember what held nothing; by default no file is written. The rest of home is swept if an
     audited agent reaches it, or with `whole_home`. `threads` is the most workers to use.
 
-    `listeners` are the programs that act with a key. By default they are looked for in this
-    machine's process list with `system`, and otherwise there are none.
-
-    The last eight serve the isolated room. `stores_only` leaves out the rest of home, packages and
-    history. `also` names further places to sweep, and `whole` places to read with nothing left
-    out. `unread` has folders that are only counted, with a label for each. `on_values` is given the
-    values that were found, which another audit can `look_for`.
-    `handed_in` adds the fresh keys to those that were found, and `review` amends the findings.
+    `_isolation` is private, and serves the isolated room.
 
     Raises InputError for misuse, and for a grants or policy file that cannot be understood.
     """
+    review, stores_only = _isolation.review, _isolation.stores_only
     machine = machine_for(
         tree, home, None if env is None else {**env, **set_by(command)}, system, now
     )
@@ -112,21 +97,17 @@ def audit(
         destructive=destructive,
         history=(history is not False or destructive) and not stores_only,
         rule_sets=[AccessRules()] if whole_home else _rule_sets_at_home(declared, agents),
-        stores_only=stores_only,
-        also=also,
-        whole=whole,
-        unread=unread or {},
-        look_for=look_for,
+        isolation=_isolation,
     )
     with caching.opened(cache, machine, destructive) as opened_cache:
         scanner = scanner_for(machine, threads, progress)._replace(cache=opened_cache)
         scanned, coverage = gather(scanner, declared, scope)
-    if on_values:
-        on_values(KeyValues(scanned.seen))
+    if _isolation.on_values:
+        _isolation.on_values(KeyValues(scanned.seen))
 
     waivers = Waivers(declared.policy.waivers, machine.now, _from_top(machine))
-    keys = _keys(scanned, declared, machine, listeners)
-    keys = waivers.mark(handed_in(keys) if handed_in else keys)
+    keys = _keys(scanned, declared, machine, _isolation.listeners)
+    keys = waivers.mark(_isolation.handed_in(keys) if _isolation.handed_in else keys)
     if destructive:
         keys = [weights.without_pragmas(key) for key in keys]
     elif history is None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from roomscan.audit.inputs import Progress
+from roomscan.audit.isolated import IsolationOptions
 from roomscan.audit.room import audit
 from roomscan.isolate.review import Review
 from roomscan.isolate.rounds import Overlooked
@@ -51,36 +52,54 @@ class RoomRequest(NamedTuple):
     ) -> tuple[Report, KeyValues]:
         """An audit from outside, to build the room from, and its values. It does not sweep home."""
         values: list[KeyValues] = []
-        report = audit(
-            **self._replace(history=False, base=None)._audit_options(),
-            plan=False,
+        options = IsolationOptions(
             stores_only=True,
-            whole_home=True,
             also=also,
             whole=sorted(filter(os.path.isabs, overlooked.places)),
             look_for=overlooked.values,
             on_values=values.append,
-            progress=progress,
-            cache=cache,
+        )
+        request = self._replace(history=False, base=None)
+        report = request._audit(
+            options, plan=False, whole_home=True, progress=progress, cache=cache
         )
         return report, values[0]
 
     def audit(
-        self, audited: Audited, review: Review, withheld: KeyValues, cache: Storage | None
+        self,
+        audited: Audited,
+        review: Review,
+        withheld: KeyValues,
+        cache: Storage | None,
+        progress: Progress | None = None,
     ) -> Report:
         """The audit from inside, which decides. `withheld` are the values that must not be here."""
         values: list[KeyValues] = []
-        return audit(
-            **self._audit_options(),
+        options = IsolationOptions(
             whole=audited.whole,
             unread=audited.unread,
             look_for=withheld,
             on_values=values.append,
             review=lambda scene, found: review.amend(scene, found, values[0].shared_with(withheld)),
-            cache=cache,
         )
+        return self._audit(options, progress=progress, cache=cache)
 
-    def _audit_options(self) -> dict[str, Any]:
-        options = self._asdict()
-        del options["cache_folder"], options["uses_cache"], options["state_folder"]
-        return options
+    def _audit(self, options: IsolationOptions, **arguments: Any) -> Report:
+        """Both audits read every format, since the survey must find a key to have it hidden."""
+        return audit(
+            self.tree,
+            home=self.home,
+            env=self.env,
+            system=self.system,
+            agents=self.agents,
+            config=self.config,
+            policy=self.policy,
+            destructive=self.destructive,
+            history=self.history,
+            base=self.base,
+            command=self.command,
+            _isolation=options._replace(
+                every_format=True, listeners=self.listeners, handed_in=self.handed_in
+            ),
+            **arguments,
+        )

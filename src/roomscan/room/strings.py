@@ -28,9 +28,13 @@ _DEFLATED_TEXT = {
 _MARSHALLED = rb"(?s)(?:[zZ\xfa\xda](.)|[aAstu\xe1\xc1\xf3\xf4\xf5](..\0\0))(?=[ -~]{8})"
 
 
+def is_png(head: bytes) -> bool:
+    return head.startswith(_PNG)
+
+
 def in_image(head: bytes, rest: IO[bytes] | None) -> Iterator[bytes]:
     """A PNG's chunks, bar its pixels. Other formats keep their comments and tags at either end."""
-    if head.startswith(_PNG):
+    if is_png(head):
         yield from _png(head, rest)
         return
     start = head + rest.read(2 * IMAGE_ENDS) if rest else head

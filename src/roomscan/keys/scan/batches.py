@@ -43,12 +43,16 @@ class BatchReader:
     """Does one job, and then gives what came of it."""
 
     def __init__(
-        self, search: windows.WindowSearch, machine: Machine, memory: Memory | None = None
+        self,
+        search: windows.WindowSearch,
+        machine: Machine,
+        memory: Memory | None = None,
+        every_format: bool = False,
     ) -> None:
         self._search = search
         self._memory = memory
         self._room = Surroundings(machine)
-        self._digger = FileDigger(search, self._room)
+        self._digger = FileDigger(search, self._room, every_format)
         self._sizes: dict[str, list[int]] = defaultdict(list)  # by zone, of each file read
         self._learnt: dict[Outcome, bytearray] = defaultdict(bytearray)
         self._large: list[tuple[Source, int]] = []

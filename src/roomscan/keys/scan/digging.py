@@ -41,7 +41,11 @@ def head_of(source: Source, stream: IO[bytes]) -> tuple[bytes, IO[bytes] | None]
 class FileDigger:
     """Examines files, and adds what it finds to `seen`, `blind_spots` and `skipped`."""
 
-    def __init__(self, search: WindowSearch, surroundings: Surroundings) -> None:
+    def __init__(
+        self, search: WindowSearch, surroundings: Surroundings, every_format: bool = False
+    ) -> None:
+        """With `every_format`, all of media is searched, and so is compiled code in packages."""
+        self._every_format = every_format
         self._content = ContentSearch(search, surroundings)
         self._budget = Budget(0)
         self._seen_before = 0
@@ -139,15 +143,35 @@ class FileDigger:
     def _search_opaque(
         self, kind: str, source: Source, head: bytes, rest: IO[bytes] | None
     ) -> bool:
-        if kind == "compiled code" and not source.installed:
+        if self._every_format and strings.is_png(head):
+            self._search_whole_png(source, head, rest)
+            return True
+        if self._every_format or (kind == "compiled code" and not source.installed):
             self._content.search_for_shapes(source, head, rest)
             return True
         if kind == "image" and not source.installed:
-            for text in strings.in_image(head, rest):
-                self._budget.spend(len(text), members=1)
-                self._content.search_for_shapes(source, text)
+            self._search_text_of_image(source, head, rest)
         self.skipped.append(kind)
         return False
+
+    def _search_text_of_image(self, source: Source, head: bytes, rest: IO[bytes] | None) -> None:
+        for text in strings.in_image(head, rest):
+            self._budget.spend(len(text), members=1)
+            self._content.search_for_shapes(source, text)
+
+    def _search_whole_png(self, source: Source, head: bytes, rest: IO[bytes] | None) -> None:
+        """Its text chunks, which may be deflated, and then all its bytes as they are."""
+        if rest and not streams.is_on_disk(rest):
+            head, rest = streams.whole(head, rest), None
+        first = len(self.seen)
+        self._search_text_of_image(source, head, rest)
+        middle = len(self.seen)
+        self._content.search_for_shapes(source, head, streams.rewound(rest, len(head)))
+        # In the plain bytes, a chunk's last value may run into its checksum.
+        in_chunks = {_prefix(found) for _, found in self.seen[first:middle]}
+        self.seen[middle:] = [
+            (place, found) for place, found in self.seen[middle:] if _prefix(found) not in in_chunks
+        ]
 
     def _unpack(
         self,

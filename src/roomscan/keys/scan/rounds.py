@@ -41,16 +41,18 @@ class Scanner(NamedTuple):
     advance: Callable[[int], None] = lambda _files: None  # told of each few more files
     cache: Cache | None = None
     part: tuple[str, ...] = ()  # names the part of the room, which has a cache file to itself
+    every_format: bool = False  # all of media is searched, and compiled code even in packages
 
     def of_part(self, *part: str) -> "Scanner":
         return self._replace(part=part)
 
     @property
     def memory(self) -> Memory | None:
-        return self.cache.memory(self.part, self.search.sought) if self.cache else None
+        part = (*self.part, "every format") if self.every_format else self.part
+        return self.cache.memory(part, self.search.sought) if self.cache else None
 
     def reader(self) -> BatchReader:
-        return BatchReader(self.search, self.machine, self.memory)
+        return BatchReader(self.search, self.machine, self.memory, self.every_format)
 
 
 def scan(scanner: Scanner, sources: Iterable[Source]) -> Scanned:
