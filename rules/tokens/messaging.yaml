@@ -382,7 +382,7 @@ meta-access-token:
   kind: access token
   anchor: EAA
   gate: 'EAA[0-9B-Za-z][0-9A-Za-z]{86}'
-  pattern: '(?<![+/])EAA(?=[0-9A-Z]{0,80}[a-z])(?![0-9A-Za-z]{0,400}AAAAA)[0-9A-Za-z]{90,600}(?![+/=])'
+  pattern: '(?<![+/])EAA(?=[0-9A-Z]{0,80}[a-z])(?![0-9A-Za-z]{0,400}AAAAA)[0-9A-Za-z]{90,600}(?![0-9A-Za-z+/=])'
   unverified: true
   matches: |
     EAAG{{alnum:40}}ZB{{alnum:150}}
@@ -391,6 +391,7 @@ meta-access-token:
     EAAC{{HEX:120}}
     EAAG{{alnum:40}}ZB{{alnum:150}}+{{alnum:20}}
     EAAG{{alnum:20}}AAAAAAZB{{alnum:150}}
+    EAAQ{{alnum:700}}
 
 meta-instagram-access-token:
   service: meta
