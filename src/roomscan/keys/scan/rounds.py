@@ -25,7 +25,7 @@ _FIRST_ROUND, _LARGEST_ROUND = 4_000, 16_000  # files
 _HELD_IN_A_ROUND = 8 << 20  # bytes taken from streams
 _LARGE_FILES_IN_A_ROUND = 512 << 20  # bytes; an interrupted run loses at most one such round
 _JOBS_IN_A_ROUND = 64
-_BLOBS_IN_A_JOB = 250
+_BLOBS_IN_A_JOB, _BLOBS_WORTH_SHARING = 250, 100
 # Less than both of these is done before a worker would have started.
 _FILES_WORTH_SHARING, _BYTES_WORTH_SHARING = 400, 4 << 20
 
@@ -130,7 +130,7 @@ def _start_round(
             memory.save(result.learnt)
         return result
 
-    batches = _batches(sources)
+    batches = _batches(sources, scanner.workers)
     jobs = stack.enter_context(SharedJobs(read, batches, scanner.workers))
 
     def finish() -> list[BatchResult]:
@@ -145,7 +145,7 @@ def _start_round(
     return finish
 
 
-def _batches(sources: list[Source]) -> list[list[Source]]:
+def _batches(sources: list[Source], workers: int) -> list[list[Source]]:
     is_worth_sharing = (
         len(sources) >= _FILES_WORTH_SHARING
         or sum(size for size in map(_size, sources) if size < LARGE) >= _BYTES_WORTH_SHARING
@@ -154,6 +154,9 @@ def _batches(sources: list[Source]) -> list[list[Source]]:
     if sources[0].blob:
         # Each job starts a git, which builds the versions of one file from each other.
         sources, size = sorted(sources, key=lambda source: source.path), max(size, _BLOBS_IN_A_JOB)
+        # A repeat run has few blobs, and each holds a find, which is slow to judge.
+        if len(sources) >= _BLOBS_WORTH_SHARING:
+            size = min(size, math.ceil(len(sources) / workers))
     return [sources[start : start + size] for start in range(0, len(sources), size)]
 
 
