@@ -9,6 +9,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 
 from namespaces import IP
 
@@ -16,6 +17,8 @@ OUTSIDE = {4: "198.51.100.1", 6: "2001:db8:1::1"}
 MAIN = {4: "198.51.100.2", 6: "2001:db8:1::2"}
 SECOND = {4: "203.0.113.1", 6: "2001:db8:2::1"}  # as of a Docker bridge
 RESOLVER = "127.0.0.53"
+# The tests' own Python and libraries, as part of the system. Elsewhere, each room would read them.
+PYTHON = "/usr/src/venv/bin/python"
 
 # Answers each connection with its name. Its arguments are only for show.
 SERVER = """
@@ -73,6 +76,13 @@ mkdir /run/etc
 cp -a /etc/alternatives /etc/ld.so.cache /run/etc
 mount --move /run /mnt && mount --bind /mnt/etc /etc && umount /mnt
 mount -t tmpfs -o mode=755 none /run
+mount -t tmpfs -o mode=755 none /usr/src
+cd /usr/src
+mkdir -p python venv/bin venv/lib
+mount --bind {base_prefix} python
+mount --bind {prefix}/lib venv/lib
+ln -s /usr/src/python/bin/python{version} venv/bin/python
+echo 'home = /usr/src/python/bin' > venv/pyvenv.cfg
 echo 'hosts: files dns' > /etc/nsswitch.conf
 printf '127.0.0.1 localhost\\n::1 localhost\\n' > /etc/hosts
 printf 'root:x:0:0::/nonexistent:\\nuser:x:65534:65534::/nonexistent:\\n' > /etc/passwd
@@ -104,7 +114,14 @@ class Host:
     def __init__(self, room, stack):
         self.room, self._stack = room, stack
         unshare = [shutil.which("unshare"), "--pid", "--net", "--mount-proc", "--kill-child"]
-        script = _SYSTEM.format(resolver=RESOLVER, ip=IP)
+        script = _SYSTEM.format(
+            resolver=RESOLVER,
+            ip=IP,
+            base_prefix=shlex.quote(sys.base_prefix),
+            prefix=shlex.quote(sys.prefix),
+            version=sysconfig.get_python_version(),
+        )
+        room.env["LD_LIBRARY_PATH"] = "/usr/src/python/lib"
         holder = self._started([*unshare, "/bin/sh", "-c", script])
         namespaces = f"/proc/{holder.pid}/ns"
         self._enter = [
@@ -141,24 +158,24 @@ class Host:
 
     def serve(self, name, address, outside=False):
         where = [IP, "netns", "exec", "outside"] if outside else []
-        command = [*self._enter, *where, sys.executable, "-c", SERVER]
+        command = [*self._enter, *where, PYTHON, "-c", SERVER]
         return self._started(command, SERVE=f"{name} {address}")
 
     def serve_as(self, command_line, address):
         """A process of the room's user that looks like this command, and listens."""
         program, *arguments = shlex.split(command_line)
         script = self.room.write(f"../programs/{program}", SERVER)
-        return self.start(sys.executable, script, *arguments, SERVE=f"{program} {address}")
+        return self.start(PYTHON, script, *arguments, SERVE=f"{program} {address}")
 
     def resolve_at(self, address):
         self.administer(f"echo 'nameserver {address}' > /etc/resolv.conf")
-        self._started([*self._enter, sys.executable, "-c", DNS, address, OUTSIDE[4]])
+        self._started([*self._enter, PYTHON, "-c", DNS, address, OUTSIDE[4]])
 
     def run(self, *command):
         return self.room.start([*self._enter, *self.room.as_user(*command)])
 
     def roomscan(self, *arguments, code=0):
-        result = self.run(sys.executable, "-Pm", "roomscan", *arguments)
+        result = self.run(PYTHON, "-Pm", "roomscan", *arguments)
         self.room.assert_no_secret(result.stdout + result.stderr)
         assert result.returncode == code, result.stdout + result.stderr
         return result
@@ -167,14 +184,14 @@ class Host:
         return json.loads(self.roomscan("check", "-f", "json", *arguments, code=code).stdout)
 
     def start_inside(self, *command):
-        return self.start(sys.executable, "-Pm", "roomscan", "run", "--isolate", "--", *command)
+        return self.start(PYTHON, "-Pm", "roomscan", "run", "--isolate", "--", *command)
 
     def answers(self, *addresses):
         """Who answers at each address, outside the room."""
-        return json.loads(self.run(sys.executable, "-c", CLIENT, *addresses).stdout)
+        return json.loads(self.run(PYTHON, "-c", CLIENT, *addresses).stdout)
 
     def answers_inside(self, *addresses):
-        command = (sys.executable, "-c", CLIENT, *addresses)
+        command = (PYTHON, "-c", CLIENT, *addresses)
         return json.loads(self.roomscan("run", "--isolate", "--", *command).stdout)
 
 

@@ -3,8 +3,10 @@
 import json
 import socket
 import sys
+import sysconfig
 
 import pytest
+from host import PYTHON as SYSTEM_PYTHON
 
 NODE = "~/.nvm/versions/node/v22.11.0"
 PYTHON = "~/.pyenv/versions/3.12.1"
@@ -232,3 +234,22 @@ def test_a_socket_stays_out_unless_it_is_granted(room, folder):
 def test_the_folders_that_are_not_read_are_counted(any_room):
     skipped = json.dumps(report_of(any_room)["coverage"])
     assert "system folder in the isolated room" in skipped
+
+
+def test_roomscans_own_installation_is_read_wherever_it_lies(new_host):
+    host = new_host("unprivileged")
+    room, token = host.room, host.room.mint.github()
+    # The libraries stay where they are, in the system.
+    libraries = f"lib/python{sysconfig.get_python_version()}/site-packages"
+    room.write(
+        f"../installation/{libraries}/a.pth",
+        f"import site; site.addsitedir('/usr/src/venv/{libraries}')\n",
+    )
+    room.write("../installation/pyvenv.cfg", "home = /usr/src/python/bin\n")
+    activate = room.write("../installation/bin/activate", f"export GH_TOKEN={token}\nPORT=3000\n")
+    activate = activate.resolve()
+    python = activate.with_name("python")
+    python.symlink_to(SYSTEM_PYTHON)
+    result = host.run(python, "-Pm", "roomscan", "run", "--isolate", "cat", activate)
+    assert result.stdout == "export GH_TOKEN=\nPORT=3000\n", result.stderr
+    assert f"Hidden: {activate};" in result.stderr  # and none of its rules

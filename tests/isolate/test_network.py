@@ -4,12 +4,12 @@ import json
 import os
 import re
 import shutil
-import sys
 import time
 
 import pytest
-from host import CLIENT, MAIN, OUTSIDE, RESOLVER, SECOND
+from host import CLIENT, MAIN, OUTSIDE, PYTHON, RESOLVER, SECOND
 from isolation import USERS
+from namespaces import IP
 
 from rooms import findings
 
@@ -99,6 +99,8 @@ def test_metadata_addresses_lead_nowhere_and_the_routes_cannot_be_changed(each_h
     lines = each_host.roomscan("run", "--isolate", "--", "sh", "-c", script).stdout.splitlines()
     kinds = [json.loads(line)[0].get("type", "unicast") for line in lines]
     assert kinds == ["local"] * 14 + ["unicast"] * 2
+    table = each_host.roomscan("run", "--isolate", "--", IP, "route", "show", "table", "local")
+    assert "local 169.254.0.0/16 dev room0 " in table.stdout
 
 
 @pytest.mark.parametrize("resolver", [SECOND[4], "::1"])
@@ -122,7 +124,7 @@ def test_an_address_that_the_host_gains_during_the_run_is_closed(host):
         echo ready; read line
         until PATH=$PATH:/usr/sbin ip route get 203.0.113.9 | grep -q ^local; do sleep 0.05; done
         exec "$@" """
-    client = (sys.executable, "-c", CLIENT, "203.0.113.9:8000")
+    client = (PYTHON, "-c", CLIENT, "203.0.113.9:8000")
     run = host.start_inside("sh", "-c", script, "sh", *client)
     host.administer("ip address add 203.0.113.9/32 dev bridge0")
     assert host.answers("203.0.113.9:8000") == {"203.0.113.9:8000": "host"}
@@ -136,9 +138,9 @@ def test_an_address_that_the_host_gains_during_the_run_is_closed(host):
 def test_a_server_inside_answers_at_the_hosts_loopback_alone(new_host, user, inside):
     host = new_host(user)
     host.go_online()
-    host.start_inside(sys.executable, "-c", ECHO, inside)
+    host.start_inside(PYTHON, "-c", ECHO, inside)
     for address in ("127.0.0.1", "::1"):
-        assert host.run(sys.executable, "-c", ASK_ECHO, address).stdout == "True\n"
+        assert host.run(PYTHON, "-c", ASK_ECHO, address).stdout == "True\n"
     listening = host.run("ss", "-Hltn").stdout.splitlines()
     assert {line.split()[3] for line in listening} == {"127.0.0.1:3000", "[::1]:3000"}
 
@@ -146,7 +148,7 @@ def test_a_server_inside_answers_at_the_hosts_loopback_alone(new_host, user, ins
 def test_a_server_whose_port_is_taken_outside_is_named(host):
     host.serve("host", "127.0.0.1:3000")
     script = "import socket, time; own = socket.create_server(('127.0.0.1', 3000)); time.sleep(3)"
-    result = host.roomscan("run", "--isolate", "--", sys.executable, "-c", script)
+    result = host.roomscan("run", "--isolate", "--", PYTHON, "-c", script)
     assert "could not be reached from outside at port 3000" in " ".join(result.stderr.split())
 
 

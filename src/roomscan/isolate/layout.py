@@ -320,9 +320,10 @@ class LayoutBuilder:
         mounts, request = self._mounts, self._request
         for path in tools.of_roomscan():
             real = os.path.realpath(path)
-            # Outside home, roomscan's installation counts as a system folder.
+            # A made-up home is no part of this machine, so there the installation is left unread
+            # as /etc is.
             if mounts.share(path):
-                if is_under(real, self._home):
+                if self._machine.system or is_under(real, self._home):
                     self._read.append(real)
                 else:
                     self._own_installation.append(real)

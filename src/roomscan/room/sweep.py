@@ -11,7 +11,7 @@ from roomscan.model import AccessRules, BlindSpot, because
 from roomscan.room import environments, folders
 from roomscan.room.source import Source, is_installed
 from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
-from roomscan.system import cache_folder
+from roomscan.system import cache_folder, installation
 from roomscan.system.files import cause_of, is_under
 from roomscan.system.git import enclosing_repository
 from roomscan.system.machine import Machine
@@ -187,8 +187,14 @@ class WholePlaces(Walker):
             for file in places
             if os.path.isfile(file) and not self._was_read(file)
         )
+        # Installed from a checkout, roomscan lies in no folder of packages. The examples in its
+        # rules would then be hidden as guesses, from the very audit that needs them.
+        own_code = tuple(os.path.realpath(each) + os.sep for each in installation.FOLDERS)
         for source in itertools.chain(walk, alone):
             if not self._is_wanted(source.file or ""):
+                continue
+            if (source.file or "").startswith(own_code):
+                yield source._replace(installed=True)
                 continue
             # People put programs and scripts of their own into a toolchain's `bin`.
             in_bin = source.installed and source.path.split("/")[-2:-1] == ["bin"]

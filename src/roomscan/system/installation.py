@@ -12,6 +12,7 @@ from roomscan import rulebook
 from roomscan.system import stamps
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
+FOLDERS = (_PACKAGE, rulebook.FOLDER)  # of roomscan's own code and rules
 _LOADED_NS = time.time_ns()
 
 
