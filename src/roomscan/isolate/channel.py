@@ -25,6 +25,11 @@ class Job(NamedTuple):
     closed_streams: tuple[int, ...]  # standard streams that the command gets closed
     blocked_signals: frozenset[int]  # the command's signal mask
     borrows_cache: bool  # whether roomscan outside answers calls to the cache, until the verdict
+    tells_progress: bool = False  # whether the audit sends `FilesRead` as it goes
+
+
+class FilesRead(NamedTuple):
+    so_far: int
 
 
 class Channel:

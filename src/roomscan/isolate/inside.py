@@ -11,7 +11,7 @@ import socket
 import threading
 from typing import NoReturn
 
-from roomscan.isolate.channel import Channel, Job
+from roomscan.isolate.channel import Channel, FilesRead, Job
 from roomscan.isolate.exec import exec_command
 from roomscan.isolate.network import servers
 from roomscan.model import InputError
@@ -55,8 +55,9 @@ def _audit_in_child(job: Job, channel: Channel) -> None:
     try:
         withheld = channel.receive()
         storage = BorrowedStorage(channel.ask) if job.borrows_cache else None
+        progress = (lambda files: channel.send(FilesRead(files))) if job.tells_progress else None
         try:
-            report = job.request.audit(job.audited, job.review, withheld, storage)
+            report = job.request.audit(job.audited, job.review, withheld, storage, progress)
             channel.send(without_false_plan(report))
         except InputError as error:
             channel.send(error)

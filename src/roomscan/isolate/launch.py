@@ -15,8 +15,8 @@ from typing import BinaryIO
 from roomscan.audit.caching import StorageCall
 from roomscan.audit.inputs import Progress
 from roomscan.checks import wording
-from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp
-from roomscan.isolate.channel import Channel, Job
+from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp, summary
+from roomscan.isolate.channel import Channel, FilesRead, Job
 from roomscan.isolate.fresh.keeper import kept_fresh
 from roomscan.isolate.layout import LayoutBuilder
 from roomscan.isolate.mounts import Mounts
@@ -25,6 +25,7 @@ from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.rounds import MOST_ROUNDS, Overlooked
 from roomscan.isolate.workday import Workday
 from roomscan.model import InputError, Report
+from roomscan.system.cache_folder import Storage
 
 # With -I and -S, neither the working folder nor any variable decides which code this is.
 _INSIDE = (
@@ -52,8 +53,8 @@ class AuditedRoom:
     ) -> None:
         """`uplink` is None for a room that shares the host's network."""
         self.workday, layout = workday, workday.layout
-        self.isolation = layout.isolation
-        self.report = report._replace(isolation=layout.isolation)
+        self.isolation = summary.with_waived_keys(layout.isolation, report)
+        self.report = report._replace(isolation=self.isolation)
         self._uplink = uplink
         self._publisher: servers.Publisher | None = None
         self._layout, self._channel, self._process = layout, channel, process
@@ -160,13 +161,13 @@ def _audited(
     with contextlib.ExitStack() as stack:
         try:
             layout = LayoutBuilder(request, _own_homes()).layout(overlooked, progress)
-            room = _build(Workday(layout, stack), stack)
+            room = _build(Workday(layout, stack), progress, stack)
         except OSError as error:
             raise InputError(f"the isolated room could not be built: {error.strerror}") from None
         yield room
 
 
-def _build(workday: Workday, stack: contextlib.ExitStack) -> AuditedRoom:
+def _build(workday: Workday, progress: Progress | None, stack: contextlib.ExitStack) -> AuditedRoom:
     """Starts the room and its network, and waits for the verdict. `stack` ends them."""
     layout = workday.layout
     network, uplink = layout.network, None
@@ -177,18 +178,29 @@ def _build(workday: Workday, stack: contextlib.ExitStack) -> AuditedRoom:
         with _explaining_loss(process, errors):
             namespace = channel.receive_descriptor()
     with _explaining_loss(process, errors):
-        channel.send(job)
+        channel.send(job._replace(tells_progress=progress is not None))
         channel.send(layout.round.withheld)
         # The network comes up while the audit inside runs.
         if network.is_own:
             uplink = stack.enter_context(pasta.uplink(layout.mounts, namespace))
             uplink.start(network.port_numbers, network.closed_ranges, pasta_errors)
-        answer = channel.receive()
-        while layout.cache and isinstance(answer, StorageCall):
-            answer = channel.ask(answer.answer(layout.cache))
-    if isinstance(answer, InputError):
-        raise answer
-    return AuditedRoom(workday, answer, channel, process, uplink)
+        report = _await_verdict(channel, layout.cache, progress)
+    return AuditedRoom(workday, report, channel, process, uplink)
+
+
+def _await_verdict(channel: Channel, cache: Storage | None, progress: Progress | None) -> Report:
+    """Serves the audit inside until it ends. Raises its InputError, if it has one."""
+    while True:
+        message = channel.receive()
+        if cache and isinstance(message, StorageCall):
+            channel.send(message.answer(cache))
+        elif progress and isinstance(message, FilesRead):
+            progress(message.so_far)
+        elif isinstance(message, InputError):
+            raise message
+        else:
+            report: Report = message
+            return report
 
 
 @contextlib.contextmanager

@@ -71,7 +71,7 @@ class RoomRequest(NamedTuple):
         review: Review,
         withheld: KeyValues,
         cache: Storage | None,
-        progress: Progress | None = None,
+        progress: Progress | None,
     ) -> Report:
         """The audit from inside, which decides. `withheld` are the values that must not be here."""
         values: list[KeyValues] = []

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from roomscan.isolate.admission import Admission
 from roomscan.isolate.network.plan import Network
 from roomscan.keys.redact import Redactor
+from roomscan.model import Report
 from roomscan.model.isolation import ClosedPort, Isolation
 from roomscan.room import listeners
 from roomscan.system.files import is_under
@@ -29,7 +30,8 @@ def describe(
             if place.startswith("$"):
                 names.append(place)
             else:
-                names.append(surveyed.get(place, "").partition("!")[0] or machine.show(place))
+                plain = machine.show(place)
+                names.append(_without_member(surveyed.get(place, plain), plain))
         return tuple(dict.fromkeys(names))
 
     left_at_home = [
@@ -51,6 +53,29 @@ def describe(
         metadata_closed=network.closes_metadata,
     )
     return Redactor().clean(isolation)
+
+
+def with_waived_keys(isolation: Isolation, inside: Report) -> Isolation:
+    """Adds the ungranted keys that are in the room because they were accepted or quieted."""
+    granted = {key_id for _, key_id in inside.granted}
+    # A waiver names either a key's place, or a finding about the key.
+    covers = (each.covers for each in inside.waivers if each.covers and each.state == "used")
+    in_accepted_finding = {key_id for cover in covers for key_id in cover.keys}
+    accepted, quieted = [], []
+    for key in inside.keys:
+        if key.id in granted or key.expired or key.evidence == "local":
+            continue
+        is_covered = not in_accepted_finding.isdisjoint((key.id, *key.former_ids))
+        if is_covered or any(at.weight.accepted for at in key.locations):
+            accepted.append(key.label)
+        elif any(at.weight.quieted for at in key.locations):
+            quieted.append(key.label)
+    return isolation._replace(accepted_keys=tuple(accepted), quieted_keys=tuple(quieted))
+
+
+def _without_member(path: str, file: str) -> str:
+    """The part of `path` that names `file`, whose own name may hold the `!` that marks a member."""
+    return "!".join(path.split("!")[: file.count("!") + 1])
 
 
 def _labels_of_granted(admission: Admission) -> tuple[str, ...]:

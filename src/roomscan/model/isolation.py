@@ -24,6 +24,8 @@ class Isolation(NamedTuple):
     """What the room lets in and what it hides. Paths are as the report shows them."""
 
     keys: tuple[str, ...] = ()  # the labels of the granted keys that are let in
+    accepted_keys: tuple[str, ...] = ()  # the labels of ungranted keys that a waiver leaves in
+    quieted_keys: tuple[str, ...] = ()  # likewise, for a pragma
     read: tuple[str, ...] = ()  # folders that are let in, beside the tree and the system
     write: tuple[str, ...] = ()
     git_history: bool = False  # whether the tree comes with its history

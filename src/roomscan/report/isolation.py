@@ -14,7 +14,7 @@ _WIDTH_FOR_NAMES = 56  # which keeps most lines within 100 columns
 
 
 def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
-    """A summary for people, as pairs of a label and a text. Long lists but the keys are cut."""
+    """A summary for people, as pairs of a label and a text. Long lists but the grants are cut."""
     listed: Callable[[Iterable[str]], str] = ", ".join if in_full else _shortened
     tree = "the tree with its git history" if isolation.git_history else "the tree"
     writable = [f"{folder} (writable)" for folder in isolation.write]
@@ -24,7 +24,7 @@ def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
     if isolation.hidden:
         hidden = f"{listed(isolation.hidden)}; {hidden}"
     summary = [
-        ("Keys let in", ", ".join(isolation.keys) or "none"),
+        ("Keys let in", _keys(isolation, listed)),
         ("Folders let in", listed([tree, "the system", *writable, *isolation.read])),
         ("Hidden", hidden),
         ("Network", _network(isolation)),
@@ -50,6 +50,8 @@ def as_json(isolation: Isolation | None) -> dict[str, Any] | None:
     return {
         "notice": NOTICE,
         "keys": list(isolation.keys),
+        "accepted_keys": list(isolation.accepted_keys),
+        "quieted_keys": list(isolation.quieted_keys),
         "read": list(isolation.read),
         "write": list(isolation.write),
         "git_history": isolation.git_history,
@@ -60,6 +62,14 @@ def as_json(isolation: Isolation | None) -> dict[str, Any] | None:
         "closed_ports": [port._asdict() for port in isolation.closed_ports],
         "metadata_closed": isolation.metadata_closed,
     }
+
+
+def _keys(isolation: Isolation, listed: Callable[[Iterable[str]], str]) -> str:
+    parts = [", ".join(isolation.keys)] if isolation.keys else []
+    for why, labels in (("accepted", isolation.accepted_keys), ("quieted", isolation.quieted_keys)):
+        if labels:
+            parts.append(f"{count(len(labels), f'{why} key')} ({listed(labels)})")
+    return "; ".join(parts) or "none"
 
 
 def _network(isolation: Isolation) -> str:
