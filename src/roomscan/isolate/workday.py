@@ -10,10 +10,10 @@ from pathlib import Path
 
 from roomscan.agents.runtimes import every_runtime
 from roomscan.checks import wording
-from roomscan.isolate import cautions, consent, repository
+from roomscan.isolate import cautions, consent, remount, repository
 from roomscan.isolate.declaring import holds_key
+from roomscan.isolate.git import changes, tracking
 from roomscan.isolate.git import command as git_command
-from roomscan.isolate.git import tracking
 from roomscan.isolate.git.wrapper import GitWrapper
 from roomscan.isolate.layout import Layout
 from roomscan.isolate.mounts import Mount, links_on_way
@@ -37,6 +37,7 @@ class Workday:
         self._baseline: Baseline | None = None
         self._answers: private.Answers | None = None
         self._git: GitWrapper | None = None
+        self._file_mounts: remount.FileMounts | None = None
         self._descriptors: Mapping[str, int] = {}
         self._recording = stack.enter_context(contextlib.ExitStack())
         self._hide_state_folder()
@@ -47,6 +48,7 @@ class Workday:
             self._record_start()
         self._wrap_git()
         self._keep_path_in_login_shells()
+        self._file_mounts = remount.FileMounts(self._machine, layout.mounts)
 
     def _hide_state_folder(self) -> None:
         state, mounts = self.layout.request.state_folder, self.layout.mounts
@@ -90,6 +92,7 @@ class Workday:
             for file in (*there, *declaring.absent)
             if mounts.is_writable(file) and not holds_key(file, self.layout.scene)
         }
+        checkout = repository.find(self._machine.tree)
         self._baseline = Baseline(
             self._machine.tree,
             folder.top_of(self._machine),
@@ -98,6 +101,7 @@ class Workday:
             declaring.every_agent_id,
             {file: text_of(file) for file in sorted(recorded)} | {**self.placeholders},
             sorted(there - recorded),
+            changes.recorded(checkout.configs() if checkout else (), self._machine),
         )
         self._recording.callback(self.runs.settle)
         self._recording.enter_context(self.runs.running(self._baseline, self.placeholders))
@@ -133,15 +137,19 @@ class Workday:
 
     @property
     def folders(self) -> tuple[str, ...]:
-        """The room's own folders of which `start` needs a descriptor."""
+        """The room's own folders, and its namespace, of which `start` needs a descriptor."""
         folders = [git_command.FOLDER] if self._git else []
         if self._answers and self._answers.place:
             folders.append(os.path.dirname(self._answers.place))
+        if self._file_mounts:
+            folders.append(remount.NAMESPACE)
         return tuple(folders)
 
     def start(self, descriptors: Mapping[str, int]) -> None:
         """Call it with the signals blocked: its thread must not take one of the command's."""
         self._descriptors = descriptors
+        if self._file_mounts:
+            self._file_mounts.keep(descriptors[remount.NAMESPACE], self.layout.import_path)
         if self._git:
             listener = socket.socket(socket.AF_UNIX)
             name = os.path.basename(git_command.SOCKET)
@@ -156,6 +164,8 @@ class Workday:
             yield f"Changed during the run, and read by later ones: {files}."
         if self._git:
             yield from self._git.remarks()
+        if self._file_mounts:
+            yield from self._file_mounts.remarks()
 
     def end(self) -> None:
         """Call it once the room has ended."""

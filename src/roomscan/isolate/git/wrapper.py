@@ -88,7 +88,7 @@ class GitWrapper:
                     f"The worktree {show(folder)} ended with the room. Its commits are kept; "
                     "`git worktree prune` frees its branch."
                 )
-        # Saving a file outside by renaming takes its read-only mount from the room.
+        # A config that git outside replaces is open to the room until it is mounted anew.
         for config, before in self._texts.items():
             with contextlib.suppress(UnreadableError):
                 changed = tracking.differences(before, text_of(config))

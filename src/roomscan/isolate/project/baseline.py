@@ -3,7 +3,7 @@
 import glob
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from roomscan import agents
 from roomscan.agents.coding import project_folders
@@ -11,6 +11,7 @@ from roomscan.agents.files import Files
 from roomscan.agents.runtimes import Runtime, every_runtime
 from roomscan.audit.inputs import declarations, earlier
 from roomscan.checks import widened_grant
+from roomscan.isolate.git import changes
 from roomscan.keys.redact import Redactor
 from roomscan.link.scene import Scene
 from roomscan.model import Finding, InputError, UnreadableError
@@ -30,6 +31,7 @@ class Baseline(NamedTuple):
     agents: Sequence[str]
     texts: Mapping[str, str | None]  # of the files that the room could write; None: not there
     others: Sequence[str]  # the other files that were there; any further one is new
+    git: Mapping[str, Any]  # as `changes.recorded` gives it
 
     def changed(self) -> list[str]:
         """The files that were there at the start, and are different now."""
@@ -44,7 +46,9 @@ class Baseline(NamedTuple):
         for named in self._sets_of_agents(machine):
             for finding in self._compare(machine, named):
                 by_change.setdefault(finding.subject, finding)
-        findings = Redactor().clean(tuple(by_change.values()))
+        findings = Redactor().clean(
+            (*by_change.values(), *changes.widenings(self.git, machine, _SINCE))
+        )
         return [each._replace(severity="error", fix=_fix(each)) for each in findings]
 
     def _sets_of_agents(self, machine: Machine) -> Iterator[list[str]]:
