@@ -32,16 +32,22 @@ class FirstProcess(NamedTuple):
     error_stream: int  # bubblewrap's too
 
 
-def start(
-    mounts: Mounts, own_network: bool, first: FirstProcess, memory: MemoryFolder
-) -> "subprocess.Popen[bytes]":
-    """Returns bubblewrap's process. `memory` must last until the first process has started."""
+def find(mounts: Mounts) -> str:
+    """bubblewrap's path. Raises InputError if it is not installed."""
     program = programs.find("bwrap", mounts)
     if program is None:
         raise InputError(
             "--isolate needs bubblewrap, and no `bwrap` is on PATH outside the tree; "
             "install the package `bubblewrap`"
         )
+    return program
+
+
+def start(
+    mounts: Mounts, own_network: bool, first: FirstProcess, memory: MemoryFolder
+) -> "subprocess.Popen[bytes]":
+    """Returns bubblewrap's process. `memory` must last until the first process has started."""
+    program = find(mounts)
     with contextlib.ExitStack() as stack:
         descriptors = list(first.descriptors)
 
@@ -115,13 +121,17 @@ def refusal(errors: bytes) -> InputError | None:
 
 def _privileges() -> list[str]:
     """The options that leave no capability that could undo a mount or a route."""
-    words = ["--cap-drop", "ALL"]
-    if os.geteuid() != 0:
-        return ["--unshare-user", *words]
-    for name in _ROOT_KEEPS:
-        words += ["--cap-add", name]
-    # In a user namespace, root would have no power over other users' files.
-    return words if _has_capability(_CAP_SYS_ADMIN) else ["--unshare-user", *words]
+    words = [*user_namespace(), "--cap-drop", "ALL"]
+    if os.geteuid() == 0:
+        for name in _ROOT_KEEPS:
+            words += ["--cap-add", name]
+    return words
+
+
+def user_namespace() -> list[str]:
+    """The option for one, where it is needed. In it, root has no power over other users' files."""
+    can_mount = os.geteuid() == 0 and _has_capability(_CAP_SYS_ADMIN)
+    return [] if can_mount else ["--unshare-user"]
 
 
 def _has_capability(number: int) -> bool:

@@ -36,7 +36,8 @@ def test_nothing_runs_for_a_check_a_plain_run_a_failure_or_an_ungranted_key(lapt
     profiles = "[profile {0}]\ncredential_process = vault {0}\n"
     room.write("~/.aws/config", profiles.format("job"))
     room.grant("aws", profile="job")
-    assert room.check("--isolate").returncode == 0
+    forecast = room.check("--isolate")
+    assert forecast.returncode == 0 and "'job' (from vault)" in forecast.stderr
     assert room.start(room.roomscan("run", "--", "true")).returncode == 0
     room.write("~/.aws/config", profiles.format("job") + profiles.format("admin"))
     room.aws_profiles("leak", path="deploy/credentials")
@@ -90,6 +91,29 @@ def test_a_command_that_the_room_could_change_is_refused(laptop, command):
     room.policy('[isolate]\nwrite = ["~/shared"]\n')
     granted_process(room, command.format(tree=room.tree, home=room.home))
     assert "room" in refusal(room).partition("cannot work in the isolated room:")[2]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sh -c 'cd; ../tree/fetch'",
+        "sh -c '${{NONE:-$(echo ~)}}/shared/fetch'",
+        "env -C{tree} ./fetch",
+        "sh {from_root}/fetch",
+        "wrapper",
+    ],
+)
+def test_a_path_that_only_the_tool_works_out_leads_to_nothing_of_the_rooms(laptop, command):
+    room = laptop.room
+    for file in (room.tree / "fetch", room.home / "shared/fetch"):
+        record = tool(laptop, file)
+    laptop.script("wrapper", f"exec {room.tree}/fetch")
+    room.policy('[isolate]\nwrite = ["~/shared"]\n')
+    command = command.format(tree=room.tree, from_root=room.tree.relative_to("/"))
+    granted_process(room, command)
+    assert "failed with status" in room.inside("true").stderr
+    assert not record.exists()
+    assert "from-home" in laptop.outside(f"cd /; {command}")
 
 
 @pytest.mark.parametrize("way", ["variable", "link", "source"])

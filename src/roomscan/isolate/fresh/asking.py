@@ -27,7 +27,7 @@ def ask(command: Command, seconds: float, stop: threading.Event) -> str:
     name = command.name
     try:
         process = subprocess.Popen(
-            command.words,
+            [*command.launcher, *command.words],
             env=command.env,
             cwd=os.sep,
             stdin=subprocess.PIPE,

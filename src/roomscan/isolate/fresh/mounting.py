@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 
+from roomscan.isolate.fresh.covering import covered
 from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.fresh.provision import TextEdit
 from roomscan.isolate.mounts import Mount, Mounts
@@ -16,8 +17,10 @@ FOLDER = "/run/roomscan"
 def mount(plan: FreshPlan, mounts: Mounts, let_in: Callable[[str], None]) -> dict[str, str]:
     """Returns the text of each settings file into which keys are written during the run.
 
-    `let_in` mounts a file, or its copy, as it would come in were no key fresh.
+    `let_in` mounts a file, or its copy, as it would come in were no key fresh. The plan's tools
+    are kept from the folders that these mounts make writable.
     """
+    plan.supplies = [each._replace(command=covered(each.command, mounts)) for each in plan.supplies]
     if plan.folders:
         mounts.pin(mounts.put(plan.folder, Mount("private")))
     edits: dict[str, list[TextEdit]] = defaultdict(list)

@@ -24,6 +24,7 @@ class Command(NamedTuple):
     words: tuple[str, ...]
     env: Mapping[str, str]
     input: bytes = b""
+    launcher: tuple[str, ...] = ()  # a command that runs the words which follow it
 
     @property
     def name(self) -> str:
