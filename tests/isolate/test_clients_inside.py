@@ -116,19 +116,20 @@ def test_gh(room):
 
 @needs("docker")
 def test_docker(room):
-    passwords = {host: room.mint.password() for host in ("job.acme.test", "prod.acme.test")}
+    """The registries are addresses, since the client looks up a registry's name."""
+    passwords = {host: room.mint.password() for host in ("127.0.0.2", "127.0.0.3")}
     auths = {host: {"auth": encoded(f"ana:{passwords[host]}")} for host in passwords}
     helpers = {"credsStore": "pass", "credHelpers": {"gcr.io": "gcloud"}}
     room.write("~/.docker/config.json", {"auths": auths, "psFormat": "{{.ID}}", **helpers})
-    room.grant("docker", profile="job.acme.test")
+    room.grant("docker", profile="127.0.0.2")
     with listening() as (address, logins):
         room.let_in(address)
         pull = f"{on_path(room, 'docker')} -H tcp://{address} pull -q"
-        script = f"{pull} job.acme.test/app; {pull} prod.acme.test/app; cat ~/.docker/config.json"
+        script = f"{pull} 127.0.0.2/app; {pull} 127.0.0.3/app; cat ~/.docker/config.json"
         copy = room.shell(script).stdout
     sent = [json.loads(base64.urlsafe_b64decode(login)).get("password") for login in logins]
-    assert list(filter(None, sent)) == [passwords["job.acme.test"]]
-    assert "psFormat" in copy and 'prod.acme.test"' not in copy and "gcloud" not in copy
+    assert list(filter(None, sent)) == [passwords["127.0.0.2"]]
+    assert "psFormat" in copy and '127.0.0.3"' not in copy and "gcloud" not in copy
 
 
 @needs("npm", "node")
