@@ -150,7 +150,7 @@ def test_no_key_is_on_a_command_line_and_a_kill_leaves_nothing(room):
     with started(room, "sh", "-c", script) as run:
         read_to(run.stdout, "tmpfs\ntmpfs\n\n")
         inside = list(descendants(run.pid))
-        assert len(inside) == 4  # bubblewrap, roomscan inside, the command and pasta
+        assert len(inside) == 5  # bubblewrap, roomscan inside, the command, pasta, the remounter
         for process in inside:
             room.assert_no_secret(Path(f"/proc/{process}/cmdline").read_text())
         assert snapshot(room.folder) == before

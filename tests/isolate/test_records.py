@@ -14,19 +14,19 @@ DENY = '[[deny]]\nservice = "github"\n'
 GRANT_ADMIN = """printf '[[grant]]\\nservice = "aws"\\nprofile = "admin"\\n' >> """
 
 
-def at_terminal(room, answer, *flags):
+def at_terminal(room, answer, *flags, folder="."):
     """The exit code, and what was asked. The command's input is a pipe, which stays its own."""
     near, far = pty.openpty()
     os.write(near, answer.encode())
     command = room.roomscan("run", "--isolate", *flags, "--", "sh", "-c", "cat > started")
-    options = {"cwd": room.tree, "env": room.process_env(), "timeout": 120}
+    options = {"cwd": room.tree / folder, "env": room.process_env(), "timeout": 120}
     subprocess.run(["chown", "65534", os.ttyname(far)], check=os.geteuid() == 0)
     code = subprocess.run(command, input=b"piped", stderr=far, check=False, **options).returncode
     said = os.read(near, 1 << 16).decode()
     os.close(near)
     os.close(far)
     room.assert_no_secret(said)
-    return code, said.partition("into the room:")[2]
+    return code, said.partition("into the room:")[2].partition("Let them in?")[0]
 
 
 def test_a_tracked_policy_is_asked_about_once_and_again_when_its_list_grows(any_room):
@@ -37,7 +37,10 @@ def test_a_tracked_policy_is_asked_about_once_and_again_when_its_list_grows(any_
 
     code, asked = at_terminal(room, "\n")
     assert (code, started.exists()) == (1, False) and "'job'" in asked
-    assert "You have refused" in room.inside("touch", "started", code=1).stderr
+    said = room.inside("touch", "started", code=1).stderr
+    assert "You have refused" in said and "PASS" not in said and "Keys let in" not in said
+    room.git("worktree", "add", "-q", room.folder / "linked")
+    assert "You have refused" in room.inside("true", code=1, cwd=room.folder / "linked").stderr
     assert at_terminal(room, "y\n")[0] == 0 and started.read_text() == "piped"
     assert at_terminal(room, "") == (0, "")
 
@@ -65,6 +68,16 @@ def test_the_users_own_grant_needs_no_question(any_room):
     room.commit()
     room.write("roomscan.local.toml", (room.tree / "roomscan.toml").read_text())
     assert at_terminal(room, "") == (0, "")
+
+
+def test_an_untracked_file_that_a_room_of_another_folder_could_write_is_asked_about(any_room):
+    room = any_room
+    room.aws_profiles("admin")
+    room.write("api/notes")
+    room.shell(f"{GRANT_ADMIN} api/roomscan.local.toml")
+    (room.tree / "api/roomscan.local.toml").touch()
+    code, asked = at_terminal(room, "n\n", folder="api")
+    assert code == 1 and "'admin'" in asked
 
 
 WIDENINGS = {

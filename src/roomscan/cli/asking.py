@@ -11,7 +11,7 @@ from roomscan.report.page import printable
 if TYPE_CHECKING:
     from roomscan.isolate.consent import Consent
 
-_HEADING = "roomscan: Files that git tracks, which others can change, let these into the room:"
+_HEADING = "roomscan: Files that git or another room can change let these into the room:"
 
 
 def confirm(consent: "Consent", yes: bool) -> None:

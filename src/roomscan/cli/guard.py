@@ -65,8 +65,8 @@ def run(
     start: Callable[[], int]
     with contextlib.ExitStack() as stack:
         if isolate:
-            built = stack.enter_context(isolated.room(tree, who, depth, zones, command))
-            report, start = built.report, functools.partial(isolated.run, built, yes)
+            built = stack.enter_context(isolated.room(tree, who, depth, zones, command, yes))
+            report, start = built.report, functools.partial(isolated.run, built)
         else:
             report = look.audited(tree, who, depth, zones, command)
             report = records.with_widenings(report, tree, zones)

@@ -24,7 +24,9 @@ def room(
     depth: options.Depth,
     zones: options.Zones,
     command: Sequence[str] = (),
+    yes: bool = False,
 ) -> "Iterator[AuditedRoom]":
+    """The audited room. Raises typer.Exit if the person refuses what it would let in."""
     if sys.platform != "linux":
         raise InputError("--isolate needs Linux; run the agent in a Linux container or machine")
     from roomscan.isolate import launch
@@ -50,6 +52,8 @@ def room(
         with progress() as counter:
             built = stack.enter_context(launch.built(request, counter))
         built.report = records.with_widenings(built.report, tree, zones)
+        if command and built.report.exit_code == 0:
+            asking.confirm(built.workday.consent(), yes)
         for label, text in isolation.rows(built.isolation):
             complain(f"{label}: {text}")
         # However many there are, a pass stays within eight lines.
@@ -59,14 +63,13 @@ def room(
         yield built
 
 
-def run(built: "AuditedRoom", yes: bool) -> int:
+def run(built: "AuditedRoom") -> int:
     """The command's exit code. If a signal ended it, the same one ends this process.
 
     A command that succeeds and leaves the grants looser gives 1.
     """
     from roomscan.isolate.launch import take_signal
 
-    asking.confirm(built.workday.consent(), yes)
     code = built.run(complain)
     for remark in built.remarks():
         complain(remark)

@@ -21,10 +21,10 @@ def state_folder(zones: options.Zones) -> str | None:
 
 
 def runs(tree: Path, zones: options.Zones) -> "Runs | None":
-    """None if no isolated run has been recorded for this project."""
+    """None if no isolated run has been recorded."""
     machine = machine_for(tree, *zones)
     project = folder.project_folder(state_folder(zones), machine)
-    if project is None or not os.path.isdir(project):
+    if project is None or not os.path.isdir(folder.state_of(project)):
         return None
     from roomscan.isolate.project.runs import Runs
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from roomscan.agents.runtimes import Runtime
+from roomscan.isolate import repository
 from roomscan.isolate.declaring import Declaring
 from roomscan.isolate.needs import Needs
 from roomscan.isolate.project import folder
+from roomscan.isolate.project.exposure import Exposure
 from roomscan.keys.redact import Redactor
 from roomscan.link.scene import Scene
 from roomscan.model import Agent, Grant, Place
@@ -28,7 +30,7 @@ class Admitted(NamedTuple):
 
 class Consent:
     def __init__(self, project: Path | None, admitted: Iterable[Admitted], machine: Machine):
-        self._file = project / "consent.json" if project else None
+        self._file = _of_repository(project, machine) / "consent.json" if project else None
         self._answers = folder.load(self._file) if self._file else {}
         by_identity: dict[str, list[Admitted]] = defaultdict(list)
         for each in admitted:
@@ -36,6 +38,8 @@ class Consent:
         self._admitted = by_identity
         places = {each.declared.path for same in by_identity.values() for each in same}
         of_others = _tracked_in_project(places, machine)
+        if project:
+            of_others |= _open_to_other_rooms(places, project, machine)
         self._unanswered = {
             name: same[0]
             for name, same in by_identity.items()
@@ -59,6 +63,20 @@ class Consent:
             answers |= dict.fromkeys(self._unanswered, answer)
         if self._file and not answers.items() <= self._answers.items():
             folder.save(self._file, self._answers | answers)
+
+
+def _of_repository(project: Path, machine: Machine) -> Path:
+    """The project's folder; for a linked worktree, that of the checkout which it belongs to."""
+    checkout = repository.find(machine.tree)
+    if checkout is None or len(checkout.folders) < 2:
+        return project
+    return project.with_name(folder.short_hash(checkout.folders[-1].removesuffix("/.git")))
+
+
+def _open_to_other_rooms(places: Iterable[str], project: Path, machine: Machine) -> set[str]:
+    exposed = set(map(os.path.realpath, Exposure(folder.state_of(project), machine).files))
+    paths = {place: machine.resolve(place) for place in places}
+    return {place for place, path in paths.items() if path and os.path.realpath(path) in exposed}
 
 
 def _tracked_in_project(places: Iterable[str], machine: Machine) -> set[str]:

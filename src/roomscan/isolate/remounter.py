@@ -39,7 +39,7 @@ class GuardedFile(NamedTuple):
 def main(namespace: int) -> None:
     """Reads its job from the first line of its input, and ends with that input.
 
-    Writes a line once it watches, and at the end the path of each file that could not be mounted, as JSON.
+    Writes a line once it watches, and at the end a JSON list of the files it could not mount.
     """
     job = json.loads(sys.stdin.readline())
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)

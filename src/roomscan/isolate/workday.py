@@ -19,6 +19,7 @@ from roomscan.isolate.layout import Layout
 from roomscan.isolate.mounts import Mount, links_on_way
 from roomscan.isolate.project import folder, placeholders, private
 from roomscan.isolate.project.baseline import Baseline, project_files, text_of
+from roomscan.isolate.project.codex_trust import CodexTrust
 from roomscan.isolate.project.runs import Runs
 from roomscan.model import InputError
 from roomscan.system.files import is_under
@@ -35,7 +36,7 @@ class Workday:
         self.runs = Runs(self._project, self._machine)
         self.placeholders: Mapping[str, str] = {}
         self._baseline: Baseline | None = None
-        self._answers: private.Answers | None = None
+        self._answers: list[private.Answers | CodexTrust] = []
         self._git: GitWrapper | None = None
         self._file_mounts: remount.FileMounts | None = None
         self._descriptors: Mapping[str, int] = {}
@@ -81,7 +82,10 @@ class Workday:
         unread = {**self.layout.audited.unread, **dict.fromkeys(places, _OWN_STATE)}
         self.layout = self.layout._replace(audited=self.layout.audited._replace(unread=unread))
         if any(each.agent.runtime == "claude-code" for each in audited):
-            self._answers = private.Answers(state, self._machine, mounts)
+            self._answers.append(private.Answers(state, self._machine, mounts))
+        if any(each.agent.runtime == "codex" for each in audited):
+            may_ask = os.isatty(0) and not self.layout.request.destructive
+            self._answers.append(CodexTrust(state, self._machine, mounts, may_ask))
 
     def _record_start(self) -> None:
         declaring, mounts, request = self._declaring, self.layout.mounts, self.layout.request
@@ -102,6 +106,7 @@ class Workday:
             {file: text_of(file) for file in sorted(recorded)} | {**self.placeholders},
             sorted(there - recorded),
             changes.recorded(checkout.configs() if checkout else (), self._machine),
+            sorted({mount.source for _, mount in mounts.in_order() if mount.kind == "write"}),
         )
         self._recording.callback(self.runs.settle)
         self._recording.enter_context(self.runs.running(self._baseline, self.placeholders))
@@ -139,8 +144,7 @@ class Workday:
     def folders(self) -> tuple[str, ...]:
         """The room's own folders, and its namespace, of which `start` needs a descriptor."""
         folders = [git_command.FOLDER] if self._git else []
-        if self._answers and self._answers.place:
-            folders.append(os.path.dirname(self._answers.place))
+        folders += [os.path.dirname(each.place) for each in self._answers if each.place]
         if self._file_mounts:
             folders.append(remount.NAMESPACE)
         return tuple(folders)
@@ -169,6 +173,7 @@ class Workday:
 
     def end(self) -> None:
         """Call it once the room has ended."""
-        if self._answers and self._answers.place and self._descriptors:
-            self._answers.save(self._descriptors[os.path.dirname(self._answers.place)])
+        for answers in self._answers:
+            if answers.place and self._descriptors:
+                answers.save(self._descriptors[os.path.dirname(answers.place)])
         self._recording.close()

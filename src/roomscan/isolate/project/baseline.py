@@ -32,6 +32,7 @@ class Baseline(NamedTuple):
     texts: Mapping[str, str | None]  # of the files that the room could write; None: not there
     others: Sequence[str]  # the other files that were there; any further one is new
     git: Mapping[str, Any]  # as `changes.recorded` gives it
+    writable: Sequence[str]  # every folder outside that the room could write
 
     def changed(self) -> list[str]:
         """The files that were there at the start, and are different now."""
@@ -85,10 +86,12 @@ class Baseline(NamedTuple):
         return [os.path.basename(file) for file in self.texts if os.path.dirname(file) == folder]
 
 
-def project_files(machine: Machine, runtimes: Iterable[Runtime]) -> Iterator[str]:
-    """The files that these runtimes would read in the project."""
+def project_files(
+    machine: Machine, runtimes: Iterable[Runtime], folders: Sequence[str] = ()
+) -> Iterator[str]:
+    """The files that these runtimes would read in the project, or in these of its folders."""
     for runtime in runtimes:
-        for folder in project_folders(machine):
+        for folder in folders or project_folders(machine):
             for pattern in runtime.project_paths():
                 found = glob.glob(os.path.join(glob.escape(folder), pattern), recursive=True)
                 yield from filter(os.path.isfile, found)

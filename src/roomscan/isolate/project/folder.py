@@ -62,6 +62,11 @@ def project_folder(state: str | None, machine: Machine) -> Path | None:
     return Path(state, "projects", short_hash(top))
 
 
+def state_of(project: Path) -> Path:
+    """The state folder in which a project's folder lies."""
+    return project.parent.parent
+
+
 def can_record(project: Path) -> bool:
     """Whether the folder can be this user's own. Root must leave nothing in another's home."""
     nearest = next(filter(os.path.exists, with_folders(str(project))))

@@ -91,13 +91,8 @@ class Answers:
 
     def save(self, descriptor: int) -> None:
         """`descriptor` is that of the copy's folder, whose content is the command's to forge."""
-
-        def opener(name: str, flags: int) -> int:
-            return os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=descriptor)
-
         with contextlib.suppress(OSError, ValueError, TypeError, AttributeError, RecursionError):
-            with open(os.path.basename(self.place or ""), "rb", opener=opener) as file:
-                state = json.loads(file.read(_LARGEST_STATE))
+            state = json.loads(read_from_room(self.place or "", descriptor))
             projects = {
                 path: dict(_yeses(state.get("projects", {}).get(path, {}), self._names["project"]))
                 for path in self._projects
@@ -105,6 +100,16 @@ class Answers:
             answers = {path: given for path, given in projects.items() if given}
             kept = {**dict(_yeses(state, self._names["user"])), "projects": answers}
             folder.save(self._record, kept)
+
+
+def read_from_room(place: str, folder_descriptor: int) -> bytes:
+    """A file's content, through no link that the room may have put there. Raises OSError."""
+
+    def opener(name: str, flags: int) -> int:
+        return os.open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder_descriptor)
+
+    with open(os.path.basename(place), "rb", opener=opener) as file:
+        return file.read(_LARGEST_STATE)
 
 
 def _yeses(table: dict[str, Any], names: list[str]) -> Iterator[tuple[str, bool]]:

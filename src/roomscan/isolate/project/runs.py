@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING
 
 from roomscan.isolate.project import folder
 from roomscan.isolate.project.baseline import Baseline, text_of
+from roomscan.isolate.project.exposure import Exposure, RoomLog
 from roomscan.model import Finding, InputError, Report
 from roomscan.system.machine import Machine
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
+_ACCEPTED = "accepted.json"
+
 
 class RunRecord:
     """Its files are NAME.json, NAME.accepted, and NAME.lock, which a running room holds."""
 
     def __init__(self, file: Path) -> None:
-        self._file = file
+        self._file, self.name = file, file.stem
         self._accepted = file.with_suffix(".accepted")
 
     def lock(self) -> "BaseFileLock":
@@ -71,6 +74,7 @@ class Runs:
     """The records of one project. No waiver in the policy applies: the room can write that."""
 
     def __init__(self, project: Path | None, machine: Machine) -> None:
+        self._project = project
         self._folder = project / "runs" if project else None
         self._machine = machine
 
@@ -84,16 +88,32 @@ class Runs:
     @contextlib.contextmanager
     def running(self, baseline: Baseline, placeholders: Mapping[str, str]) -> Iterator[None]:
         """Records a run before it starts, so that killing roomscan loses nothing."""
-        assert self._folder
+        assert self._project and self._folder
+        log = RoomLog.of(folder.state_of(self._project), baseline, self._machine)
+        if not self.any_running:
+            log.note_end()  # of a run that was killed
+        log.note_start(baseline)
         folder.make(self._folder)
         record = RunRecord(self._folder / f"{os.urandom(8).hex()}.json")
         with record.lock():
             record.write(baseline, placeholders)
-            yield
+            try:
+                yield
+            finally:
+                if not any(each.is_running for each in self._records() if each.name != record.name):
+                    log.note_end()
 
     def widenings(self) -> list[Finding]:
         found = (each for record in self._records() for each in record.widenings(self._machine))
-        return list({each.id: each for each in found}.values())
+        return list({each.id: each for each in (*found, *self._by_other_rooms())}.values())
+
+    def _by_other_rooms(self) -> list[Finding]:
+        """The files that a room of another folder may have written, and nobody has accepted."""
+        if self._project is None:
+            return []
+        accepted = folder.load(self._project / _ACCEPTED)
+        found = Exposure(folder.state_of(self._project), self._machine).widenings()
+        return [each for each in found if each.id not in accepted]
 
     def settle(self) -> None:
         """Forgets each run that has ended and left nothing looser."""
@@ -111,10 +131,17 @@ class Runs:
         for record in self._records():
             if own := [each.id for each in record.widenings(self._machine) if each.id in ids]:
                 record.accept(own)
+        others = [each.id for each in self._by_other_rooms() if each.id in ids]
+        if self._project and others:
+            file = self._project / _ACCEPTED
+            folder.save(file, folder.load(file) | dict.fromkeys(others, True))
 
     @contextlib.contextmanager
     def edited_from_outside(self) -> Iterator[None]:
         """Accepts what the block widens: a person asked for that."""
+        if unread := self._by_other_rooms():
+            # An edit would give the file a new change time, and so make it the user's own.
+            raise InputError(f"{unread[0].summary} {unread[0].fix}")
         before = {each.id for each in self.widenings()}
         yield
         self.accept({each.id for each in self.widenings()} - before)
