@@ -58,7 +58,7 @@ pg-service:
   paths: [~/.pg_service.conf, '{appdata}/postgresql/.pg_service.conf', $PGSYSCONFDIR/pg_service.conf, /etc/postgresql-common/pg_service.conf]
   moved: [$PGSERVICEFILE]
   files: [.pg_service.conf, pg_service.conf]
-  format: ini
+  format: libpq
   needs: '*/sslrootcert|*/sslcert'
   keys: |
     password: at={profile} host=host|hostaddr principal=user secret=password active=$PGSERVICE keep_entry=true
@@ -93,6 +93,7 @@ rclone:
     access key: at={profile} service=endpoint|provider host=endpoint key_id=access_key_id secret=secret_access_key parts=session_token active="{profile}" logout="rclone config delete {profile}"
     remote's secret: at={profile} service=type host=host|url principal=user|username account=account secret=pass|password|key|key_pem|api_key|api_secret|bearer_token|auth_token|access_grant|sas_url|connection_string|application_credential_secret parts=password2|key_file_pass|mailbox_password|otp_secret_key|client_access_token|client_refresh_token|client_salted_key_pass active="{profile}" logout="rclone config delete {profile}"
     remote's secret: at={profile} service=type host=host|url principal=user|username|client_id account=account secret=secret|client_secret|access_token|permanent_token|app_token|private_key|private_access_key|passphrase|api_password|plex_password unless=pass|password|key|api_key|access_grant|sas_url|connection_string|token/access_token active="{profile}" logout="rclone config delete {profile}"
+    remote's header: at={profile} service=type host=url secret=headers~(?:^|,)\x22?[\w-]{0,40}(?:auth|cookie|token|key|secret|session)[\w-]{0,40}\x22?,\x22?(?:(?:Bearer|Basic|Token)\s)?([^\x22,]{8,}) active="{profile}" logout="rclone config delete {profile}"
     login: at={profile} service=type secret=token/access_token refresh=token/refresh_token parts=client_secret expires=token/expiry active="{profile}" logout="rclone config delete {profile}"
     key file: at={profile} service=type host=host principal=user file=key_file|service_account_file|service_principal_file|client_certificate_path active="{profile}"
     token command: at={profile} host=url helper=bearer_token_command active="{profile}"

@@ -3,6 +3,7 @@
 No format is known here. A store's own reader gives the entries, and its own writer the copy.
 """
 
+import configparser
 import contextlib
 import fnmatch
 import functools
@@ -18,6 +19,8 @@ from roomscan.keys.stores import catalog, claude_code, parsers
 from roomscan.keys.stores.copying import StoreCopy, StrayKeys, Wanted, fingerprint
 from roomscan.keys.stores.document import Document, Surroundings, text_of
 from roomscan.keys.stores.formats import assignments, lines
+from roomscan.keys.stores.formats.edits import Edits
+from roomscan.keys.stores.formats.known import FORMATS
 from roomscan.model import Location, UnreadableError
 from roomscan.room.source import Source
 from roomscan.system.files import read_whole
@@ -26,6 +29,12 @@ from roomscan.system.machine import Machine
 # Whatever starts a comment in any store's format. A false match costs only a needless copy.
 _COMMENT = re.compile(r"[#;]|(?<!:)//|/\*|<!--|^\s*!", re.MULTILINE)
 _DOTENV_NAMES = (".env", ".env.*", "*.env")
+# Settings that come in beside a granted key, and for which no store has a writer.
+_SETTINGS_FORMATS = {
+    "*/config.yml": "yaml",
+    "*/.azure/config": "configparser",
+    "*/configurations/config_*": "configparser",
+}
 
 
 class Copier:
@@ -43,7 +52,8 @@ class Copier:
             with contextlib.suppress(Exception):
                 if copy := self._copy_store(document, portion):
                     return copy._replace(is_needed=_is_needed(document, portion))
-        return _copy_dotenv(file, text_of(data), portion)
+        text = text_of(data)
+        return _copy_dotenv(file, text, portion) or _copy_settings(file, text, portion)
 
     def document(self, file: str, data: bytes) -> Document | None:
         """A file as the store that its place or name makes it, if that store can be split."""
@@ -143,6 +153,18 @@ def _is_needed(document: Document, portion: Portion) -> bool:
         return True
     # A store's own writer also drops the settings that need a key which stays outside.
     return "copy" in document.entry and not portion.granted
+
+
+def _copy_settings(file: str, text: str, portion: Portion) -> StoreCopy | None:
+    """A tool's settings in which no key was found, without their comments."""
+    if portion.granted or portion.others or portion.declares_agent or not _COMMENT.search(text):
+        return None
+    for pattern, name in _SETTINGS_FORMATS.items():
+        if fnmatch.fnmatch(file, pattern) and (write := FORMATS[name].write):
+            # A file that does not parse comes in as it is, like any other that holds no key.
+            with contextlib.suppress(UnreadableError, configparser.Error):
+                return StoreCopy(write(text, Edits(lambda _value: False)).encode())
+    return None
 
 
 def _copy_dotenv(file: str, text: str, portion: Portion) -> StoreCopy | None:

@@ -3,6 +3,7 @@
 import re
 
 from roomscan.keys.found import Found
+from roomscan.keys.scan.escaped import spellings
 
 _PRAGMA = re.compile(rb"(?:#|//|/\*|'|--|;) *pragma: ?(?:allow|white)list[ -]secret")
 _NEXT_LINE_PRAGMA = re.compile(
@@ -54,7 +55,7 @@ def _offsets(data: bytes, finds: list[Found]) -> list[tuple[int, Found]]:
             line_starts = line_starts or [0, *(end.end() for end in re.finditer(b"\n", data))]
             offset = line_starts[min(found.position.line, len(line_starts)) - 1]
         elif allowance > 0:
-            for text in filter(None, (found.position.near, *found.values)):
+            for text in filter(None, (found.position.near, *found.values, *spellings(found))):
                 needle = text.encode(errors="replace")
                 # Stores list entries in file order, so searching on keeps this linear.
                 offset = data.find(needle, cursor)

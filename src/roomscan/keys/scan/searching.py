@@ -9,6 +9,7 @@ from roomscan.keys.detect import passes
 from roomscan.keys.detect.bare_keys import BareKeys
 from roomscan.keys.detect.probe import Notes
 from roomscan.keys.found import Evidence, Found
+from roomscan.keys.scan.escaped import EscapedEntries
 from roomscan.keys.scan.lines import locate
 from roomscan.keys.scan.windows import WindowSearch
 from roomscan.keys.stores import catalog
@@ -171,12 +172,15 @@ class ContentSearch:
         """A store's entries replace the bare finds of the same values, from `seen[since]` on."""
         kept: list[Seen] = []
         replaced: dict[str | None, list[Found]] = defaultdict(list)
+        escaped = EscapedEntries(parsed.entries)
         for at, found in self.seen[since:]:
             # The second value of an AWS pair is its id, whatever secret it was taken to go with.
-            if parsed.claimed.isdisjoint(found.values[:2]):
-                kept.append((at, found))
-            else:
+            if not parsed.claimed.isdisjoint(found.values[:2]):
                 replaced[found.secret].append(found)
+            elif secret := escaped.secret_spelled_by(found):
+                replaced[secret].append(found)
+            else:
+                kept.append((at, found))
         for entry in parsed.entries:
             finds = tuple(found for value in entry.values for found in replaced.pop(value, ()))
             kept.append((source, entry._replace(replaces=(*entry.replaces, *finds))))

@@ -45,6 +45,10 @@ def _remove_keys(document: Document, wanted: Wanted, edits: Edits, whole_entries
     in_use = _addresses_in_use([each for each in keys if wanted.keeps(each[1])])
     for entry, found in keys:
         if wanted.keeps(found):
+            secrets = entry.texts("secret", "parts")
+            edits.granted_secrets.update(
+                text.address for text in secrets if _holds(text.whole, found)
+            )
             continue
         is_shared = not entry.address or entry.address in in_use
         own_fields = _fields_of_key(entry, found)

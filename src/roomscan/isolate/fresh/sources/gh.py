@@ -47,7 +47,7 @@ def provide(context: Context, key: Key, grant: Grant) -> Provision | None:
 
 def _with_account(text: str, host: str, user: str, outside: dict[str, Any]) -> str:
     """The account is listed with no token, so the audit inside finds the key that was granted."""
-    hosts = loose.mapping(load_yaml(text))
+    hosts = loose.mapping(load_yaml(text, keep_spelling=True))
     settings = hosts.setdefault(host, {n: outside[n] for n in _KEPT_SETTINGS if n in outside})
     settings.setdefault("users", {})[user] = {}
     if not settings.get("user") or outside.get("user") == user:
@@ -57,7 +57,7 @@ def _with_account(text: str, host: str, user: str, outside: dict[str, Any]) -> s
 
 
 def _with_token(text: str, host: str, user: str, token: str) -> str:
-    hosts = loose.mapping(load_yaml(text))
+    hosts = loose.mapping(load_yaml(text, keep_spelling=True))
     hosts[host]["users"][user] = {"oauth_token": token}
     if hosts[host]["user"] == user:
         hosts[host]["oauth_token"] = token

@@ -121,7 +121,7 @@ def _read(output: str) -> Answer:
 
 
 def _with_plugin(text: str, name: str, plugin: dict[str, Any]) -> str:
-    config = kubeconfig.load(text)
+    config = kubeconfig.load(text, keep_spelling=True)
     users = kubeconfig.first_of_each(config, "user")
     users.setdefault(name, {})["exec"] = plugin
     config["users"] = [{"name": each, "user": user} for each, user in users.items()]

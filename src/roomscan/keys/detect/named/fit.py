@@ -12,7 +12,7 @@ from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import labels, names
 from roomscan.keys.detect.named.candidate import Candidate, Notation
 from roomscan.keys.detect.named.file_kinds import Syntax
-from roomscan.keys.detect.strength import Strength
+from roomscan.keys.detect.strength import Strength, strength_of
 from roomscan.rulebook import listed
 from roomscan.secret_names import Role
 
@@ -87,7 +87,11 @@ def _several_words(candidate: Candidate) -> str | None:
     value = candidate.value
     if "\n" in value or "\r" in value:
         is_base64 = all(map(_GENERATED_TEXT().fullmatch, value.split()))
-        return "wrapped-key" if is_base64 and len(value) >= _SHORTEST_WRAPPED else None
+        is_long = len(value) >= _SHORTEST_WRAPPED
+        if is_base64 and (is_long or strength_of("".join(value.split())) is Strength.RANDOM):
+            return "wrapped-key"
+        if candidate.file_kind.syntax is not Syntax.ENV:
+            return None
     is_in_env_file = candidate.role is Role.SECRET and candidate.file_kind.syntax is Syntax.ENV
     if candidate.file_kind.installed or not (candidate.role is Role.PASSWORD or is_in_env_file):
         return None

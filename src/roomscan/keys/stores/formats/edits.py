@@ -13,6 +13,7 @@ class Edits:
     def __init__(self, is_unwanted: Callable[[str], bool]) -> None:
         self.removed: set[Address] = set()
         self.replaced: dict[Address, str] = {}
+        self.granted_secrets: set[Address] = set()  # these must stay as their tool reads them
         self._is_unwanted = is_unwanted
 
     def removes(self, address: Address) -> bool:

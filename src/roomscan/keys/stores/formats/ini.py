@@ -61,8 +61,14 @@ def unquoted(raw: RawSections) -> Sections:
     }
 
 
-def written(raw: RawSections, edits: Edits, equals: str = "=") -> str:
-    """The text of the options that stay. libpq allows no spaces round `equals`."""
+def written(
+    raw: RawSections, edits: Edits, equals: str = "=", has_inline_comments: bool = True
+) -> str:
+    """The text of the options that stay. libpq allows no spaces round `equals`.
+
+    To a tool with no inline comments, ` #` is a part of a granted secret. It is cut from any other
+    value all the same, since people write comments there.
+    """
     text = []
     for section, options in raw.items():
         if edits.removes((section,)):
@@ -72,7 +78,8 @@ def written(raw: RawSections, edits: Edits, equals: str = "=") -> str:
         text.append(f"{header}\n")
         for name, value in options.items():
             bare = lines.quoted_part(value or "") or lines.without_comment(value or "")
-            kept = edits.text((section, name), bare)
+            is_whole = not has_inline_comments and (section, name) in edits.granted_secrets
+            kept = edits.text((section, name), value if value and is_whole else bare)
             if kept is None:
                 continue
             if value is None or lines.without_comment(name) != name:

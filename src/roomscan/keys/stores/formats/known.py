@@ -25,10 +25,12 @@ class FileFormat(NamedTuple):
     write: Callable[[str, Edits], str] | None = None
 
 
-def _ini(sections_in: Callable[[str], ini.RawSections]) -> FileFormat:
+def _ini(sections_in: Callable[[str], ini.RawSections], has_inline_comments: bool) -> FileFormat:
     return FileFormat(
         lambda text: ini.unquoted(sections_in(text)),
-        lambda text, edits: ini.written(sections_in(text), edits),
+        lambda text, edits: ini.written(
+            sections_in(text), edits, has_inline_comments=has_inline_comments
+        ),
     )
 
 
@@ -39,7 +41,8 @@ def _assignments(assignments_in: Callable[[str], Iterable[Assignment]]) -> FileF
     )
 
 
-_FLAT_INI = _ini(ini.flat_sections)
+_FLAT_INI = _ini(ini.flat_sections, has_inline_comments=True)
+_LITERAL_INI = _ini(ini.flat_sections, has_inline_comments=False)
 
 
 def _rclone(text: str) -> object:
@@ -66,9 +69,10 @@ FORMATS = {
     "toml": FileFormat(structured.load_toml, structured.write_toml),
     "xml": FileFormat(xml_fields.read, xml_fields.write),
     "ini": _FLAT_INI,
-    "configparser": _ini(ini.raw_sections),
-    "rclone": FileFormat(_rclone, _FLAT_INI.write),
-    "s3cmd": _ini(ini.s3cmd_sections),
+    "configparser": _ini(ini.raw_sections, has_inline_comments=False),
+    "rclone": FileFormat(_rclone, _LITERAL_INI.write),
+    "libpq": _LITERAL_INI,
+    "s3cmd": _ini(ini.s3cmd_sections, has_inline_comments=False),
     # The reader merges WireGuard's repeated `[Peer]` sections, so a copy would lose peers.
     "wireguard": FileFormat(_FLAT_INI.read),
     "properties": _assignments(assignments.properties),

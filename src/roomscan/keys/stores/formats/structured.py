@@ -50,11 +50,14 @@ def write_json(text: str, edits: Edits) -> str:
     return "" if data is None else dump_json(edits.applied_to(data))
 
 
-def load_yaml(text: str) -> Any:
-    """One document, or None. Numbers and dates stay as written, since a password may be one."""
+def load_yaml(text: str, keep_spelling: bool = False) -> Any:
+    """One document, or None. Numbers and dates stay as written, since a password may be one.
+
+    Data that goes on to `dump_yaml` needs `keep_spelling`, or its values would change their types.
+    """
     from roomscan.keys.stores.formats import yaml_documents
 
-    documents = yaml_documents.documents(text, DEPTH_LIMIT)
+    documents = yaml_documents.documents(text, DEPTH_LIMIT, keep_spelling)
     if len(documents) > 1:
         raise UnreadableError("several-documents")
     return documents[0] if documents else None

@@ -1,6 +1,7 @@
 """Loads YAML within limits, with every scalar but null and the booleans as text, and dumps it."""
 
 import functools
+import re
 import sys
 from typing import Any
 
@@ -9,6 +10,8 @@ import yaml
 from roomscan.model import UnreadableError
 
 _ALIASED_NODE_LIMIT = 100_000
+# Go's readers take more for numbers and booleans than PyYAML does, such as `4512e87` and `y`.
+_MAY_NOT_READ_AS_TEXT = re.compile(r"[-+.]*\d.*|[yYnN]")
 
 
 class _SpelledText(str):
@@ -96,6 +99,11 @@ def dump(data: object) -> str:
         def ignore_aliases(self, _data: object) -> bool:
             return True
 
+        def represent_text(self, text: str) -> yaml.ScalarNode:
+            style = '"' if _MAY_NOT_READ_AS_TEXT.fullmatch(text) else None
+            return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+    Dumper.add_representer(str, Dumper.represent_text)
     Dumper.add_representer(
         _SpelledText,
         lambda dumper, text: dumper.represent_scalar(text.node.tag, str(text), text.node.style),

@@ -29,7 +29,7 @@ def parse(document: Document) -> Iterator[Found]:
 def copy(document: Document, wanted: Wanted) -> StoreCopy:
     """The hosts that have a granted login, each with its settings and those logins alone."""
     hosts: dict[str, Any] = {}
-    for host, settings in loose.mapping(load_yaml(document.text)).items():
+    for host, settings in loose.mapping(load_yaml(document.text, keep_spelling=True)).items():
         if isinstance(settings, list):
             entries = loose.mappings(settings)
             if kept := [

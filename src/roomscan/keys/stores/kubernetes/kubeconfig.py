@@ -39,7 +39,7 @@ def parse(document: Document) -> Iterator[Found]:
 
 def copy(document: Document, wanted: Wanted) -> StoreCopy:
     """The granted users, with their contexts and clusters. One of those contexts is current."""
-    config = load(document.text)
+    config = load(document.text, keep_spelling=True)
     users: dict[str, dict[str, Any]] = {}
     for (name, user), keys in zip(
         _named(config, "user"), _keys_by_user(document, config), strict=True
@@ -162,12 +162,12 @@ def _logout(user: str, path: str) -> str:
     return f"kubectl config delete-user {shlex.quote(user)} --kubeconfig {file}"
 
 
-def load(text: str) -> dict[str, Any]:
+def load(text: str, keep_spelling: bool = False) -> dict[str, Any]:
     # JSON may be indented with tabs, which YAML forbids.
     if text.lstrip().startswith("{"):
         with contextlib.suppress(UnreadableError):
             return loose.mapping(load_json(text))
-    return loose.mapping(load_yaml(text))
+    return loose.mapping(load_yaml(text, keep_spelling))
 
 
 def _named(config: dict[str, Any], kind: str) -> list[tuple[str, dict[str, Any]]]:
