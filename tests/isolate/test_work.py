@@ -77,7 +77,7 @@ def test_grants_hooks_and_git_settings_cannot_be_changed_or_replaced(room):
     room.write(".claude/settings.json", {})
     room.write("~/.claude/settings.json", {"model": "any"})
     room.write("hooks/pre-commit")
-    room.write(".gitignore", "*.json\n*.toml\n")  # git must be able to update tracked ones
+    room.write(".gitignore", "*.json\n*.toml\nhooks\n")  # tracked ones are left to git
     room.commit()
     room.git("config", "core.hooksPath", "hooks")
     files = "roomscan.toml deployment.json soots/cleanup/soot.json .claude/settings.json"

@@ -85,7 +85,7 @@ class Declaring:
 
     def __init__(self, request: RoomRequest, machine: Machine) -> None:
         self.machine = machine
-        self._is_destructive = request.destructive
+        self.is_destructive = request.destructive
         project = project_folder.project_folder(request.state_folder, machine)
         # Where what the files say is recorded before a run. None: that cannot be done.
         self.project = project if project and project_folder.can_record(project) else None
@@ -136,7 +136,7 @@ class Declaring:
 
     def read_only(self, scene: Scene) -> list[str]:
         """The files to protect. Git must be able to update a tracked one, if it can be recorded."""
-        if self.project and not self._is_destructive:
+        if self.project and not self.is_destructive:
             top = project_folder.top_of(self.machine)
             plain = (
                 file
@@ -149,7 +149,7 @@ class Declaring:
 
     def needing_placeholders(self, mounts: Mounts) -> list[str]:
         """With --destructive, the absent files that an agent might create and obey in one run."""
-        if not (self.project and self._is_destructive):
+        if not (self.project and self.is_destructive):
             return []
         policies = {file for file, _ in self.policy.files}
         files = {file for agent in self.agents for file in self._writable(agent, mounts)}

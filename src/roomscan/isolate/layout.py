@@ -63,6 +63,7 @@ class Layout(NamedTuple):
     cache: Storage | None
     declaring: Declaring
     needs: Needs
+    guarded: staging.Guarded
     scene: Scene  # as the survey found it, outside
 
 
@@ -103,18 +104,21 @@ class LayoutBuilder:
         env = {**admission.variables(), **admission.fresh.variables, "HOME": self._home}
         admission.granted_files(declaring.logins)
         self._let_in_settings(admission)
-        for path in (*declaring.read_only(admission.scene), *git):
+        for path in declaring.read_only(admission.scene):
             mounts.protect(path)
+        for path in git:
+            needs.git_code.protect(path)
         hiding = Hiding(machine, mounts, admission)
         hiding.hide({*map(os.path.realpath, declaring.present)}, overlooked.to_empty)
         for folder in sorted(overlooked.histories):
             mounts.put(folder, _PRIVATE)
             admission.hidden.append(folder)
         open_sockets = self._cover_unreadable(with_roots, surveyed, admission, request.listeners)
+        guarded = staging.Guarded()
         if request.command:
             hidden = filter(os.path.isabs, admission.hidden)
             stand_ins = hiding.replaced.union(hidden, declaring.needing_placeholders(mounts))
-            staging.guard(machine, mounts, stand_ins, self._home)
+            guarded = staging.guard(machine, mounts, stand_ins, self._home)
         withheld = hiding.withheld()
         renewed = admission.fresh_files()
         request = request._replace(handed_in=admission.fresh.handed_in.among)
@@ -137,6 +141,7 @@ class LayoutBuilder:
             storage,
             declaring,
             needs,
+            guarded,
             admission.scene,
         )
 

@@ -22,14 +22,17 @@ class Checkout(NamedTuple):
         """The paths of git's settings and hooks, whether they are there or not."""
         if not os.path.isdir(marker := os.path.join(self.top, ".git")):
             yield marker
-        for folder in (each for own in self.folders for each in _with_submodules(own)):
+        for folder in self.every_folder():
             yield from (os.path.join(folder, name) for name in _SETTINGS)
             yield from self._named_in(os.path.join(folder, "config"), machine, set())
 
+    def every_folder(self) -> list[str]:
+        """Its git folders, and those of its submodules."""
+        return [each for own in self.folders for each in _with_submodules(own)]
+
     def configs(self) -> list[str]:
         """The config files that are there: the repository's own, and those of its submodules."""
-        folders = (each for own in self.folders for each in _with_submodules(own))
-        paths = (os.path.realpath(os.path.join(folder, "config")) for folder in folders)
+        paths = (os.path.realpath(os.path.join(each, "config")) for each in self.every_folder())
         return list(filter(os.path.isfile, paths))
 
     def _named_in(self, config: str, machine: Machine, read: set[str]) -> Iterator[str]:

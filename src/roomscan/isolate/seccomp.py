@@ -15,17 +15,19 @@ class _Abi(NamedTuple):
     keyring: tuple[int, ...]  # add_key, request_key, keyctl
 
 
-class RenameCalls(NamedTuple):
-    """The numbers of the calls that rename, and of the one that adds a filter."""
+class GitCalls(NamedTuple):
+    """The numbers of the calls that git's wrapper answers, and of the one that adds a filter."""
 
     seccomp: int
     rename: int | None
     rename_at: tuple[int, int]  # renameat, renameat2
+    access: int | None
+    access_at: tuple[int, int]  # faccessat, faccessat2
 
 
-_RENAME_CALLS = {
-    "x86_64": RenameCalls(317, 82, (264, 316)),
-    "aarch64": RenameCalls(277, None, (38, 276)),
+_GIT_CALLS = {
+    "x86_64": GitCalls(317, 82, (264, 316), 21, (269, 439)),
+    "aarch64": GitCalls(277, None, (38, 276), None, (48, 439)),
 }
 _X32 = 0x40000000
 _ABIS = {
@@ -41,6 +43,7 @@ _LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
 _ALLOW, _FAIL, _NOTIFY = 0x7FFF0000, 0x00050000, 0x7FC00000
 # Offsets in seccomp_data. The kernel reads only the low half of an ioctl's request.
 _NUMBER, _ARCH, _REQUEST = 0, 4, 24
+_ACCESS_MODE, _ACCESS_AT_MODE = 24, 32
 
 MACHINES = ("x86_64", "aarch64")
 
@@ -53,16 +56,23 @@ def program() -> bytes:
     return b"".join([*steps, _step(_RETURN, _FAIL | errno.ENOSYS)])
 
 
-def native() -> RenameCalls:
-    return _RENAME_CALLS[os.uname().machine]
+def native() -> GitCalls:
+    return _GIT_CALLS[os.uname().machine]
 
 
-def notifying_of_renames() -> bytes:
-    """Another filter, for `git/renames.py`: it hands each rename to a listener."""
-    calls, allow = native(), _step(_RETURN, _ALLOW)
+def notifying(of_access: bool) -> bytes:
+    """Another filter, for `git/calls.py`: it hands each rename to a listener.
+
+    With `of_access`, it also hands over each question whether a file can be read.
+    """
+    calls, allow, notify = native(), _step(_RETURN, _ALLOW), _step(_RETURN, _NOTIFY)
     by_number = [_step(_LOAD, _NUMBER)]
     for number in filter(None, (calls.rename, *calls.rename_at)):
-        by_number += _if_equal(number, [_step(_RETURN, _NOTIFY)])
+        by_number += _if_equal(number, [notify])
+    if of_access:
+        for number in filter(None, (calls.access, *calls.access_at)):
+            mode = _step(_LOAD, _ACCESS_MODE if number == calls.access else _ACCESS_AT_MODE)
+            by_number += _if_equal(number, [mode, *_if_equal(os.R_OK, [notify]), allow])
     of_this_machine = _if_equal(_ABIS[os.uname().machine].audit_arch, [*by_number, allow])
     return b"".join([_step(_LOAD, _ARCH), *of_this_machine, allow])
 

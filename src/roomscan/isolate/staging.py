@@ -2,6 +2,7 @@
 
 A commit would hold the stand-in, and a checkout outside would then write it over the user's only
 copy. So inside the room git ignores each hidden file, and fails if it is made to add one.
+Where these rules do not reach, `git/stand_ins.py` does.
 """
 
 import contextlib
@@ -10,6 +11,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from roomscan.isolate import repository
 from roomscan.isolate.mounts import Mount, Mounts
@@ -24,7 +26,12 @@ _WILDCARD = re.compile(rb"[\\*?[]")
 _WHITE_SPACE = re.compile(rb"\s")
 
 
-def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) -> None:
+class Guarded(NamedTuple):
+    files: tuple[str, ...] = ()  # the hidden files that git in the room could come to track
+    ignore_files: tuple[str, ...] = ()  # git's lists of ignored files, to which they were added
+
+
+def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) -> Guarded:
     """`hidden` are the files that have stand-ins, and `home` is the home inside."""
     by_folder = defaultdict(list)
     for file in hidden:
@@ -38,10 +45,9 @@ def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) ->
             in_checkouts[checkout] += files
         elif is_under(folder, machine.tree):
             in_bare_tree += files
-    for checkout, files in in_checkouts.items():
-        _guard_checkout(mounts, checkout, files)
+    ignore_files = [_guard_checkout(mounts, each, files) for each, files in in_checkouts.items()]
     if in_bare_tree:
-        _guard_bare_tree(machine, mounts, in_bare_tree, home)
+        ignore_files += _guard_bare_tree(machine, mounts, in_bare_tree, home)
     for file in itertools.chain(in_bare_tree, *in_checkouts.values()):
         # Git converts nothing in an empty file, and so would not fail.
         if mounts.content_at(file) == b"":
@@ -49,6 +55,8 @@ def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) ->
     for checkout, files in in_checkouts.items():
         _pin_folders(mounts, files, checkout.top, machine.tree)
     _pin_folders(mounts, in_bare_tree, machine.tree, machine.tree)
+    writable = (files for folder, files in by_folder.items() if mounts.kind_at(folder) == "write")
+    return Guarded(tuple(itertools.chain(*writable)), tuple(map(os.path.realpath, ignore_files)))
 
 
 def _pin_folders(mounts: Mounts, files: Iterable[str], top: str, tree: str) -> None:
@@ -63,7 +71,8 @@ def _pin_folders(mounts: Mounts, files: Iterable[str], top: str, tree: str) -> N
             mounts.pin(file)
 
 
-def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collection[str]) -> None:
+def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collection[str]) -> str:
+    """Returns the list of ignored files that got the rules."""
     info = os.path.join(checkout.folders[-1], "info")
     exclude, attributes = os.path.join(info, "exclude"), os.path.join(info, "attributes")
     # Only what is there can be covered, and bubblewrap would make a read-only file.
@@ -72,16 +81,24 @@ def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collec
         with contextlib.suppress(FileExistsError):
             open(file, "x").close()
     _add_rules(mounts, exclude, attributes, _patterns(files, checkout.top))
+    return exclude
 
 
-def _guard_bare_tree(machine: Machine, mounts: Mounts, files: Collection[str], home: str) -> None:
-    """The user's own rules count in a repository that the agent may yet make of the tree."""
+def _guard_bare_tree(
+    machine: Machine, mounts: Mounts, files: Collection[str], home: str
+) -> list[str]:
+    """The user's own rules count in a repository that the agent may yet make of the tree.
+
+    Returns the list of ignored files that got the rules, if one did.
+    """
     config = machine.env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
     folder = os.path.realpath(os.path.join(config, "git"))
     ignore, attributes = os.path.join(folder, "ignore"), os.path.join(folder, "attributes")
     # In a folder that is let in, only a file that is there can be covered.
     if not mounts.shows(folder) or (os.path.isfile(ignore) and os.path.isfile(attributes)):
         _add_rules(mounts, ignore, attributes, _patterns(files, machine.tree))
+        return [ignore]
+    return []
 
 
 def _patterns(files: Iterable[str], top: str) -> list[bytes]:

@@ -113,10 +113,11 @@ class Workday:
         placeholders.create(self.placeholders, mounts)
 
     def _wrap_git(self) -> None:
-        layout, checkout = self.layout, repository.find(self._machine.tree)
-        if not (checkout and checkout.folders and layout.mounts.is_writable(checkout.folders[-1])):
+        layout = self.layout
+        git = GitWrapper(self._machine, layout.mounts, layout.guarded)
+        if not git.is_needed:
             return
-        self._git = GitWrapper(checkout, self._machine, layout.mounts)
+        self._git = git
         env = self._git.install(layout.request.env, layout.import_path)
         self.layout = layout._replace(request=layout.request._replace(env=env))
 
@@ -166,6 +167,9 @@ class Workday:
         if self._baseline and (changed := self._baseline.changed()):
             files = wording.listing(map(self._machine.show, changed))
             yield f"Changed during the run, and read by later ones: {files}."
+        if changed := self.layout.needs.git_code.changed():
+            files = ", ".join(map(self._machine.show, changed))
+            yield f"Changed during the run, and obeyed by git outside too: {files}."
         if self._git:
             yield from self._git.remarks()
         if self._file_mounts:

@@ -7,12 +7,13 @@ import json
 import os
 import select
 import socket
+import subprocess
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
 from roomscan.isolate.exec import exec_command
-from roomscan.isolate.git import renames
+from roomscan.isolate.git import calls, stand_ins, worktrees
 from roomscan.system.files import is_under
 
 FOLDER = "/run/roomscan/git"
@@ -32,13 +33,13 @@ def main(arguments: list[str]) -> NoReturn:
         sys.exit(_GIT_REFUSES)
     # Without a helper git still runs, and fails to save its config.
     with contextlib.suppress(OSError):
-        _start_helper(settings["configs"])
-    exec_command([settings["git"], *arguments], _given_environment())
+        _start_helper(settings)
+    exec_command([settings["git"], *arguments], _given_environment("self"))
 
 
-def _given_environment() -> dict[str, str]:
-    """Python adds LC_CTYPE to its own, which git and its hooks should not get."""
-    with open("/proc/self/environ", "rb") as file:
+def _given_environment(process: int | str) -> dict[str, str]:
+    """What a process was started with. Python adds LC_CTYPE, which git should not get."""
+    with open(f"/proc/{process}/environ", "rb") as file:
         pairs = (os.fsdecode(pair).partition("=") for pair in file.read().split(b"\0"))
         return {name: value for name, _, value in pairs if name}
 
@@ -62,15 +63,24 @@ def _worktree_refusal(arguments: Sequence[str], settings: dict[str, Any]) -> str
         for before, word in itertools.pairwise(command)
         if not word.startswith("-") and before not in _WORKTREE_OPTIONS_WITH_VALUE
     ]
+    unseen = [each for each in worktrees.recorded(settings["folders"]).values() if not lasts(each)]
     match words:
         case ["add", path, *_] | ["move", _, path] if not lasts(os.path.join(folder, path)):
             return (
                 "a worktree there would be lost when the isolated room ends. "
                 "Put it inside the tree, as in `git worktree add .worktrees/NAME`."
             )
-        case ["prune"] if settings["has_unseen_worktrees"]:
+        case ["remove", name] if any(_is_named(each, name, folder) for each in unseen):
+            return "the isolated room cannot see what that worktree holds, so remove it outside."
+        case ["prune"] if unseen:
             return "the isolated room cannot see your other worktrees, so prune them outside."
     return None
+
+
+def _is_named(worktree: str, name: str, folder: str) -> bool:
+    """Git takes a worktree's path, or the end of it."""
+    path = os.path.realpath(os.path.join(folder, name))
+    return worktree == path or worktree.endswith(os.sep + name)
 
 
 def _without_options(arguments: Sequence[str]) -> tuple[str, list[str]]:
@@ -85,8 +95,8 @@ def _without_options(arguments: Sequence[str]) -> tuple[str, list[str]]:
     return folder, rest
 
 
-def _start_helper(configs: Sequence[str]) -> None:
-    """Starts a process that answers the renames of this one, and is no child of it."""
+def _start_helper(settings: dict[str, Any]) -> None:
+    """Starts a process that answers the calls of this one, and is no child of it."""
     near, far = socket.socketpair()
     git = os.pidfd_open(os.getpid())
     with near, far:
@@ -95,14 +105,14 @@ def _start_helper(configs: Sequence[str]) -> None:
                 os.setsid()  # it must outlive a Ctrl-C, or git could not clean up
                 if os.fork() == 0:
                     near.close()
-                    _serve(socket.recv_fds(far, 1, 1)[1][0], git, configs)
+                    _serve(socket.recv_fds(far, 1, 1)[1][0], git, settings)
             finally:
                 os._exit(0)
         os.waitpid(child, 0)
-        socket.send_fds(near, [b"."], [renames.intercept()])
+        socket.send_fds(near, [b"."], [calls.intercept(bool(settings["ignore_files"]))])
 
 
-def _serve(listener: int, git: int, configs: Sequence[str]) -> None:
+def _serve(listener: int, git: int, settings: dict[str, Any]) -> None:
     """Answers until git and all that it started have ended."""
     _close_all_but(listener, git, 2)
     waiting = select.poll()
@@ -116,7 +126,7 @@ def _serve(listener: int, git: int, configs: Sequence[str]) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
         if events.get(listener, 0) & select.POLLIN:
             with contextlib.suppress(OSError):
-                _answer(listener, renames.receive(listener), configs)
+                _answer(listener, calls.receive(listener), settings)
         elif listener in events:
             return
 
@@ -127,17 +137,57 @@ def _close_all_but(*kept: int) -> None:
             os.close(descriptor)
 
 
-def _answer(listener: int, rename: renames.Rename, configs: Sequence[str]) -> None:
-    if not (rename.source and rename.target and rename.target in configs):
-        renames.let_through(listener, rename)
-        return
+def _answer(listener: int, call: calls.Rename | calls.Access, settings: dict[str, Any]) -> None:
+    match call:
+        # A checkout overwrites an ignored file, and refuses to touch an untracked one.
+        case calls.Access(path=path) if (
+            path in settings["ignore_files"] and _command_of(call.process) in settings["checkouts"]
+        ):
+            calls.answer(listener, call, errno.ENOENT)
+        case calls.Rename(source=str(draft), target=str(file)) if file in settings["configs"]:
+            calls.answer(listener, call, _save_config(draft, file))
+        case calls.Rename(source=str(draft), target=str(file)) if (
+            os.path.basename(file).startswith("index")
+            and _command_of(call.process) in settings["staging"]
+            and not _clean_index(draft, file, call.process, settings["git"])
+        ):
+            calls.answer(listener, call, errno.EPERM)
+        case _:
+            calls.let_through(listener, call)
+
+
+def _command_of(process: int) -> str | None:
+    """The command that a git runs. Git starts another of itself for an alias, and for a pull."""
     try:
-        refusal = _save(rename.source, rename.target)
+        with open(f"/proc/{process}/cmdline", "rb") as file:
+            _, *arguments = os.fsdecode(file.read()).split("\0")
+    except OSError:
+        return None
+    return next(iter(_without_options(arguments)[1]), None)
+
+
+def _clean_index(draft: str, index: str, process: int, git: str) -> bool:
+    """Takes the stand-ins out of the index that a git has written. Returns whether it could."""
+    try:
+        top = os.readlink(f"/proc/{process}/cwd")  # git works from the top of its checkout
+        names = stand_ins.take_out(git, draft, index, top, _given_environment(process))
+    except (OSError, subprocess.CalledProcessError):
+        _say("git's index could not be checked for hidden files, so it was not saved.")
+        return False
+    for name in names:
+        _say(f"{name!r} is hidden in the isolated room, so it was not staged.")
+    return True
+
+
+def _save_config(draft: str, config: str) -> int:
+    """Returns the error number for git's rename, or 0 if the change was saved."""
+    try:
+        refusal = _save(draft, config)
     except (OSError, ValueError):
         refusal = "git's config is read-only here, and roomscan outside could not be reached."
     if refusal:
         _say(refusal)
-    renames.answer(listener, rename, errno.EROFS if refusal else 0)
+    return errno.EROFS if refusal else 0
 
 
 def _save(draft: str, config: str) -> str | None:

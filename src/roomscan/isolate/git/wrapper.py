@@ -1,7 +1,6 @@
 """Puts a wrapper in git's place, and says afterwards what git in the room could not keep."""
 
 import contextlib
-import glob
 import json
 import os
 import shlex
@@ -10,11 +9,13 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 
 from roomscan import rulebook
-from roomscan.isolate import programs
-from roomscan.isolate.git import command, tracking
+from roomscan.isolate import programs, repository
+from roomscan.isolate.git import command, tracking, worktrees
 from roomscan.isolate.git.command import FOLDER, SETTINGS, SOCKET
+from roomscan.isolate.git.only_copies import OnlyCopies
 from roomscan.isolate.mounts import Mount, Mounts
-from roomscan.isolate.repository import Checkout, text_of
+from roomscan.isolate.repository import text_of
+from roomscan.isolate.staging import Guarded
 from roomscan.model import UnreadableError
 from roomscan.system.machine import Machine
 
@@ -29,17 +30,35 @@ _START = (
 _SCRIPT = """\
 #!/bin/sh
 case ${{0##*/}} in git-*) exec {git} "${{0##*/git-}}" "$@" ;; esac
-case $1 in {plain}) exec {git} "$@" ;; esac
-for needed in {needed}; do [ -e "$needed" ] || exec {git} "$@"; done
-exec {python} "$@"
+case $1 in {plain}) exec {git} {options} "$@" ;; esac
+for needed in {needed}; do [ -e "$needed" ] || exec {git} {options} "$@"; done
+exec {python} {options} "$@"
 """
 
 
 class GitWrapper:
-    def __init__(self, checkout: Checkout, machine: Machine, mounts: Mounts) -> None:
-        self._checkout, self._machine, self._mounts = checkout, machine, mounts
-        self._texts = {config: text_of(config) for config in checkout.configs()}
-        self._worktrees = set(self._linked_worktrees())
+    def __init__(self, machine: Machine, mounts: Mounts, guarded: Guarded) -> None:
+        self._machine, self._mounts, self._guarded = machine, mounts, guarded
+        self._rules = rulebook.table("workday")["git"]
+        self._writable = [path for path, mount in mounts.in_order() if mount.kind == "write"]
+        checkout = repository.find(machine.tree)
+        is_open = checkout and checkout.folders and mounts.is_writable(checkout.folders[-1])
+        configs = checkout.configs() if checkout and is_open else []
+        self._texts = {config: text_of(config) for config in configs}
+        checkouts = set(filter(None, map(repository.find, self._writable)))
+        folders = {folder for each in checkouts for folder in each.every_folder()}
+        self._folders = sorted(folder for folder in folders if mounts.kind_at(folder) == "write")
+        self._worktrees = worktrees.recorded(self._folders)
+        self._unseen = [
+            record
+            for record, worktree in self._worktrees.items()
+            if record not in folders and mounts.kind_at(os.path.realpath(worktree)) != "write"
+        ]
+        self._only_copies = OnlyCopies(machine, guarded.files, self._writable)
+
+    @property
+    def is_needed(self) -> bool:
+        return bool(self._folders or self._guarded.files)
 
     @property
     def configs(self) -> list[str]:
@@ -48,6 +67,8 @@ class GitWrapper:
     def install(self, env: Mapping[str, str], import_path: Sequence[str]) -> Mapping[str, str]:
         """Adds the wrapper to the mounts. Returns the environment in which it is found."""
         mounts, path = self._mounts, env.get("PATH", os.defpath)
+        for record in self._unseen:
+            mounts.protect(record)
         mounts.put(FOLDER, Mount("private"))
         found = shutil.which("git", path=programs.trusted_path(path, mounts))
         if found is None or not mounts.shows(real := os.path.realpath(found)):
@@ -57,7 +78,7 @@ class GitWrapper:
         else:
             git, wrapper = found, f"{FOLDER}/bin/git"
             env = {**env, "PATH": f"{os.path.dirname(wrapper)}{os.pathsep}{path}"}
-        mounts.put(wrapper, Mount("fixed", content=_script(git, import_path), mode=0o755))
+        mounts.put(wrapper, Mount("fixed", content=self._script(git, import_path), mode=0o755))
         mounts.put(SETTINGS, Mount("fixed", content=self._settings(git)))
         for config in self.configs:
             if (copy := mounts.content_at(config)) is not None:
@@ -65,24 +86,40 @@ class GitWrapper:
         return env
 
     def _settings(self, git: str) -> bytes:
-        mounts = self._mounts
         settings = {
             "git": git,
             "configs": self.configs,
-            "writable": [path for path, mount in mounts.in_order() if mount.kind == "write"],
-            "has_unseen_worktrees": not all(map(mounts.shows, self._worktrees)),
+            "writable": self._writable,
+            "folders": self._folders,
+            "ignore_files": self._guarded.ignore_files,
+            "checkouts": self._rules["checkout-commands"],
+            "staging": self._staging_commands(),
         }
         return json.dumps(settings).encode()
 
-    def _linked_worktrees(self) -> Iterator[str]:
-        common = glob.escape(self._checkout.folders[-1])
-        for file in glob.glob(os.path.join(common, "worktrees", "*", "gitdir")):
-            marker = os.path.join(os.path.dirname(file), text_of(file).strip())
-            yield os.path.dirname(os.path.normpath(marker))
+    def _staging_commands(self) -> list[str]:
+        """Those that the wrapper must watch. With nothing hidden, they stay quick."""
+        return self._rules["staging-commands"] if self._guarded.files else []
+
+    def _script(self, git: str, import_path: Sequence[str]) -> bytes:
+        start = _START.format(import_path=list(import_path))
+        settings = list(self._rules["always"])
+        if self._unseen:
+            settings += self._rules["beside-unseen-worktrees"]
+        script = _SCRIPT.format(
+            git=shlex.quote(git),
+            options=shlex.join(word for setting in settings for word in ("-c", setting)),
+            plain="|".join(sorted({*self._rules["plain-commands"]} - {*self._staging_commands()})),
+            needed=shlex.join([SOCKET, sys.executable, command.__file__]),
+            python=shlex.join([sys.executable, "-I", "-S", "-B", "-X", "utf8", "-c", start]),
+        )
+        return os.fsencode(script)
 
     def remarks(self) -> Iterator[str]:
         show = self._machine.show
-        for folder in sorted(set(self._linked_worktrees()) - self._worktrees):
+        yield from self._only_copies.remarks()
+        now = worktrees.recorded(self._folders)
+        for folder in sorted({*now.values()} - {*self._worktrees.values()}):
             if not os.path.lexists(folder):
                 yield (
                     f"The worktree {show(folder)} ended with the room. Its commits are kept; "
@@ -94,14 +131,3 @@ class GitWrapper:
                 changed = tracking.differences(before, text_of(config))
                 if others := [name for name in changed if not tracking.is_tracking(name)]:
                     yield f"{show(config)} changed during the run, in {tracking.shown(others)}."
-
-
-def _script(git: str, import_path: Sequence[str]) -> bytes:
-    start = _START.format(import_path=list(import_path))
-    script = _SCRIPT.format(
-        git=shlex.quote(git),
-        plain="|".join(rulebook.table("workday")["git"]["plain-commands"]),
-        needed=shlex.join([SOCKET, sys.executable, command.__file__]),
-        python=shlex.join([sys.executable, "-I", "-S", "-B", "-X", "utf8", "-c", start]),
-    )
-    return os.fsencode(script)

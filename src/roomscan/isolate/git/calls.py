@@ -1,7 +1,8 @@
-"""Lets one process answer another's renames, through seccomp's user notification.
+"""Lets one process answer another's system calls, through seccomp's user notification.
 
-Git saves its config by renaming a new file over it, which the kernel refuses at a mount point.
-This guards nothing: the read-only mount does. See seccomp_unotify(2).
+Git saves its config and its index by renaming a new file over them, and asks `access` before it
+reads a list of ignored files. This keeps nothing from the room: the mounts do.
+See seccomp_unotify(2).
 """
 
 import ctypes
@@ -19,6 +20,7 @@ _NOTIFICATION = struct.Struct("=QIIiIQ6Q")
 _RESPONSE = struct.Struct("=QqiI")
 _LONGEST_PATH = 4096
 _AT_FDCWD = -100
+_SET_PTRACER, _ANY_PTRACER = 0x59616D61, ctypes.c_ulong(-1)
 
 
 class Rename(NamedTuple):
@@ -30,30 +32,44 @@ class Rename(NamedTuple):
     target: str | None
 
 
-def intercept() -> int:
+class Access(NamedTuple):
+    """A question whether a file can be read, which waits for an answer."""
+
+    id: int
+    process: int
+    path: str | None
+
+
+def intercept(access_too: bool) -> int:
     """From now on each rename of this process and its children waits for the returned listener.
 
     Raises OSError before Linux 5.0, and under another filter that has a listener.
     """
-    program = seccomp.notifying_of_renames()
+    program = seccomp.notifying(access_too)
     steps = ctypes.create_string_buffer(program, len(program))
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(steps))
     libc = ctypes.CDLL(None, use_errno=True)
+    # Where Yama is on, only an ancestor could otherwise read the paths in this process.
+    libc.prctl(_SET_PTRACER, _ANY_PTRACER, 0, 0, 0)
     listener: int = libc.syscall(seccomp.native().seccomp, _SET_MODE_FILTER, _NEW_LISTENER, header)
     if listener < 0:
         raise OSError(ctypes.get_errno(), "seccomp")
     return listener
 
 
-def receive(listener: int) -> Rename:
+def receive(listener: int) -> Rename | Access:
     """Raises OSError if the caller was interrupted meanwhile."""
     data = bytearray(_NOTIFICATION.size)
     fcntl.ioctl(listener, _RECEIVE, data)
-    rename_id, process, _, number, _, _, *arguments = _NOTIFICATION.unpack(data)
+    call_id, process, _, number, _, _, *arguments = _NOTIFICATION.unpack(data)
+    if number == seccomp.native().access:
+        return Access(call_id, process, _path(process, _AT_FDCWD, arguments[0]))
+    if number in seccomp.native().access_at:
+        return Access(call_id, process, _path(process, arguments[0], arguments[1]))
     if number == seccomp.native().rename:
         arguments = [_AT_FDCWD, arguments[0], _AT_FDCWD, arguments[1]]
     source, target = (_path(process, *arguments[start : start + 2]) for start in (0, 2))
-    return Rename(rename_id, process, source, target)
+    return Rename(call_id, process, source, target)
 
 
 def _path(process: int, folder: int, address: int) -> str | None:
@@ -67,10 +83,10 @@ def _path(process: int, folder: int, address: int) -> str | None:
         return None
 
 
-def let_through(listener: int, rename: Rename) -> None:
-    fcntl.ioctl(listener, _SEND, _RESPONSE.pack(rename.id, 0, 0, _CONTINUE))
+def let_through(listener: int, call: Rename | Access) -> None:
+    fcntl.ioctl(listener, _SEND, _RESPONSE.pack(call.id, 0, 0, _CONTINUE))
 
 
-def answer(listener: int, rename: Rename, error_number: int) -> None:
-    """The rename is not made. With 0, its caller is told that it was."""
-    fcntl.ioctl(listener, _SEND, _RESPONSE.pack(rename.id, 0, -error_number, 0))
+def answer(listener: int, call: Rename | Access, error_number: int) -> None:
+    """The call is not made. With 0, its caller is told that it was."""
+    fcntl.ioctl(listener, _SEND, _RESPONSE.pack(call.id, 0, -error_number, 0))
