@@ -108,7 +108,7 @@ def test_files_that_commands_name_are_read(room):
 def test_ghs_own_helper_adds_no_key_to_its_login(room):
     section = '[credential "https://{}"]\nhelper =\nhelper = !/usr/bin/gh auth git-credential\n'
     room.write("~/.gitconfig", section.format("github.com") + section.format("gist.github.com"))
-    assert {key.kind for key in room.audit().keys} == {"credential helper"}
+    assert room.audit().keys == ()
     room.write("~/.config/gh/hosts.yml", "github.com:\n  user: ana\n")
     (key,) = room.audit().keys
     assert key.kind == "gh keyring login"

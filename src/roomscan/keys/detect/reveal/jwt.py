@@ -21,8 +21,10 @@ _CLOUD_AUDIENCES = {
 # Bitbucket Pipelines, Buildkite, Azure Pipelines, HCP Terraform and Semaphore.
 _CI_ISSUER = re.compile(
     r"https://(?:api\.bitbucket\.org/.*/pipelines-config/|agent\.buildkite\.com$"
-    r"|vstoken\.dev\.azure\.com/|app\.terraform\.io$|[\w-]+\.semaphoreci\.com$)"
+    r"|vstoken\.dev\.azure\.com/|app\.(?:eu\.)?terraform\.io$|[\w-]+\.semaphoreci\.com$)"
 )
+# Entra issues the tokens of Azure Pipelines' newer service connections, with such a subject.
+_PIPELINE_SUBJECT = re.compile(r"/eid1/.*/sc/")
 _SERVICE_ACCOUNT = "system:serviceaccount:"
 _ENTRA_ISSUERS = (
     "https://sts.windows.net/",
@@ -86,7 +88,9 @@ def reveal(found: Found, match: re.Match[bytes], window: Window) -> Found | None
 
 def _exchanged_at(claims: dict[str, Any], issuer: str) -> tuple[Target, ...]:
     """The clouds that may trade an identity token for keys: any that trusts a CI system."""
-    if _CI_ISSUER.match(issuer):
+    # Terraform Enterprise has an issuer of its own, and the claims of HCP Terraform.
+    is_of_run = "terraform_run_phase" in claims
+    if is_of_run or _CI_ISSUER.match(issuer) or _PIPELINE_SUBJECT.match(str(claims.get("sub"))):
         return CLOUDS
     audience = str(claims.get("aud", ""))
     return tuple(Target(cloud) for name, cloud in _CLOUD_AUDIENCES.items() if name in audience)

@@ -185,8 +185,10 @@ def _helper(setting: Setting, room: Surroundings, resolve: Resolve) -> Found | N
         path = pointers.option(words, "--file")
         room.follow(resolve(_with_home(path)) if path else None, "git-credentials", live=True)
         return None  # its file is read, and names each login
-    if (program == "gh" and _gh_has_login(room, host)) or _only_echoes_variables(command, room):
-        return None  # it hands over a key that is reported at its own place
+    if (program == "gh" and _gh_is_read(words, room, host)) or _only_echoes_variables(
+        command, room
+    ):
+        return None  # any key that it hands over is reported at its own place
     echoed = _ECHOED_PASSWORD.search(command)
     found = (echoed and logins.login(service, host, "", echoed[1])) or Found(
         service,
@@ -196,6 +198,12 @@ def _helper(setting: Setting, room: Surroundings, resolve: Resolve) -> Found | N
         identity=f"git helper {host} {pointers.command_target(command)}",
     ).selected(precedence=STORE_DEFAULT + 1)  # a host's own login comes before a helper for it
     return found.linked(remotes=None if host else "https")
+
+
+def _gh_is_read(words: list[str], room: Surroundings, host: str | None) -> bool:
+    """Whether gh's helper can only give what the audit reads: a login at home, or a variable."""
+    is_plain = words[1:] == ["auth", "git-credential"]
+    return (is_plain and room.machine.home is not None) or _gh_has_login(room, host)
 
 
 def _gh_has_login(room: Surroundings, host: str | None) -> bool:
