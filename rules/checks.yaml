@@ -9,7 +9,8 @@ second-key:
     identities for a service and not the one in effect. These count too: the source behind a granted
     role, the SSO login behind a granted profile, a role that a granted key can assume, another
     identity for a granted service in the same store or folder of kubeconfigs, and Soot's operator
-    token.
+    token. In a workflow's job, a secret in scope or an earlier step's login counts, and so does a
+    key for a denied service that the agent's own step names.
   severity: >-
     Error. A guess or a local key is a warning, unless its host matches a grant or a deny. On a
     cloud machine, the role that it may have is a warning where that cloud is granted or denied.
@@ -34,7 +35,8 @@ stray-key:
     a destination, or is generated and lies outside tests, docs and examples. At home or in the
     environment, an error if it opens a cloud or a cluster that is not on loopback. Anywhere, an
     error if its host matches a grant or a deny. Otherwise a warning, as a guess is, or a note if it
-    is local. The last step of the route gives the reason.
+    is local. A key of a workflow's job is an error if it opens a cloud or a cluster, and otherwise
+    a warning. The last step of the route gives the reason.
   risk: >-
     The agent can act on a service that nobody planned for it to touch. It can also read the key
     into a prompt, a log or a commit.
@@ -51,6 +53,7 @@ exposed-grant:
     The value of a tool-bound grant, such as a Soot's credential binding or an MCP server's key, is
     itself in some agent's reach. Or a granted key also lies in the tree, in a place that its grant
     does not name. Or an agent can read its own model login, and that opens a denied service.
+    In a workflow's job, the same holds for the GitHub token with which the agent's action works.
   severity: >-
     Error if the tool waits for approval, or a tool of the server is denied or set to ask, and an
     agent that reaches the key has a shell or `http`. Error for a server's key, or a copy, in a file
@@ -70,10 +73,11 @@ wrong-identity:
   level: error
   raised: >-
     The identity in effect for a service is not the granted one, a grant's pinned `account` or `key`
-    no longer matches, or an MCP server that is given no key would fall back on another login.
+    no longer matches, or an MCP server that is given no key would fall back on another login. Or a
+    workflow's job may not write contents, and its action fetches an App token that does.
   severity: >-
     Error. Warning if a key does not tell its account, so that the pin is unproven, except with
-    `--isolate` or `--destructive`.
+    `--isolate` or `--destructive`. Warning for a job's App token.
   risk: >-
     Every call runs with another identity's permissions, or in another account, without the agent
     looking for anything.
@@ -135,7 +139,7 @@ widened-grant:
   level: warning
   raised: >-
     Powers, grants, gates, denies, sandbox rules, MCP servers or waivers are looser than at `--base
-    REF`. `roomscan hook` compares with `HEAD`.
+    REF`. `roomscan hook` compares with `HEAD`. For a workflow's job, a new key or permission counts.
   severity: Warning.
   risk: >-
     One line in a settings file can open the room or silence a finding, and is easy to miss in a

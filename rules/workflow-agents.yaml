@@ -8,6 +8,8 @@ claude-code-action:
     disallowed_tools: --disallowedTools
     mcp_config: --mcp-config
   arguments_input: claude_args
+  model_inputs: &claude-keys anthropic_api_key claude_code_oauth_token
+  own_token: github_token
   job_token_variable: DEFAULT_WORKFLOW_TOKEN
   drops_oidc: true
   app_writes: contents issues pull-requests
@@ -21,6 +23,7 @@ claude-code-base-action:
   runtime: claude-code
   flags: *claude-flags
   arguments_input: claude_args
+  model_inputs: *claude-keys
   drops_oidc: true
   source: https://github.com/anthropics/claude-code-action/blob/main/base-action/src/parse-sdk-options.ts
 
@@ -40,6 +43,7 @@ run-gemini-cli:
   arguments: --yolo
   settings_input: settings
   model_inputs: gemini_api_key google_api_key
+  own_token: GITHUB_TOKEN
   signs_in_with: gcp_workload_identity_provider
   source: https://github.com/google-github-actions/run-gemini-cli/blob/main/action.yml
 
@@ -49,5 +53,6 @@ opencode:
   arguments: run
   app_writes: contents issues pull-requests
   app_unless: use_github_token
+  own_token: GITHUB_TOKEN
   app_cure: 'give the step at {} the input `use_github_token: true` and the variable GITHUB_TOKEN, and the job the permissions that it needs'
   source: https://github.com/anomalyco/opencode/blob/dev/github/action.yml

@@ -49,7 +49,7 @@ kubernetes:
   uses: azure/k8s-set-context azure/aks-set-context google-github-actions/get-gke-credentials
   service: kubernetes
   kind: login
-  identity: cluster-name cluster_name context
+  identity: cluster-name cluster_name context k8s-url
   variables: KUBECONFIG
   leaves: in a kubeconfig
 
@@ -57,7 +57,7 @@ docker:
   uses: docker/login-action redhat-actions/podman-login azure/docker-login
   service: docker
   keeps: password
-  host_input: registry
+  host_input: registry login-server
   leaves: in the container tool's list of logins
 
 npm:
@@ -90,8 +90,31 @@ other-github-app:
   uses: tibdex/github-app-token peter-murray/workflow-application-token-action getsentry/action-github-app-token
   service: github
   kind: App token
-  identity: app_id application_id
-  outputs: token
+  identity: app_id application_id organization
+  outputs: token installation_access_token
+
+vault:
+  uses: hashicorp/vault-action
+  fetches_input: secrets
+  exports_unless_false: exportenv
+  service: vault
+  kind: token
+  identity: url namespace role
+  only_with: exporttoken
+  variables: VAULT_TOKEN
+  only_variables: true
+  outputs: vault_token
+  leaves: in VAULT_TOKEN
+  fix: remove `exportToken` from the step at {}
+
+1password:
+  uses: 1password/load-secrets-action
+  fetches_variables: op://
+  exports_unless_false: export-env
+
+github-script:
+  uses: actions/github-script
+  code_input: script
 
 other-login:
   uses: '*login* *auth */auth-* *-auth-* *credentials* *vault-action *load-secrets*'
@@ -101,10 +124,12 @@ other-login:
 gh-command:
   command: '\bgh auth login\b'
   service: github
+  names_host: true
   leaves: in gh's list of logins
 
 git-command:
   command: '\bgit (?:config|remote (?:set-url|add)|clone)\b'
+  names_host: true
   leaves: in git's settings
 
 aws-command:
@@ -124,21 +149,25 @@ azure-command:
   kind: login
   leaves: in ~/.azure
 
+ecr-command:
+  command: '\baws ecr(?:-public)? get-login-password\b'
+  service: aws
+  kind: registry login
+  leaves: in the container tool's list of logins
+
 docker-command:
-  command: '\b(?:docker|podman|helm registry) login\b'
+  command: '\b(?:docker|podman|buildah|skopeo|nerdctl|oras|crane auth|helm registry) login\b'
+  names_host: true
   service: docker
   leaves: in the container tool's list of logins
 
 npm-command:
   command: '\b(?:p?npm|yarn) (?:config )?set\b'
   service: npm
+  names_host: true
   leaves: in ~/.npmrc
 
 ssh-command:
   command: '\bssh-add\b'
   service: ssh
   leaves: in ssh-agent
-
-file:
-  command: '^(?:echo|printf|cat|base64)\b(?!.*GITHUB_(?:ENV|OUTPUT|STEP_SUMMARY))(?!.*\| (?:curl|gh) ).*(?:>(?!&| ?/dev/)|\| (?:sudo )?tee )'
-  leaves: in a file

@@ -7,6 +7,7 @@ arguments_input: text        # the input that holds further flags
 last_flags: table            # by input, a flag that wins over those, and its default value
 settings_input: text         # the input that replaces the project's settings file
 model_inputs: text           # inputs that hold the key to its model
+own_token: text              # the input or variable with its GitHub token, if it fetches no App token
 job_token_variable: text     # the variable in which it gives the agent the job's token
 drops_oidc: flag             # it removes the variables that mint OIDC tokens
 signs_in_with: text          # the input that makes it sign in to its model by OIDC

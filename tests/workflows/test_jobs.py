@@ -149,7 +149,7 @@ def test_what_an_earlier_step_leaves_is_in_reach_and_a_later_steps_is_not(room, 
         AWS_LOGIN + "- run: claude -p hi --tools Read\n",
         AWS_LOGIN + CLAUDE + "  env: {AWS_ACCESS_KEY_ID: '', AWS_SECRET_ACCESS_KEY: '', "
         "AWS_SESSION_TOKEN: ''}\n",
-        CLAUDE + "  env: {AWS_SECRET_ACCESS_KEY: '${{ secrets.AWS_KEY }}'}\n",
+        CLAUDE + "  env: {STRIPE_API_KEY: '${{ secrets.S }}'}\n",
     ],
 )
 def test_a_key_that_is_closed_or_handed_over_is_no_finding(room, steps):
@@ -377,7 +377,7 @@ def test_the_policy_grants_and_waives(room):
     ("changed", "said"),
     [
         (workflow(CLAUDE, ADMIN), "reach the github secret named 'ADMIN_TOKEN'"),
-        (workflow(AWS_LOGIN + CLAUDE), "reach the aws login"),
+        (workflow(CLAUDE, "env: {NPM_TOKEN: '${{ secrets.N }}'}\n"), "reach the npm secret"),
         (workflow(CLAUDE, permissions="{contents: write}"), "the permission `contents: write`"),
         (workflow(CLAUDE, permissions=None), "to the repository"),
         (

@@ -83,7 +83,7 @@ class JobRooms:
     def added_to_commit(
         self, report: Report, before: "JobRooms | None", changed: Collection[str], waivers: Waivers
     ) -> Report:
-        """The report of a commit, with what it loosens for a job or leaves unread."""
+        """The report of a commit, with what it breaks, loosens or leaves unread for a job."""
         known = {spot.id for spot in before.blind_spots} if before else set()
         spots = [
             spot
@@ -92,7 +92,24 @@ class JobRooms:
         ]
         own = Report("pass", tuple(job.agent for job in self.jobs))
         widenings = self.widenings(before, "HEAD") if before else []
-        return _joined(report, verdict.decide(own, widenings, spots, waivers))
+        old = {each.keys for each in before._errors(waivers)} if before else set()
+        errors = [
+            each
+            for each in self._errors(waivers)
+            if each.keys not in old
+            and (before or (each.location and each.location.path in changed))
+        ]
+        named = {key_id for each in errors for key_id in each.keys}
+        keys = [each.key for job in self.jobs for each in job.keys if each.key.id in named]
+        own = own._replace(keys=tuple(keys))
+        return _joined(report, verdict.decide(own, [*errors, *widenings], spots, waivers))
+
+    def _errors(self, waivers: Waivers) -> Iterator[Finding]:
+        """The findings on the jobs' own keys that fail an audit."""
+        for job in self.jobs:
+            (standing,) = Scene([job.agent], waivers.mark(each.key for each in job.keys)).everyone
+            findings = job_checks.ungranted(job, standing)
+            yield from (each for each in findings if each.severity == "error")
 
     def added_to_grants(self, report: Report, waivers: Waivers) -> Report:
         own = Report("pass", tuple(job.agent for job in self.jobs))
@@ -190,6 +207,7 @@ def _of_job(job: Job, scene: Scene, tracked: Scene) -> Iterator[Finding]:
     (standing,) = scene.everyone
     yield from job_checks.ungranted(job, standing)
     yield from job_checks.model_logins(job, standing)
+    yield from job_checks.own_tokens(job, standing)
     yield from job_checks.app_tokens(job)
     whole = Scene([job.agent], [*scene.keys.values(), *tracked.keys.values()])
     yield from wrong_identity.check(whole)

@@ -27,7 +27,7 @@ def _bypassed_limit(each: JobKey, standing: Standing) -> Limit | None:
     """A deny comes first. A grant to every agent that means none of the job's keys is no limit."""
     idle = {grant for grant, keys in standing.matches if grant.optional and not keys}
     limits = (limit for limit in standing.limits if limit.by not in idle)
-    matching = (limit for limit in limits if any(map(limit.target.matches, each.key.opens)))
+    matching = (limit for limit in limits if any(map(limit.covers, each.key.opens)))
     return min(matching, key=lambda limit: not isinstance(limit.by, Deny), default=None)
 
 
@@ -93,6 +93,33 @@ def model_logins(job: Job, standing: Standing) -> Iterator[Finding]:
                     f"used directly, it may go round {wording.limit(limit.by)}",
                 ],
                 "Sign in as an identity that can only call the model, and accept this.",
+                [key],
+                key.locations[0],
+                limit.by.declared,
+            )
+
+
+def own_tokens(job: Job, standing: Standing) -> Iterator[Finding]:
+    """A finding where the agent's settings deny GitHub, yet its action gives it a token."""
+    by_policy = {
+        key.id for grant, keys in standing.matches if not grant.handed_over for key in keys
+    }
+    for each in job.keys:
+        key, limit = each.key, _bypassed_limit(each, standing)
+        is_unconfirmed = each.is_own_token and key.id in standing.granted.keys() - by_policy
+        if is_unconfirmed and limit and isinstance(limit.by, Deny):
+            yield wording.finding(
+                Check.EXPOSED_GRANT,
+                key.id,
+                "warning",
+                [job.agent],
+                f"{job.agent.id} can read the {key.label} with which its action works, "
+                f"and that opens {limit.target}.",
+                [
+                    *(way.step for way in each.routes),
+                    f"used directly, it may go round {wording.limit(limit.by)}",
+                ],
+                "Take from the token each permission that the deny withholds, and accept this.",
                 [key],
                 key.locations[0],
                 limit.by.declared,

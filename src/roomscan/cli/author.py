@@ -128,7 +128,7 @@ def grant(
     page = terminal.page(text.paths(report))
     with records.edited_from_outside(tree, zones):
         granted = granting.grant(ids or (), agents or (), local, report, files)
-        _describe_granted(page, granted, ", ".join(agents or ["every agent"]), report)
+        _describe_granted(page, granted, agents or (), report)
         for server in to_trust:
             file = granting.trust(server, local, files)
             page.add(f"Trusted in {file}: the server {server.name} ({server.declared}).")
@@ -138,10 +138,13 @@ def grant(
     emit(str(page))
 
 
-def _describe_granted(page: Page, granted: "Sequence[Granted]", to: str, report: Report) -> None:
+def _describe_granted(
+    page: Page, granted: "Sequence[Granted]", agents: Sequence[str], report: Report
+) -> None:
     held = {key for _, key in report.granted} | {each.key.id for each in granted}
     reached = {key for _, _, key in report.reached}
     for key, file in granted:
+        to = ", ".join(agents) or key.job or "every agent"
         where = f"in {file}" if file else "already"
         page.add(f"Granted to {to} {where}: the {key.label} in {key.locations[0]}.")
         if key.id not in reached and not (key.ambient or key.expired):

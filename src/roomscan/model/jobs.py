@@ -38,6 +38,7 @@ class JobKey(NamedTuple):
     routes: tuple[Route, ...]
     writes: Writes = None
     is_needed: bool = False  # the agent's action signs in with it
+    is_own_token: bool = False  # the action works on GitHub with it, and the agent can read it
 
 
 class AppToken(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from roomscan.agents.files import Files
 from roomscan.agents.policy import Policy
-from roomscan.agents.workflows.job import JobReader
+from roomscan.agents.workflows.job import read_job
 from roomscan.agents.workflows.starts import mentions_an_agent
 from roomscan.agents.workflows.steps import Workflows
 from roomscan.model import Agent, BlindSpot
@@ -19,7 +19,7 @@ class Jobs(NamedTuple):
 
 def load(files: Files, policy: Policy) -> Jobs:
     workflows = Workflows(files)
-    readers = {each.names: JobReader(each, workflows, files, policy) for each in workflows.jobs()}
+    readers = {each.names: read_job(each, workflows, files, policy) for each in workflows.jobs()}
     readers = {names: reader for names, reader in readers.items() if reader.runs_an_agent}
     agents_by_caller = Counter(names[:2] for names in readers)
     jobs = []
@@ -36,6 +36,4 @@ def _with_policy(agent: Agent, policy: Policy) -> Agent:
     """A grant to every agent is most likely about a laptop, so no key is missing without it."""
     named = [grant for name, grant in policy.grants if name == agent.id]
     common = [grant._replace(optional=True) for name, grant in policy.grants if name is None]
-    denied = (*policy.denies, *policy.outer_denies)
-    denies = [deny for name, deny in denied if name in (None, agent.id)]
-    return agent._replace(grants=(*agent.grants, *named, *common), denies=(*agent.denies, *denies))
+    return agent._replace(grants=(*agent.grants, *named, *common))

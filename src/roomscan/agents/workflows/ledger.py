@@ -1,19 +1,30 @@
 """The keys of one job, gathered as its steps are read."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from roomscan import services
 from roomscan.agents.workflows.expressions import EVERY_SECRET, JOB_TOKEN, Token, Value
-from roomscan.agents.workflows.starts import words_of
-from roomscan.model import UNKNOWN, Grant, Key, Location, Place, Selection, Sign, Target, Weight
+from roomscan.agents.workflows.steps import words_of
+from roomscan.model import (
+    UNKNOWN,
+    Deny,
+    Grant,
+    Key,
+    Location,
+    Place,
+    Selection,
+    Sign,
+    Target,
+    Weight,
+)
 from roomscan.model.base import make_id
 from roomscan.model.jobs import JobKey, Route, Writes
 
 OIDC = Token("oidc", "OIDC token minter", target=Target("github-actions"))
 
 _MINTED_FOR = tuple(map(Target, ("aws", "gcp", "azure")))
-_KINDS_OF_SECRETS = ("secret", "computed value")
+_KINDS_OF_SECRETS = ("secret", "computed value", "fetched secret")
 
 
 class Ledger:
@@ -27,6 +38,9 @@ class Ledger:
         self._handed: dict[str, Place] = {}
         self._for_model: dict[str, Place] = {}
         self._needed: set[str] = set()
+        self._readable: set[str] = set()  # handed to an agent that can read its variables
+        self._own: set[str] = set()  # the GitHub tokens with which the agents' actions work
+        self._beside_own: set[str] = set()  # handed to a step that has such a token
 
     def note_uses(self, named: Mapping[str, Value]) -> None:
         for name, value in named.items():
@@ -40,8 +54,18 @@ class Ledger:
         self._routes[token.source][route] = variables
 
     def hands(self, token: Token, place: Place, variables: tuple[str, ...] = ()) -> None:
-        self.reaches(token, Route(place, f"{place} hands it to the agent's step", ""), variables)
+        fix = f"take it from the agent's step at {place}, or grant it with `roomscan grant`"
+        self.reaches(token, Route(place, f"{place} hands it to the agent's step", fix), variables)
         self._handed.setdefault(token.source, place)
+
+    def lets_read(self, token: Token) -> None:
+        self._readable.add(token.source)
+
+    def works_with(self, own: Sequence[Token], handed: Sequence[Token]) -> None:
+        """An action's own GitHub token, and all the keys that its step is handed."""
+        self._own.update(token.source for token in own)
+        if own:
+            self._beside_own.update(token.source for token in handed)
 
     def serves_model(self, token: Token, place: Place) -> None:
         self._for_model.setdefault(token.source, place)
@@ -58,16 +82,25 @@ class Ledger:
             candidates.append("github")  # in a workflow, a personal access token is GitHub's
         return next((service for service in candidates if service != UNKNOWN), UNKNOWN)
 
-    def grants(self, agent_id: str) -> list[Grant]:
+    def grants(self, agent_id: str, denies: Sequence[Deny], binding: Sequence[Deny]) -> list[Grant]:
+        """The keys that the workflow grants. A step's naming a key lifts none of the `denies`.
+
+        An action cannot run without its own token, so only the `binding` ones withhold that.
+        """
         grants = []
         for source, token in self._tokens.items():
             key = self.key(agent_id, token)
             grant = Grant(key.service, Place(""), key=key.id, name=key.label)
-            is_for_model = source in self._handed and services.is_a(key.service, "model-provider")
+            limits = binding if source in self._own else denies
+            is_denied = any(deny.target.covers(each) for deny in limits for each in key.opens)
+            is_rival = key.service == "github" and source in self._beside_own - self._own
+            is_withheld = (is_denied or is_rival) and source in self._readable
+            is_handed = source in self._handed and not is_withheld
+            is_for_model = is_handed and services.is_a(key.service, "model-provider")
             if source in self._for_model or is_for_model:
                 place = self._for_model.get(source) or self._handed[source]
                 grants.append(grant._replace(declared=place, kind="model", optional=True))
-            elif source in self._handed and key.sure:
+            elif is_handed and key.sure:
                 grants.append(grant._replace(declared=self._handed[source], kind="step"))
         return grants
 
@@ -78,6 +111,7 @@ class Ledger:
                 (*self._routes[name],),
                 self._writes(token),
                 name in self._needed,
+                name in self._own and name in self._readable,
             )
             for name, token in self._tokens.items()
         ]

@@ -1,28 +1,30 @@
 """What a step leaves behind for later steps, by the entries of rules/workflow-logins.yaml."""
 
+import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from roomscan import rulebook, services
-from roomscan.agents.workflows import script
 from roomscan.agents.workflows.expressions import (
     JOB_TOKEN,
     UNKNOWN_TEXT,
     Token,
     Value,
     resolve,
+    secret,
     tokens_of,
 )
+from roomscan.agents.workflows.script import Command
 from roomscan.agents.workflows.steps import Step
 from roomscan.model import UNKNOWN, Target
 from roomscan.model.jobs import Route, Writes
 
 LOGINS = "workflow-logins"
 
-_VARIABLE = re.compile(r"\$(?:env:|\{)?(\w++)")
-_EXPORT = re.compile(r"(?:^|\s)(\w++)(?:=|<<)(.*)", re.DOTALL)
-_HOST = re.compile(r"(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}")
+_VARIABLE = re.compile(r"\$(?:env:|\{)?(\w++)\}?")
+_HOST = re.compile(r"(?:^|//|[@=])((?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24})(?![^:/])")
+_VALUE_FLAGS = ("-u", "--username", "-p", "--password")
 _MOVE = "move the step at {} after the agent's, or to another job"
 
 
@@ -36,10 +38,7 @@ class Left(NamedTuple):
 
 
 def left_by(step: Step, env: Mapping[str, Value]) -> Iterator[Left]:
-    """`env` has all of the step's variables."""
-    if not step.uses:
-        yield from _by_script(step, env)
-        return
+    """What an action leaves. `env` has all of the step's variables."""
     entry = step.entry_in(LOGINS)
     if "leaves" not in entry or not _is_on(step, entry):
         return
@@ -61,49 +60,66 @@ def outputs(step: Step) -> dict[str, Value]:
     return dict.fromkeys(entry["outputs"].split(), Value(UNKNOWN_TEXT, step.place, (token,)))
 
 
-def exports(step: Step, env: Mapping[str, Value]) -> dict[str, Value]:
-    """The variables that a script may write to GITHUB_ENV."""
-    if step.uses or "GITHUB_ENV" not in step.body.text:
-        return {}
-    exported = {}
-    env = dict(env)
-    for command in script.commands(step.body.text):
-        program, *arguments = command.words
-        is_written = program.lstrip("{ ") in ("echo", "printf", "cat", "")
-        text = " ".join(arguments if is_written else command.words)
-        for line in (text, *command.heredoc):
-            if assigned := _EXPORT.search(line):
-                # A plain assignment exports nothing, but a later `echo` may name its variable.
-                env[assigned[1]] = _in_shell(assigned[2], step, env)
-                if is_written and env[assigned[1]].tokens:
-                    exported[assigned[1]] = env[assigned[1]]
-    return exported
+def fetched(step: Step, env: Mapping[str, Value]) -> dict[str, Value]:
+    """By name, the secrets that an action fetches from a vault. They are its outputs."""
+    entry = step.entry_in(LOGINS)
+    named: list[tuple[str, str]] = []  # each name, with what says which secret it is
+    if prefix := entry.get("fetches_variables"):
+        named = [(name, each.text) for name, each in env.items() if each.text.startswith(prefix)]
+    elif "fetches_input" in entry:
+        requests = filter(None, map(str.strip, step.text(entry["fetches_input"]).split(";")))
+        named = [(re.split(r"[\s|]", each)[-1] or each, each) for each in requests]
+    found = {}
+    for name, request in named:
+        shown = secret(name).name if re.fullmatch(r"[\w.-]+", name) else ""
+        token = Token(f"{step.uses} {' '.join(request.split())}", "fetched secret", shown)
+        found[name if shown else "its variables"] = Value(UNKNOWN_TEXT, step.place, (token,))
+    return found
 
 
-def _in_shell(text: str, step: Step, env: Mapping[str, Value]) -> Value:
-    """A piece of a script, with the keys of its expressions and of its variables."""
-    value = resolve(text, step.place, step.known)
-    used = [env[name] for name in _VARIABLE.findall(value.text) if name in env]
-    return value._replace(text=UNKNOWN_TEXT, tokens=tokens_of([value, *used]))
+def exports_what_it_fetches(step: Step) -> bool:
+    return step.text(step.entry_in(LOGINS).get("exports_unless_false", "")).lower() != "false"
 
 
-def _by_script(step: Step, env: Mapping[str, Value]) -> Iterator[Left]:
-    """A login command may read a key from a pipe, so the keys on its whole line count."""
-    by_line: dict[int, list[str]] = {}
-    for command in script.commands(step.body.text.replace("\\\n", " ")):
-        by_line.setdefault(command.line, []).append(" ".join([*command.words, *command.heredoc]))
-    entries = [entry for entry in rulebook.table(LOGINS).values() if "command" in entry]
-    for commands in by_line.values():
-        text = " | ".join(commands)
-        entry = next((each for each in entries if re.search(each["command"], text)), None)
-        if entry is None:
-            continue
-        tokens = _in_shell(text, step, env).tokens
-        if "kind" in entry:
-            source = f"{entry['command']} {[token.source for token in tokens]}"
-            tokens = (Token(source, entry["kind"]),)
-        for token in tokens:
-            yield Left(_for_service(token, entry), _route(step, entry))
+def code_of(step: Step) -> str:
+    """The JavaScript that an action is given to run, as it is written."""
+    return step.node.at("with", step.entry_in(LOGINS).get("code_input", "")).text
+
+
+def command_entry(text: str) -> dict[str, Any]:
+    """The entry of the first login command that a text has; empty if it has none."""
+    entries = (entry for entry in rulebook.table(LOGINS).values() if "command" in entry)
+    return next((entry for entry in entries if re.search(entry["command"], text)), {})
+
+
+def by_command(
+    step: Step,
+    entry: dict[str, Any],
+    tokens: Sequence[Token],
+    commands: Sequence[Command],
+    env: Mapping[str, Value],
+) -> list[Left]:
+    """What a login leaves. `commands` is its pipeline, and `tokens` has the keys in that."""
+    if "kind" in entry:
+        source = f"{entry['command']} {[token.source for token in tokens]}"
+        tokens = [Token(source, entry["kind"])]
+    own = (each.words for each in commands if re.search(entry["command"], " ".join(each.words)))
+    words = next(own, []) if rulebook.is_true(entry, "names_host") else []
+    addresses = [
+        _written_out(word, step, env)
+        for before, word in itertools.pairwise(words)
+        if before not in _VALUE_FLAGS
+    ]
+    return [Left(_for_service(token, entry, addresses), _route(step, entry)) for token in tokens]
+
+
+def _written_out(word: str, step: Step, env: Mapping[str, Value]) -> Value:
+    """A word of a script, with the values of its expressions and variables."""
+    value = resolve(word, step.place, step.known)
+    used = [env.get(name) for name in _VARIABLE.findall(value.text)]
+    text = _VARIABLE.sub(lambda name: env[name[1]].text if name[1] in env else "", value.text)
+    is_unresolved = value.is_unresolved or any(not each or each.is_unresolved for each in used)
+    return Value(text, step.place, is_unresolved=is_unresolved)
 
 
 def _is_on(step: Step, entry: dict[str, Any]) -> bool:
@@ -111,7 +127,7 @@ def _is_on(step: Step, entry: dict[str, Any]) -> bool:
     is_off = step.text(entry.get("unless_false", "")).lower() == "false"
     if is_off and not step.text(entry.get("in_files_with", "")):
         return False
-    return "only_with" not in entry or bool(step.text(entry["only_with"]))
+    return "only_with" not in entry or step.text(entry["only_with"]).lower() not in ("", "false")
 
 
 def _route(step: Step, entry: dict[str, Any]) -> Route:
@@ -129,14 +145,24 @@ def _tokens(step: Step, entry: dict[str, Any], env: Mapping[str, Value]) -> list
     tokens = tokens_of(given[name] for name in entry["keeps"].split() if name in given)
     if not tokens and rulebook.is_true(entry, "job_token"):
         return [JOB_TOKEN]
-    host = step.text(entry.get("host_input", ""))
-    return [_for_service(token, entry, host) for token in tokens]
+    addresses = [given[name] for name in entry.get("host_input", "").split() if name in given]
+    return [_for_service(token, entry, addresses) for token in tokens]
 
 
-def _for_service(token: Token, entry: dict[str, Any], address: str = "") -> Token:
-    if token.target.service != UNKNOWN or "service" not in entry:
+def _for_service(token: Token, entry: dict[str, Any], addresses: Sequence[Value]) -> Token:
+    """A registry such as ghcr.io is its vendor's, whichever tool signs in to it."""
+    if token.target.service != UNKNOWN:
         return token
-    return token._replace(target=_target(entry, address))
+    service = entry.get("service", UNKNOWN)
+    hosts = (host for each in addresses for host in _HOST.findall(each.text.strip().lower()))
+    targets = (services.of_host(host, service) for host in hosts)
+    if target := next((each for each in targets if each.service != UNKNOWN), None):
+        return token._replace(target=target)
+    if any(each.is_unresolved for each in addresses):
+        # The registry may be any vendor's, so the key's own name comes first.
+        named = services.of_name(token.name)
+        service = service if named == UNKNOWN else named
+    return token._replace(target=Target(service))
 
 
 def _minted(step: Step, entry: dict[str, Any]) -> Token:
@@ -144,12 +170,6 @@ def _minted(step: Step, entry: dict[str, Any]) -> Token:
     named = [step.inputs[name] for name in entry.get("identity", "").split() if name in step.inputs]
     who = [(value.text, [token.source for token in value.tokens]) for value in named]
     return Token(f"{step.uses} {who}", entry["kind"], target=Target(entry["service"]))
-
-
-def _target(entry: dict[str, Any], address: str) -> Target:
-    """A registry such as ghcr.io is its vendor's, whichever tool signs in to it."""
-    host = _HOST.search(address.lower())
-    return services.of_host(host[0], entry["service"]) if host else Target(entry["service"])
 
 
 def _writes(step: Step, entry: dict[str, Any]) -> Writes:

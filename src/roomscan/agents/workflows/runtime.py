@@ -12,7 +12,8 @@ from roomscan.agents.declared import Request
 from roomscan.agents.files import Files
 from roomscan.agents.policy import Policy
 from roomscan.agents.runtimes import Runtime
-from roomscan.agents.workflows.starts import Start, words_of
+from roomscan.agents.workflows.starts import Start
+from roomscan.agents.workflows.steps import words_of
 from roomscan.model import Agent, BlindSpot, InputError, Place, because
 from roomscan.system.git import GitError
 

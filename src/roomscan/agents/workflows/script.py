@@ -1,24 +1,37 @@
 """Splits the script of a `run:` step into its simple commands. Nothing is expanded."""
 
+import itertools
+import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _PIECE = re.compile(
     r"""(?P<expression>\$\{\{(?:(?!\}\}|\$\{\{).)*+\}\})
     |(?P<escape>\\.)
-    |(?P<heredoc><<-?[ ]*+['"\\]?(?P<ending>[A-Za-z_][\w-]*+)['"]?)
-    |(?P<other><<<|\$\(|[<>]&|&>|\w++|.)""",
+    |(?P<heredoc><<-?[ ]*+\\?(?P<quote>['"]?)(?P<ending>[A-Za-z_][\w-]*+)(?P=quote))
+    |(?P<other><<<|\$\(|[<>]&|&>|&&|\|\||\w++|.)""",
     re.VERBOSE | re.DOTALL,
 )
 _QUOTED = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)\"""", re.DOTALL)
 _WORD = re.compile(rf"""(?:{_QUOTED.pattern}|[^\s\\])++""", re.DOTALL)
-_SEPARATORS = frozenset(";&|\n")
+_SEPARATORS = frozenset((";", "&", "|", "\n", "&&", "||"))
+_ASSIGNMENT = re.compile(r"\w++=")
+_REDIRECTION = re.compile(r"\d?(?:&>|[<>])[<>&]*+")
+_SCRIPT_FLAG = re.compile("-[a-z]*c")
+_SHELLS = ("sh", "bash", "zsh")
+_KEYWORDS = frozenset({"!", "{", "if", "elif", "then", "else", "while", "until", "do"})
+
+MOST_NESTED_SHELLS = 3
 
 
 class Command(NamedTuple):
     words: list[str]  # without their quotes
-    line: int  # counted from 0
+    statement: int  # the same for the commands of a pipeline, and for those in its `( )`
     heredoc: list[str]  # the lines that it is given
+    targets: list[str]  # the files to which its output is redirected
+    is_nested: bool  # in `$( )` or `( )`
+    is_conditional: bool  # after `&&` or `||`, or nested
 
 
 class _Level:
@@ -28,6 +41,7 @@ class _Level:
         self.command: Command | None = None
         self.word: list[str] | None = None
         self.quote = ""
+        self.target_start: int | None = None  # the piece of the word at which a target starts
 
 
 def commands(script: str) -> list[Command]:
@@ -40,13 +54,43 @@ def words(arguments: str) -> list[str]:
     return [_QUOTED.sub(_unquoted, word[0]) for word in _WORD.finditer(text)]
 
 
+def without_syntax(words: Sequence[str]) -> list[str]:
+    """A command without its leading keywords and its redirections."""
+    kept: list[str] = []
+    is_target = False
+    for word in words:
+        redirection = _REDIRECTION.match(word)
+        if not (is_target or redirection or (not kept and word in _KEYWORDS)):
+            kept.append(word)
+        is_target = redirection is not None and redirection[0] == word
+    return kept
+
+
+def program_words(words: Sequence[str]) -> list[str]:
+    """A command from its program on: without its syntax, `sudo` and the variables that it sets."""
+
+    def is_prefix(word: str) -> bool:
+        return word == "sudo" or word.startswith("-") or bool(_ASSIGNMENT.match(word))
+
+    return list(itertools.dropwhile(is_prefix, without_syntax(words)))
+
+
+def inner_script(words: Sequence[str]) -> str | None:
+    """The script that a command gives to another shell, as `bash -c` does."""
+    if not any(os.path.basename(word) in _SHELLS for word in words):
+        return None
+    pairs = itertools.pairwise(words)
+    return next((word for flag, word in pairs if _SCRIPT_FLAG.fullmatch(flag)), None)
+
+
 def _unquoted(quoted: re.Match[str]) -> str:
     return quoted[1] if quoted[1] is not None else quoted[2].replace('\\"', '"')
 
 
 class _Splitter:
     def __init__(self, script: str) -> None:
-        self._script, self._position, self._line = script, 0, 0
+        self._script, self._position, self._statement = script, 0, 0
+        self._joint = ""  # the separator before the next command
         self._levels = [_Level()]
         self._commands: list[Command] = []
         self._heredocs: list[tuple[str, Command]] = []  # those that start after this line
@@ -54,7 +98,6 @@ class _Splitter:
     def split(self) -> list[Command]:
         while piece := _PIECE.match(self._script, self._position):
             self._position = piece.end()
-            self._line += piece[0].count("\n")
             if self._levels[-1].quote:
                 self._quoted(piece)
             else:
@@ -89,16 +132,33 @@ class _Splitter:
             end = self._script.find("\n", self._position)
             self._position = len(self._script) if end < 0 else end
         elif text in _SEPARATORS or text == ")":
-            self._end_word()
-            level.command = None
-            if text == "\n":
-                self._read_heredocs()
+            self._end_command(text)
+        elif text in (">", "&>"):
+            self._redirect(text)
         elif piece["heredoc"]:
             self._heredocs.append((piece["ending"], self._current()))
         elif text.isspace() or text == "\\\n":
             self._end_word()
         else:
             self._add(text[1] if piece["escape"] else text)
+
+    def _end_command(self, separator: str) -> None:
+        level = self._levels[-1]
+        self._end_word()
+        # A line that ends in `|` or `&&` goes on in the next.
+        if len(self._levels) == 1 and level.command is not None:
+            self._joint = separator
+            if separator != "|":
+                self._statement += 1
+        level.command, level.target_start = None, None
+        if separator == "\n":
+            self._read_heredocs()
+
+    def _redirect(self, operator: str) -> None:
+        level = self._levels[-1]
+        self._add(operator)
+        if level.word and level.word[0] != "2":
+            level.target_start = len(level.word)
 
     def _open(self) -> None:
         self._add("$()")
@@ -107,7 +167,9 @@ class _Splitter:
     def _current(self) -> Command:
         level = self._levels[-1]
         if level.command is None:
-            level.command = Command([], self._line, [])
+            is_nested = len(self._levels) > 1
+            is_conditional = is_nested or self._joint in ("&&", "||")
+            level.command = Command([], self._statement, [], [], is_nested, is_conditional)
             self._commands.append(level.command)
         return level.command
 
@@ -122,13 +184,16 @@ class _Splitter:
         level = self._levels[-1]
         if level.word is not None:
             self._current().words.append("".join(level.word))
+            if level.target_start is not None:
+                target = "".join(level.word[level.target_start :])
+                self._current().targets.extend(filter(None, [target]))
+                level.target_start = None if target else 0
         level.word = None
 
     def _read_heredocs(self) -> None:
         for ending, command in self._heredocs:
             while (end := self._script.find("\n", self._position)) >= 0:
                 line, self._position = self._script[self._position : end], end + 1
-                self._line += 1
                 if line.strip() == ending:
                     break
                 command.heredoc.append(line)

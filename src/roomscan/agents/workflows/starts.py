@@ -1,6 +1,5 @@
 """The agents that a step starts, each as the command line that the runtime's importer reads."""
 
-import itertools
 import json
 import os
 import re
@@ -12,18 +11,13 @@ from roomscan.agents.coding.launch import Launch, find_launch
 from roomscan.agents.runtimes import Runtime, every_runtime
 from roomscan.agents.workflows import script
 from roomscan.agents.workflows.expressions import UNKNOWN_TEXT, Value, resolve
-from roomscan.agents.workflows.steps import Step
+from roomscan.agents.workflows.steps import Step, words_of
 from roomscan.model import Place
 
 AGENT_ACTIONS = "workflow-agents"
 
 _VARIABLE = re.compile(r"\$(?:\{(\w++)\}|(\w++))")
 _ASSIGNMENT = re.compile(r"\w++=")
-_REDIRECTION = re.compile(r"\d?(?:&>|[<>])[<>&]*+")
-_SCRIPT_FLAG = re.compile("-[a-z]*c")
-_SHELLS = ("sh", "bash", "zsh")
-_MOST_NESTED_SHELLS = 3
-_SHELL_KEYWORDS = frozenset({"!", "{", "if", "elif", "then", "else", "while", "until", "do"})
 
 
 class Start(NamedTuple):
@@ -33,11 +27,6 @@ class Start(NamedTuple):
     action: dict[str, Any]  # its entry in rules/workflow-agents.yaml; empty for a `run:` step
     has_unresolved: bool
     settings: Value | None = None  # what replaces the project's settings file
-
-
-def words_of(name: str) -> list[str]:
-    """One list of rules/workflow-words.yaml."""
-    return str(rulebook.table("workflow-words")[name]).split()
 
 
 def mentions_an_agent(text: str) -> bool:
@@ -53,11 +42,16 @@ def of_step(step: Step, env: Mapping[str, Value]) -> list[Start]:
 
 
 def installed_by(step: Step) -> set[str]:
-    """The runtimes whose package or program a script names."""
-    if step.uses or not mentions_an_agent(step.body.text):
+    """The runtimes whose installer, package or program a step names."""
+    text = step.body.text.lower()
+    if step.uses and not re.search("setup|install", step.uses):
         return set()
+    marks = rulebook.table("workflow-words")["install-marks"]
+    marked = {name for name in marks if any(mark in text for mark in marks[name].split())}
+    if step.uses or not mentions_an_agent(text):
+        return marked
     commands = [words for words, _ in _simple_commands(step.body.text)]
-    return {
+    return marked | {
         runtime.id
         for runtime in every_runtime()
         for words in commands
@@ -66,14 +60,30 @@ def installed_by(step: Step) -> set[str]:
     }
 
 
-def of_hidden_start(step: Step, installed: Iterable[str]) -> list[Start]:
-    """A script that is given the model key of an installed runtime is taken to start it."""
-    given = {name for name, value in step.env.items() if value.tokens and not step.uses}
-    return [
-        Start(runtime, step.place, Launch((), {}, unclear=True), {}, has_unresolved=True)
-        for runtime in sorted(installed)
-        if not given.isdisjoint(model_variables(runtime))
-    ]
+def keyed(env: Mapping[str, Value], runtimes: Iterable[str]) -> set[str]:
+    """Those of the runtimes whose model key is among these variables."""
+    given = {name for name, value in env.items() if value.tokens}
+    return {runtime for runtime in runtimes if not given.isdisjoint(model_variables(runtime))}
+
+
+def hidden_start(step: Step, runtime: str) -> Start:
+    """A start by some script of the step, whose flags no workflow shows."""
+    return Start(runtime, step.place, Launch((), {}, unclear=True), {}, has_unresolved=True)
+
+
+def other_programs(step: Step) -> list[list[str]]:
+    """The step's commands that may start anything, unlike `echo` or `npm install`."""
+    commands = (script.program_words(words) for words, _ in _simple_commands(step.body.text))
+    return [words for words in commands if words and not _is_plain(words)]
+
+
+def _is_plain(words: Sequence[str]) -> bool:
+    program = os.path.basename(words[0])
+    if program in ("sh", "bash"):
+        return len(words) == 1 or words[1] in ("-s", "-", "$()")  # an installer from a pipe
+    is_housekeeping = len(words) > 1 and words[1] in (*words_of("housekeeping"), "i", "ci", "add")
+    is_tool = program in words_of("installers") or mentions_an_agent(program)
+    return program in words_of("plain-programs") or (is_tool and is_housekeeping)
 
 
 def model_variables(runtime_id: str) -> list[str]:
@@ -133,11 +143,9 @@ def _of_script(step: Step, env: Mapping[str, Value]) -> Iterator[Start]:
 def _simple_commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], bool]]:
     """The words of each command, and whether it is in a script that another shell is given."""
     for command in script.commands(text):
-        words = _without_syntax(command.words)
-        pairs = itertools.pairwise(words)
-        inner = next((word for flag, word in pairs if _SCRIPT_FLAG.fullmatch(flag)), None)
-        has_shell = any(os.path.basename(word) in _SHELLS for word in words)
-        if inner and has_shell and depth < _MOST_NESTED_SHELLS:
+        words = script.without_syntax(command.words)
+        inner = script.inner_script(words)
+        if inner and depth < script.MOST_NESTED_SHELLS:
             yield from _simple_commands(inner, depth + 1)
         else:
             yield words, depth > 0
@@ -152,18 +160,6 @@ def _expanded(word: str, literals: Mapping[str, str]) -> str:
     """A word that is one known variable becomes its value."""
     variable = _VARIABLE.fullmatch(word)
     return literals.get(variable[1] or variable[2], word) if variable else word
-
-
-def _without_syntax(words: Sequence[str]) -> list[str]:
-    """A command without its leading keywords and its redirections."""
-    kept: list[str] = []
-    is_target = False
-    for word in words:
-        redirection = _REDIRECTION.match(word)
-        if not (is_target or redirection or (not kept and word in _SHELL_KEYWORDS)):
-            kept.append(word)
-        is_target = redirection is not None and redirection[0] == word
-    return kept
 
 
 def _runs_it(words: Sequence[str], launch: Launch) -> bool:

@@ -18,7 +18,13 @@ from roomscan.system.files import is_under
 MOST_NESTED = 10  # GitHub's own limit, for both actions and workflows
 MOST_STEPS = 50_000  # of all jobs together
 _STEPS = re.compile(r"^[ \t]*+steps:", re.MULTILINE)
+_AFTER_FAILURE = re.compile(r"\b(?:always|failure|cancelled)\(")
 _SIZE_OF_A_STEP = 1000  # characters; a larger step counts as several
+
+
+def words_of(name: str) -> list[str]:
+    """One list of rules/workflow-words.yaml."""
+    return str(rulebook.table("workflow-words")[name]).split()
 
 
 class Step(NamedTuple):
@@ -31,6 +37,30 @@ class Step(NamedTuple):
     env: dict[str, Value]  # its own, and those of the steps that call its action
     body: Node  # its `run`, or its `uses` as written
     known: Mapping[str, Value]  # what its expressions can name
+    node: Node
+    conditions: tuple[str, ...]  # its `if`, and those of the steps that call its action
+    may_fail: bool  # it or such a step has `continue-on-error`
+
+    @property
+    def always_runs(self) -> bool:
+        """Whether the job only goes on once this step has run to its end."""
+        is_sure = (each.strip("${} ") in ("always()", "success()") for each in self.conditions)
+        return all(is_sure) and not self.may_fail
+
+    @property
+    def runs_after_failure(self) -> bool:
+        return any(map(_AFTER_FAILURE.search, self.conditions))
+
+    def scripts(self) -> list["Step"]:
+        """The scripts that an action is given to run, each as a `run:` step."""
+        others = words_of("other-scripts")
+        if not self.uses or any(fnmatch.fnmatchcase(self.uses, each) for each in others):
+            return []
+        return [
+            self._replace(place=node.place, uses="", inputs={}, body=node, may_fail=True)
+            for name, node in self.node.at("with").fields.items()
+            if name.lower() in words_of("script-inputs")
+        ]
 
     def entry_in(self, table: str) -> dict[str, Any]:
         """The first entry of a table in rules/ whose `uses` matches; empty if none does."""
@@ -170,14 +200,19 @@ def _checked(text: str, shown: str) -> Node:
     return top
 
 
-def step_of(node: Node, known: Mapping[str, Value], callers_env: dict[str, Value]) -> Step:
-    env = callers_env | values(node.at("env"), known)
+def step_of(node: Node, known: Mapping[str, Value], caller: Step | None) -> Step:
+    """`caller` is the step that uses the composite action in which this one is."""
+    env = (caller.env if caller else {}) | values(node.at("env"), known)
     known = {**known, **prefixed("env", env)}
     inputs = {name.lower(): value for name, value in values(node.at("with"), known).items()}
     uses = node.at("uses")
     body = node.at("run") if uses.is_absent else uses
     action = uses.text.partition("@")[0].strip().lower()
-    return Step(body.place, node.at("id").text.lower(), action, inputs, env, body, known)
+    conditions = (*(caller.conditions if caller else ()), *filter(None, [node.at("if").text]))
+    may_fail = node.at("continue-on-error").text.lower() not in ("", "false")
+    may_fail = may_fail or bool(caller and caller.may_fail)
+    name = node.at("id").text.lower()
+    return Step(body.place, name, action, inputs, env, body, known, node, conditions, may_fail)
 
 
 def known_in_action(action: Node, step: Step) -> dict[str, Value]:
