@@ -49,7 +49,7 @@ git:
   plain-commands: [add, blame, cat-file, check-ignore, commit, describe, diff, for-each-ref, grep, log, ls-files, ls-tree, merge-base, rev-list, rev-parse, show, status, symbolic-ref]
   # These put files in the index. Where a file is hidden, the wrapper takes its stand-in out again.
   staging-commands: [add, stage, update-index]
-  # These overwrite ignored files, so to them a hidden file is untracked, as it is outside.
+  # These overwrite ignored files, so to them a hidden file is untracked and never ignored.
   checkout-commands: [am, checkout, cherry-pick, merge, pull, read-tree, rebase, reset, revert, switch]
   # Beside a worktree that the room cannot see, `git gc` must leave its read-only record alone.
   beside-unseen-worktrees: [gc.reflogExpire=never, gc.reflogExpireUnreachable=never]

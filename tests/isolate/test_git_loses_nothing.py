@@ -136,9 +136,30 @@ def test_git_refuses_to_move_onto_a_hidden_file_as_it_does_outside(any_room, mov
 
 
 @pytest.mark.parametrize(
+    ("file", "rule"), [(".gitignore", ".env"), (".gitignore", "a b/"), ("a b/.gitignore", "*")]
+)
+def test_git_refuses_to_move_onto_a_hidden_file_that_it_ignores(room, file, rule):
+    room.write(file, rule)
+    with_branch_that_tracks(room, "a b/.env")
+    hidden(room, "a b/.env")
+    said = room.shell("! git switch theirs && ! git pull . theirs").stderr
+    assert said.count("would be overwritten") == 2
+    assert room.git("status", "--porcelain", "-b").stdout == "## main\n"
+
+
+def test_a_checkout_still_overwrites_other_ignored_files(any_room):
+    room = any_room
+    room.write(".gitignore", "built\n")
+    with_branch_that_tracks(room, "app/built")
+    hidden(room, "app/.env")
+    room.write("app/built", "stale")
+    assert room.shell("git switch -q theirs && git status -s; cat app/built").stdout == "PORT=1\n"
+
+
+@pytest.mark.parametrize(
     ("script", "name"),
     [
-        ("git switch -q theirs", "app/.env"),
+        (f"{UNWRAPPED} switch -q theirs", "app/.env"),
         (f"mv app 'my web'; {UNWRAPPED} add -f 'my web'", "my web/.env"),
         (f"mv app web; {UNWRAPPED} add -f web; git commit -qm x", "web/.env"),
         (f"cd app; git init -q; {UNWRAPPED} add -A; git commit -qm x", "app/.env"),
@@ -161,7 +182,7 @@ def test_a_branchs_own_file_at_a_hidden_path_is_not_dropped_from_it(any_room):
     room.write(".gitignore", ".env\n")
     with_branch_that_tracks(room, ".env")
     hidden(room, ".env")
-    room.shell("git switch -q theirs; touch new; git add new && git commit -qm new")
+    room.shell(f"{UNWRAPPED} switch -q theirs; touch new; git add new && git commit -qm new")
     assert room.git("show", "HEAD:.env").stdout == "PORT=1\n"
 
 

@@ -21,13 +21,13 @@ class GitCalls(NamedTuple):
     seccomp: int
     rename: int | None
     rename_at: tuple[int, int]  # renameat, renameat2
-    access: int | None
-    access_at: tuple[int, int]  # faccessat, faccessat2
+    open: int | None
+    open_at: int
 
 
 _GIT_CALLS = {
-    "x86_64": GitCalls(317, 82, (264, 316), 21, (269, 439)),
-    "aarch64": GitCalls(277, None, (38, 276), None, (48, 439)),
+    "x86_64": GitCalls(317, 82, (264, 316), 2, 257),
+    "aarch64": GitCalls(277, None, (38, 276), None, 56),
 }
 _X32 = 0x40000000
 _ABIS = {
@@ -39,11 +39,11 @@ _ABIS = {
     "arm": _Abi(0x40000028, (54,), (309, 310, 311)),
 }
 _TIOCSTI, _TIOCLINUX = 0x5412, 0x541C
-_LOAD, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x15, 0x06
+_LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _ALLOW, _FAIL, _NOTIFY = 0x7FFF0000, 0x00050000, 0x7FC00000
 # Offsets in seccomp_data. The kernel reads only the low half of an ioctl's request.
 _NUMBER, _ARCH, _REQUEST = 0, 4, 24
-_ACCESS_MODE, _ACCESS_AT_MODE = 24, 32
+_OPEN_FLAGS, _OPEN_AT_FLAGS = 24, 32
 
 MACHINES = ("x86_64", "aarch64")
 
@@ -60,19 +60,21 @@ def native() -> GitCalls:
     return _GIT_CALLS[os.uname().machine]
 
 
-def notifying(of_access: bool) -> bytes:
+def notifying(of_reads: bool) -> bytes:
     """Another filter, for `git/calls.py`: it hands each rename to a listener.
 
-    With `of_access`, it also hands over each question whether a file can be read.
+    With `of_reads`, it also hands over each read-only open with O_NOFOLLOW, which is rare.
     """
     calls, allow, notify = native(), _step(_RETURN, _ALLOW), _step(_RETURN, _NOTIFY)
     by_number = [_step(_LOAD, _NUMBER)]
     for number in filter(None, (calls.rename, *calls.rename_at)):
         by_number += _if_equal(number, [notify])
-    if of_access:
-        for number in filter(None, (calls.access, *calls.access_at)):
-            mode = _step(_LOAD, _ACCESS_MODE if number == calls.access else _ACCESS_AT_MODE)
-            by_number += _if_equal(number, [mode, *_if_equal(os.R_OK, [notify]), allow])
+    if of_reads:
+        masked = _step(_AND, os.O_ACCMODE | os.O_DIRECTORY | os.O_NOFOLLOW)
+        by_flags = [masked, *_if_equal(os.O_RDONLY | os.O_NOFOLLOW, [notify]), allow]
+        for number in filter(None, (calls.open, calls.open_at)):
+            flags = _step(_LOAD, _OPEN_FLAGS if number == calls.open else _OPEN_AT_FLAGS)
+            by_number += _if_equal(number, [flags, *by_flags])
     of_this_machine = _if_equal(_ABIS[os.uname().machine].audit_arch, [*by_number, allow])
     return b"".join([_step(_LOAD, _ARCH), *of_this_machine, allow])
 

@@ -8,12 +8,12 @@ Where these rules do not reach, `git/stand_ins.py` does.
 import contextlib
 import itertools
 import os
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from roomscan.isolate import repository
+from roomscan.isolate.git import stand_ins
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.system import tracked
 from roomscan.system.files import WHOLE_FILE_LIMIT, is_under, read_small
@@ -22,13 +22,10 @@ from roomscan.system.machine import Machine
 # No such encoding exists, so git cannot convert the file. Unlike a filter, it needs no config.
 _REFUSAL = b"working-tree-encoding=hidden-by-roomscan"
 _ANY_FOLDER = "renamed-folder"
-_WILDCARD = re.compile(rb"[\\*?[]")
-_WHITE_SPACE = re.compile(rb"\s")
 
 
 class Guarded(NamedTuple):
     files: tuple[str, ...] = ()  # the hidden files that git in the room could come to track
-    ignore_files: tuple[str, ...] = ()  # git's lists of ignored files, to which they were added
 
 
 def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) -> Guarded:
@@ -45,9 +42,10 @@ def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) ->
             in_checkouts[checkout] += files
         elif is_under(folder, machine.tree):
             in_bare_tree += files
-    ignore_files = [_guard_checkout(mounts, each, files) for each, files in in_checkouts.items()]
+    for checkout, files in in_checkouts.items():
+        _guard_checkout(mounts, checkout, files)
     if in_bare_tree:
-        ignore_files += _guard_bare_tree(machine, mounts, in_bare_tree, home)
+        _guard_bare_tree(machine, mounts, in_bare_tree, home)
     for file in itertools.chain(in_bare_tree, *in_checkouts.values()):
         # Git converts nothing in an empty file, and so would not fail.
         if mounts.content_at(file) == b"":
@@ -56,7 +54,7 @@ def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) ->
         _pin_folders(mounts, files, checkout.top, machine.tree)
     _pin_folders(mounts, in_bare_tree, machine.tree, machine.tree)
     writable = (files for folder, files in by_folder.items() if mounts.kind_at(folder) == "write")
-    return Guarded(tuple(itertools.chain(*writable)), tuple(map(os.path.realpath, ignore_files)))
+    return Guarded(tuple(itertools.chain(*writable)))
 
 
 def _pin_folders(mounts: Mounts, files: Iterable[str], top: str, tree: str) -> None:
@@ -71,8 +69,7 @@ def _pin_folders(mounts: Mounts, files: Iterable[str], top: str, tree: str) -> N
             mounts.pin(file)
 
 
-def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collection[str]) -> str:
-    """Returns the list of ignored files that got the rules."""
+def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collection[str]) -> None:
     info = os.path.join(checkout.folders[-1], "info")
     exclude, attributes = os.path.join(info, "exclude"), os.path.join(info, "attributes")
     # Only what is there can be covered, and bubblewrap would make a read-only file.
@@ -80,31 +77,17 @@ def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collec
     for file in (exclude, attributes):
         with contextlib.suppress(FileExistsError):
             open(file, "x").close()
-    _add_rules(mounts, exclude, attributes, _patterns(files, checkout.top))
-    return exclude
+    _add_rules(mounts, exclude, attributes, stand_ins.patterns(files, checkout.top))
 
 
-def _guard_bare_tree(
-    machine: Machine, mounts: Mounts, files: Collection[str], home: str
-) -> list[str]:
-    """The user's own rules count in a repository that the agent may yet make of the tree.
-
-    Returns the list of ignored files that got the rules, if one did.
-    """
+def _guard_bare_tree(machine: Machine, mounts: Mounts, files: Collection[str], home: str) -> None:
+    """The user's own rules count in a repository that the agent may yet make of the tree."""
     config = machine.env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
     folder = os.path.realpath(os.path.join(config, "git"))
     ignore, attributes = os.path.join(folder, "ignore"), os.path.join(folder, "attributes")
     # In a folder that is let in, only a file that is there can be covered.
     if not mounts.shows(folder) or (os.path.isfile(ignore) and os.path.isfile(attributes)):
-        _add_rules(mounts, ignore, attributes, _patterns(files, machine.tree))
-        return [ignore]
-    return []
-
-
-def _patterns(files: Iterable[str], top: str) -> list[bytes]:
-    """A pattern for each file. `?` stands for white space, which would end one."""
-    names = (os.fsencode(os.path.relpath(file, top)) for file in sorted(files))
-    return [b"/" + _WHITE_SPACE.sub(b"?", _WILDCARD.sub(rb"\\\g<0>", name)) for name in names]
+        _add_rules(mounts, ignore, attributes, stand_ins.patterns(files, machine.tree))
 
 
 def _add_rules(mounts: Mounts, ignore: str, attributes: str, patterns: list[bytes]) -> None:

@@ -1,23 +1,24 @@
 """Lets one process answer another's system calls, through seccomp's user notification.
 
-Git saves its config and its index by renaming a new file over them, and asks `access` before it
-reads a list of ignored files. This keeps nothing from the room: the mounts do.
-See seccomp_unotify(2).
+Git saves its config and its index by renaming a new file over them, and opens `.gitignore` with
+O_NOFOLLOW. This keeps nothing from the room: the mounts do. See seccomp_unotify(2).
 """
 
 import ctypes
 import fcntl
 import os
 import struct
+import tempfile
 from typing import NamedTuple
 
 from roomscan.isolate import seccomp
 
 _SET_MODE_FILTER, _NEW_LISTENER = 1, 8
-_RECEIVE, _SEND = 0xC0502100, 0xC0182101
+_RECEIVE, _SEND, _ADD_DESCRIPTOR = 0xC0502100, 0xC0182101, 0x40182103
 _CONTINUE = 1
 _NOTIFICATION = struct.Struct("=QIIiIQ6Q")
 _RESPONSE = struct.Struct("=QqiI")
+_ADDITION = struct.Struct("=QIIII")
 _LONGEST_PATH = 4096
 _AT_FDCWD = -100
 _SET_PTRACER, _ANY_PTRACER = 0x59616D61, ctypes.c_ulong(-1)
@@ -32,20 +33,20 @@ class Rename(NamedTuple):
     target: str | None
 
 
-class Access(NamedTuple):
-    """A question whether a file can be read, which waits for an answer."""
+class Open(NamedTuple):
+    """One for reading, which waits for an answer."""
 
     id: int
     process: int
     path: str | None
 
 
-def intercept(access_too: bool) -> int:
+def intercept(reads_too: bool) -> int:
     """From now on each rename of this process and its children waits for the returned listener.
 
     Raises OSError before Linux 5.0, and under another filter that has a listener.
     """
-    program = seccomp.notifying(access_too)
+    program = seccomp.notifying(reads_too)
     steps = ctypes.create_string_buffer(program, len(program))
     header = struct.pack("HP", len(program) // 8, ctypes.addressof(steps))
     libc = ctypes.CDLL(None, use_errno=True)
@@ -57,15 +58,15 @@ def intercept(access_too: bool) -> int:
     return listener
 
 
-def receive(listener: int) -> Rename | Access:
+def receive(listener: int) -> Rename | Open:
     """Raises OSError if the caller was interrupted meanwhile."""
     data = bytearray(_NOTIFICATION.size)
     fcntl.ioctl(listener, _RECEIVE, data)
     call_id, process, _, number, _, _, *arguments = _NOTIFICATION.unpack(data)
-    if number == seccomp.native().access:
-        return Access(call_id, process, _path(process, _AT_FDCWD, arguments[0]))
-    if number in seccomp.native().access_at:
-        return Access(call_id, process, _path(process, arguments[0], arguments[1]))
+    if number == seccomp.native().open:
+        return Open(call_id, process, _path(process, _AT_FDCWD, arguments[0]))
+    if number == seccomp.native().open_at:
+        return Open(call_id, process, _path(process, arguments[0], arguments[1]))
     if number == seccomp.native().rename:
         arguments = [_AT_FDCWD, arguments[0], _AT_FDCWD, arguments[1]]
     source, target = (_path(process, *arguments[start : start + 2]) for start in (0, 2))
@@ -83,10 +84,24 @@ def _path(process: int, folder: int, address: int) -> str | None:
         return None
 
 
-def let_through(listener: int, call: Rename | Access) -> None:
+def let_through(listener: int, call: Rename | Open) -> None:
     fcntl.ioctl(listener, _SEND, _RESPONSE.pack(call.id, 0, 0, _CONTINUE))
 
 
-def answer(listener: int, call: Rename | Access, error_number: int) -> None:
-    """The call is not made. With 0, its caller is told that it was."""
+def answer(listener: int, call: Rename, error_number: int) -> None:
+    """The rename is not made. With 0, its caller is told that it was."""
     fcntl.ioctl(listener, _SEND, _RESPONSE.pack(call.id, 0, -error_number, 0))
+
+
+def answer_with(listener: int, call: Open, content: bytes) -> None:
+    """The caller gets a file with this content. Before Linux 5.9, it gets the one it asked for."""
+    try:
+        with tempfile.TemporaryFile() as file:
+            file.write(content)
+            file.seek(0)
+            addition = bytearray(_ADDITION.pack(call.id, 0, file.fileno(), 0, 0))
+            descriptor = fcntl.ioctl(listener, _ADD_DESCRIPTOR, addition)
+    except OSError:
+        let_through(listener, call)
+        return
+    fcntl.ioctl(listener, _SEND, _RESPONSE.pack(call.id, descriptor, 0, 0))

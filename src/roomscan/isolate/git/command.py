@@ -109,7 +109,7 @@ def _start_helper(settings: dict[str, Any]) -> None:
             finally:
                 os._exit(0)
         os.waitpid(child, 0)
-        socket.send_fds(near, [b"."], [calls.intercept(bool(settings["ignore_files"]))])
+        socket.send_fds(near, [b"."], [calls.intercept(bool(settings["checkouts"]))])
 
 
 def _serve(listener: int, git: int, settings: dict[str, Any]) -> None:
@@ -137,13 +137,15 @@ def _close_all_but(*kept: int) -> None:
             os.close(descriptor)
 
 
-def _answer(listener: int, call: calls.Rename | calls.Access, settings: dict[str, Any]) -> None:
+def _answer(listener: int, call: calls.Rename | calls.Open, settings: dict[str, Any]) -> None:
     match call:
         # A checkout overwrites an ignored file, and refuses to touch an untracked one.
-        case calls.Access(path=path) if (
-            path in settings["ignore_files"] and _command_of(call.process) in settings["checkouts"]
+        case calls.Open(path=str(file)) if (
+            os.path.basename(file) == ".gitignore"
+            and _command_of(call.process) in settings["checkouts"]
+            and (rules := stand_ins.not_ignored_by(file))
         ):
-            calls.answer(listener, call, errno.ENOENT)
+            calls.answer_with(listener, call, rules)
         case calls.Rename(source=str(draft), target=str(file)) if file in settings["configs"]:
             calls.answer(listener, call, _save_config(draft, file))
         case calls.Rename(source=str(draft), target=str(file)) if (

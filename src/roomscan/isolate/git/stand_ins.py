@@ -1,4 +1,4 @@
-"""Inside the room: keeps stand-ins out of any index, wherever they lie by now.
+"""Inside the room: keeps stand-ins out of any index and checkout, wherever they lie by now.
 
 The rules of `staging` name a path in one repository. They miss a file whose folder was renamed,
 and a repository that was made during the run.
@@ -8,9 +8,20 @@ import contextlib
 import os
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from roomscan.system.ancestry import with_folders
+from roomscan.system.files import WHOLE_FILE_LIMIT, read_small
 
 _OCTAL_ESCAPE = re.compile(rb"\\([0-7]{3})")
+_WILDCARD = re.compile(rb"[\\*?[]")
+_WHITE_SPACE = re.compile(rb"\s")
+
+
+def patterns(files: Iterable[str], top: str) -> list[bytes]:
+    """A pattern for each file. `?` stands for white space, which would end one."""
+    names = (os.fsencode(os.path.relpath(file, top)) for file in sorted(files))
+    return [b"/" + _WHITE_SPACE.sub(b"?", _WILDCARD.sub(rb"\\\g<0>", name)) for name in names]
 
 
 def _mounted() -> Iterator[str]:
@@ -22,6 +33,18 @@ def _mounted() -> Iterator[str]:
         with contextlib.suppress(OSError):
             if os.lstat(path).st_nlink == 0:
                 yield path
+
+
+def not_ignored_by(gitignore: str) -> bytes | None:
+    """A `.gitignore`'s text, with exceptions for the stand-ins below it. None if there are none."""
+    folder = os.path.dirname(gitignore)
+    below = os.path.join(folder, "")
+    # No rule can bring back a file whose folder is ignored.
+    paths = {each for path in _mounted() for each in with_folders(path) if each.startswith(below)}
+    if not paths:
+        return None
+    exceptions = (b"!" + pattern for pattern in patterns(paths, folder))
+    return b"\n".join([read_small(gitignore, WHOLE_FILE_LIMIT), *exceptions, b""])
 
 
 def take_out(git: str, draft: str, index: str, top: str, env: dict[str, str]) -> list[str]:

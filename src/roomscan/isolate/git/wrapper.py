@@ -91,25 +91,25 @@ class GitWrapper:
             "configs": self.configs,
             "writable": self._writable,
             "folders": self._folders,
-            "ignore_files": self._guarded.ignore_files,
-            "checkouts": self._rules["checkout-commands"],
-            "staging": self._staging_commands(),
+            "checkouts": self._watched("checkout-commands"),
+            "staging": self._watched("staging-commands"),
         }
         return json.dumps(settings).encode()
 
-    def _staging_commands(self) -> list[str]:
-        """Those that the wrapper must watch. With nothing hidden, they stay quick."""
-        return self._rules["staging-commands"] if self._guarded.files else []
+    def _watched(self, kind: str) -> list[str]:
+        """Those of a kind that the wrapper must watch. With nothing hidden, they stay quick."""
+        return self._rules[kind] if self._guarded.files else []
 
     def _script(self, git: str, import_path: Sequence[str]) -> bytes:
         start = _START.format(import_path=list(import_path))
         settings = list(self._rules["always"])
         if self._unseen:
             settings += self._rules["beside-unseen-worktrees"]
+        plain = {*self._rules["plain-commands"]} - {*self._watched("staging-commands")}
         script = _SCRIPT.format(
             git=shlex.quote(git),
             options=shlex.join(word for setting in settings for word in ("-c", setting)),
-            plain="|".join(sorted({*self._rules["plain-commands"]} - {*self._staging_commands()})),
+            plain="|".join(sorted(plain)),
             needed=shlex.join([SOCKET, sys.executable, command.__file__]),
             python=shlex.join([sys.executable, "-I", "-S", "-B", "-X", "utf8", "-c", start]),
         )
