@@ -114,6 +114,10 @@ class Planner:
         scene = Scene(declared.agents, keys, self._audited)
         findings = checks.run(scene, self._report.failing_severities)
         failing = [each for each in findings if not self._waivers.accepts(each)]
+        if self._isolated:
+            # The room's mounts decide which files can be rewritten, and no step changes those.
+            failing = [each for each in failing if each.check != Check.SELF_GRANT]
+            failing += (each for each in self._start.failing if each.check == Check.SELF_GRANT)
         return State(files, scene, failing, declared.narrowers)
 
     def _close(self, state: State) -> tuple[str, ...]:
