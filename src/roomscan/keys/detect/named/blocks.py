@@ -11,8 +11,10 @@ _REACH = 8192
 _LONGEST_HEADING = 120
 
 _BRACKET = pattern(rb"[{}()<>\n]")
-# For reversed text. An opening brace that ends a string, as in `"s3":{`, opens nothing.
-_BRACE = pattern(rb"""\}|(?<![,;)][`'"])\{""")
+# In reversed text: an opening brace, but not one that ends a string as in `"s3":{`.
+_OPENING = rb"""(?<![,;)][`'"])\{"""
+# In reversed text: a run of closed objects with none inside them, or else one brace.
+_BRACE = pattern(rb"(?P<objects>(?:\}[^{}]*+%s[^{}]*+)++)|\}|%s" % (_OPENING, _OPENING))
 _PARENTHESIS = pattern(rb"[()]")
 _BEFORE_NAME = (b"", b"export", b"define('", b"define(", b"ENV")
 _SECTION = pattern(rb"\n\[+([^\]\n]{1,100})\]+[ \t]*[\r\n#;]")
@@ -94,6 +96,8 @@ def headings(data: bytes, position: int) -> tuple[str, ...]:
 def _open_braces(above: bytes) -> Iterator[bytes]:
     closed = 0
     for brace in _BRACE().finditer(above[::-1]):
+        if brace["objects"]:
+            continue
         if brace[0] == b"}":
             closed += 1
         elif closed:

@@ -72,7 +72,7 @@ def with_neighbours(found: Found, data: bytes, name: Name, file_kind: FileKind) 
     if found.host:
         return found
     if own_name.isupper() and _subject(own_name):
-        settings += _variables_near(data, name)
+        settings += _addresses_near(data, name)
     tied = _with_address(found, own_name, settings)
     if tied != found or file_kind.syntax is Syntax.PROSE:
         return tied
@@ -169,10 +169,14 @@ def _settings_in(block: bytes, is_code: bool) -> Settings:
     ]
 
 
-def _variables_near(data: bytes, name: Name) -> Settings:
-    """Variables are related by their names, whatever blank lines lie between them."""
+def _addresses_near(data: bytes, name: Name) -> Settings:
+    """The variables that may hold an address. Blank lines do not part related names."""
     variables = _VARIABLE().findall(data, max(0, name.start - _REACH), name.end + _REACH)
-    return [(each.decode(), value.decode(errors="replace")) for each, value in variables]
+    return [
+        (each.decode(), value.decode(errors="replace"))
+        for each, value in variables
+        if b"." in value or b"localhost" in value
+    ]
 
 
 def _fields_of(name: str, settings: Settings) -> dict[str, set[str]]:
