@@ -161,9 +161,10 @@ class CsvReader:
 
 @functools.cache
 def _possible_headings() -> FirstPass:
-    """Finds the end of each row that holds nothing but titles, with a secret's word among them."""
+    """Finds the end of each row of titles, of which one ends in a secret's word."""
     text = rb"(?:[^\r\n\d@:=]|[a-z _]\d)*"
-    row = rb"(?i)\n%s(?:pass|pwd|senha|secret|token|key)%s[\r\n]" % (text, text)
+    word = rb"""(?:pass|pwd|senha|secret|token|key)\w*[ "']*"""
+    row = rb"(?i)\n%s%s(?:[,;\t|]%s)?[\r\n]" % (text, word, text)
     return FirstPass([Probe(row, lambda _window, _end: ())], "csv-headings")
 
 
