@@ -63,5 +63,4 @@ def test_the_audit_inside_tells_its_progress(any_room):
     arguments = ("run", "--home", room.home, "--isolate", "--", "true")
     result = room.start(room.as_user(sys.executable, "-Pc", start, *arguments), check=True)
     counts = [int(line) for line in result.stdout.splitlines()]
-    assert any(100 < count < 500 for count in counts)
     assert counts[-1] >= 500

@@ -72,6 +72,7 @@ class SharedJobs(contextlib.ExitStack, Generic[Job, Result]):
                 tick(number + 1)
             for helper in self._helpers:
                 done |= helper()
+        tick(len(self._jobs))  # the last ones may have gone to other workers
         return [done[number] for number in range(len(self._jobs))]
 
     def _take(self) -> Iterator[tuple[int, Result]]:
