@@ -62,6 +62,7 @@ settings:
     - $AWS_CA_BUNDLE
   aws: [~/.aws/config, $AWS_CONFIG_FILE]
   azure: [~/.azure/azureProfile.json, ~/.azure/config, $AZURE_CONFIG_DIR/azureProfile.json]
+  crates-io: [~/.cargo/config.toml, $CARGO_HOME/config.toml]
   gcp: ['{config}/gcloud/active_config', '{config}/gcloud/configurations/config_*']
   github: ['{config}/gh/config.yml', $GH_CONFIG_DIR/config.yml]
   kubernetes: ['$KUBECONFIG[]']
