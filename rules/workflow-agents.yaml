@@ -51,6 +51,7 @@ opencode:
   uses: '*/opencode/github'
   runtime: opencode
   arguments: run
+  # The token has all of the installation's rights. These are the ones that the action uses.
   app_writes: contents issues pull-requests
   app_unless: use_github_token
   own_token: GITHUB_TOKEN

@@ -107,6 +107,10 @@ vault:
   leaves: in VAULT_TOKEN
   fix: remove `exportToken` from the step at {}
 
+secrets-manager:
+  uses: aws-actions/aws-secretsmanager-get-secrets
+  fetches_lines: secret-ids
+
 1password:
   uses: 1password/load-secrets-action
   fetches_variables: op://

@@ -19,6 +19,7 @@ outputs: text            # its outputs that hold the key
 permission_prefix: text  # of the inputs that limit a GitHub token to some scopes
 widened_by: text         # inputs that take that token to other repositories
 fetches_input: text      # it fetches secrets; this input lists them as `PATH KEY | NAME;`
+fetches_lines: text      # or this one does, as lines of `ALIAS, ID`
 fetches_variables: text  # or they are the variables whose values start with this
 exports_unless_false: text  # the input that keeps those out of later steps' variables
 code_input: text         # the input with JavaScript that it runs

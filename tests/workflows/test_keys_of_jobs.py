@@ -186,10 +186,12 @@ ONE_PASSWORD += (
          SECOND_KEY),
         (VAULT + "    secrets: ci npm_token\n    exportEnv: false\n", []),
         (VAULT + "    exportToken: true\n", [("stray-key", "warning")]),
+        ("- uses: aws-actions/aws-secretsmanager-get-secrets@v2\n"
+         "  with: {secret-ids: 'NPM_TOKEN, ci/publish'}\n", SECOND_KEY),
         (ONE_PASSWORD, SECOND_KEY),
         (ONE_PASSWORD + "  with: {export-env: false}\n", []),
     ],
-    ids=range(10),
+    ids=range(11),
 )  # fmt: skip
 def test_outputs_code_and_vaults_bring_keys(room, steps, expected):
     assert findings(audit(room, steps + ACTION)) == expected
@@ -232,6 +234,14 @@ def test_the_actions_own_token_is_a_warning_under_its_flags_and_an_error_under_t
     (finding,) = audit(room, by_flags).findings
     assert (finding.check, finding.severity) == ("exposed-grant", "warning")
     assert findings(audit(room, ACTION, denied=["github"])) == SECOND_KEY
+
+
+@pytest.mark.parametrize("place", [f"{FILE}:7", f"{FILE}:KEY", "KEY", "$KEY", "AWS_ADMIN_KEY"])
+def test_grant_finds_a_jobs_key_by_its_line_or_name(room, place):
+    report = audit(room, ACTION, "env:\n  KEY: ${{ secrets.AWS_ADMIN_KEY }}\n")
+    assert findings(report) == SECOND_KEY
+    assert f"Granted to {JOB} in" in room.run("grant", place).stdout
+    assert room.audit(agents=[JOB]).findings == ()
 
 
 def test_a_cloud_login_that_nobody_granted_or_denied_is_an_error(room):

@@ -79,6 +79,15 @@ def test_a_helper_that_hands_over_the_granted_variable_is_no_second_key(room, he
     assert (report.verdict, len(report.keys)) == ("pass", 1)
 
 
+def test_ghs_helper_with_no_login_and_no_token_is_no_second_key(room):
+    section = '[credential "https://github.com"]\n\thelper = !{} auth git-credential\n'
+    room.policy('[[deny]]\nservice = "github"\n')
+    room.write("~/.gitconfig", section.format("/usr/bin/gh"))
+    assert findings(room.audit(), "second-key") == []
+    room.write("~/.gitconfig", section.format("GH_CONFIG_DIR=/srv/admin gh"))
+    assert len(findings(room.audit(), "second-key")) == 1
+
+
 @pytest.mark.parametrize("source", ["${GH_TOKEN:-$(pass gh)}", "$GH_TOKEN; vault-helper get"])
 def test_a_helper_with_another_source_stays_a_second_key(room, source):
     helper = f'"!f() {{ echo password={source}; }}; f"'
@@ -124,6 +133,10 @@ def test_the_host_decides_a_servers_service(room):
         {"iss": "https://jenkins.corp.io/oidc", "aud": ["sts.amazonaws.com"]},
         {"iss": "https://api.bitbucket.org/2.0/workspaces/a/pipelines-config/identity/oidc"},
         {"iss": "https://agent.buildkite.com"},
+        {"iss": "https://acme.semaphoreci.com"},
+        {"iss": "https://app.eu.terraform.io"},
+        {"iss": "https://tfe.corp.io", "terraform_run_phase": "apply"},
+        {"iss": "https://login.microsoftonline.com/0a/v2.0", "sub": "/eid1/c/pub/t/a/a/b/sc/1/2"},
         {"iss": "https://vstoken.dev.azure.com/0a", "aud": "api://AzureADTokenExchange"},
     ],
 )

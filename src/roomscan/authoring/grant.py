@@ -89,7 +89,7 @@ def _key(word: str, report: Report, machine: Machine) -> Key:
             "--home or --env-file"
         )
     else:
-        keys = _keys_at(word, report.keys, machine)
+        keys = _keys_at(word, report.keys, machine) or _job_keys_at(word, report.keys, machine)
         missing = (
             "no key has that place; give an id, a FILE:LINE or a variable's name from "
             "`roomscan keys`, never the key itself"
@@ -105,11 +105,9 @@ def _key(word: str, report: Report, machine: Machine) -> Key:
 def _keys_at(place: str, keys: Sequence[Key], machine: Machine) -> list[Key]:
     """A variable's name, a file, or a file and one entry or line of it."""
 
-    def real(path: str) -> str:
-        return os.path.realpath(machine.resolve(path, os.getcwd()) or os.devnull)
-
     path, _, entry = place.rpartition(":")
-    variable, whole, file = f"${place.removeprefix('$')}", real(place), real(path)
+    variable = f"${place.removeprefix('$')}"
+    whole, file = _real(place, machine), _real(path, machine)
 
     def is_there(key: Key, at: Location) -> bool:
         if at.zone == "env":
@@ -118,6 +116,25 @@ def _keys_at(place: str, keys: Sequence[Key], machine: Machine) -> list[Key]:
         return at.file == whole or (at.file == file and entry in entries)
 
     return [key for key in keys if any(is_there(key, at) for at in key.locations)]
+
+
+def _job_keys_at(place: str, keys: Sequence[Key], machine: Machine) -> list[Key]:
+    """The keys of workflows' jobs at FILE:LINE, or with this name as a secret or a variable."""
+    path, _, entry = place.rpartition(":")
+    file = _real(path, machine)
+
+    def is_there(key: Key, at: Location) -> bool:
+        names = (key.profile, *at.selection.selected_by)
+        if not path:
+            return entry.removeprefix("$") in names
+        is_in_file = os.path.realpath(os.path.join(machine.tree, at.path)) == file
+        return is_in_file and entry in (str(at.line), *names)
+
+    return [key for key in keys if key.job and any(is_there(key, at) for at in key.locations)]
+
+
+def _real(path: str, machine: Machine) -> str:
+    return os.path.realpath(machine.resolve(path, os.getcwd()) or os.devnull)
 
 
 def naming(key: Key, keys: Sequence[Key], policy: PolicyFiles) -> Fields:

@@ -22,7 +22,7 @@ _VARIABLE = re.compile(
 _ASSIGNMENT = re.compile(r"(\w++)\+?=")
 _NAME_IN_LINE = re.compile(r"(?:^|\s)([\w-]++)(?:=|<<)")
 _RUNNER_FILE = re.compile(r"\bGITHUB_(ENV|OUTPUT)\b")
-_NOWHERE = re.compile(r"^/dev/|^\$null$|\bGITHUB_STEP_SUMMARY\b")
+_NO_FILE = re.compile(r"^/dev/|^\$null$|\bGITHUB_(?:ENV|OUTPUT|STEP_SUMMARY)\b")
 _IN_PLACE = re.compile(r"-[a-zA-Z]{0,3}i|--in-?place")
 _WRITING_CALL = re.compile(r"\b(?:(?:write|append)File(?:Sync)?|write_text|(?<!stdout)\.write)\(")
 _CODE_STATEMENT_END = re.compile(r";|(?<![(,=+{])\n")
@@ -94,6 +94,7 @@ class Flow:
         self._note_login(commands)
         is_named = bool(_name_in(" ".join(first)))  # as in `echo "NAME=$(...)"`
         targets: list[str] = []
+        is_written = False
         for command in commands:
             words = script.program_words(command.words)
             self._note_removal(words, command)
@@ -103,17 +104,13 @@ class Flow:
                     lines = [line._replace(name="") for line in lines]
                 printed += (line for line in lines if line.name or line.tokens)
             elif not command.is_nested:
-                printed = []
-            written = [*command.targets, *self._written_by(command, words)]
-            for target in written:
-                self._write(target, printed)
-            targets += written
-        # A command's output may be redirected before its `$( )` is read.
-        if commands[-1].is_nested:
-            for target in targets:
-                self._write(target, printed)
+                self._write(targets, printed)
+                targets, printed = [], []
+            targets += (*command.targets, *self._written_by(command, words))
+            is_written = is_written or bool(targets)
+        self._write(targets, printed)
         self._assign(script.without_syntax(first), commands, printed)
-        if self._blocks and not targets and script.program_words(first):
+        if self._blocks and not is_written and script.program_words(first):
             self._blocks[-1] += printed
 
     def _printed_by(self, command: Command, words: Sequence[str]) -> list[Printed]:
@@ -168,16 +165,17 @@ class Flow:
             if tokens:
                 self._variables[variable] = _unique(*self._variables.get(variable, ()), *tokens)
 
-    def _write(self, target: str, printed: Sequence[Printed]) -> None:
-        runner_file = _RUNNER_FILE.search(target)
-        for name, tokens in printed:
-            if runner_file:
+    def _write(self, targets: Sequence[str], printed: Sequence[Printed]) -> None:
+        for runner_file in {kind for each in targets for kind in _RUNNER_FILE.findall(each)}:
+            for name, tokens in printed:
                 self._last_name = name or self._last_name  # `NAME<<EOF` names the next lines
-                self._set(runner_file[1] == "ENV", self._last_name, tokens)
-            elif tokens and not _NOWHERE.search(target):
-                held = self._files.present.setdefault(self._path(target), {})
-                for token in tokens:
-                    held.setdefault(token, Left(token, self._route_of_file()))
+                self._set(runner_file == "ENV", self._last_name, tokens)
+        tokens = _unique(*(token for line in printed for token in line.tokens))
+        files = (each for each in targets if tokens and not _NO_FILE.search(each))
+        for path in dict.fromkeys(map(self._path, files)):
+            held = self._files.present.setdefault(path, {})
+            for token in tokens:
+                held.setdefault(token, Left(token, self._route_of_file()))
 
     def _set(self, is_variable: bool, name: str, tokens: Sequence[Token]) -> None:
         named = self.exported if is_variable else self.outputs
@@ -244,7 +242,7 @@ class Flow:
             if call := _CODE_EXPORT.search(statement):
                 self._set(call[1] == "exportVariable", call[2], tokens)
             elif _WRITING_CALL.search(statement):
-                self._write(_UNKNOWN_FILE, [Printed("", tokens)])
+                self._write([_UNKNOWN_FILE], [Printed("", tokens)])
             elif tokens and (assigned := _CODE_ASSIGNMENT.search(statement)):
                 for name in re.findall(r"\w++", assigned[1]):
                     self._variables.setdefault(name, tokens)

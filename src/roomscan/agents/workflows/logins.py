@@ -68,13 +68,26 @@ def fetched(step: Step, env: Mapping[str, Value]) -> dict[str, Value]:
         named = [(name, each.text) for name, each in env.items() if each.text.startswith(prefix)]
     elif "fetches_input" in entry:
         requests = filter(None, map(str.strip, step.text(entry["fetches_input"]).split(";")))
-        named = [(re.split(r"[\s|]", each)[-1] or each, each) for each in requests]
+        named = [(_vault_name(each), each) for each in requests]
+    elif "fetches_lines" in entry:
+        requests = filter(None, map(str.strip, step.text(entry["fetches_lines"]).splitlines()))
+        named = [(_alias(each), each) for each in requests]
     found = {}
     for name, request in named:
         shown = secret(name).name if re.fullmatch(r"[\w.-]+", name) else ""
         token = Token(f"{step.uses} {' '.join(request.split())}", "fetched secret", shown)
         found[name if shown else "its variables"] = Value(UNKNOWN_TEXT, step.place, (token,))
     return found
+
+
+def _vault_name(request: str) -> str:
+    """The variable of `PATH KEY | NAME`. With no name, it is the key in upper case."""
+    return request.rpartition("|")[2].strip() if "|" in request else request.split()[-1].upper()
+
+
+def _alias(request: str) -> str:
+    """The variable of `ALIAS, ID`. With no alias, it is the id in upper case."""
+    return re.sub(r"\W", "_", request.strip(", ").partition(",")[0].strip()).upper()
 
 
 def exports_what_it_fetches(step: Step) -> bool:
