@@ -123,6 +123,7 @@ def test_a_login_opens_the_host_that_it_names(room, script, service):
         'echo "T=$NPM_TOKEN" > a\ncat a >> $GITHUB_ENV\nrm a',
         'echo "$NPM_TOKEN" > a\nnpm ci || rm a',
         'echo "$NPM_TOKEN" > a\nif [ -n "$CLEAN" ]; then\n  rm a\nfi',
+        'echo "$NPM_TOKEN" > a\ndocker run image sh -c "rm -f a"',
         'echo "$NPM_TOKEN" > a\ncd sub\nrm -f a',
     ],
 )

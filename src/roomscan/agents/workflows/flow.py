@@ -83,7 +83,10 @@ class Flow:
             for command in commands:
                 inner = script.inner_script(command.words)
                 if inner and depth < script.MOST_NESTED_SHELLS:
+                    # The other shell may not run, or run elsewhere, so its `rm` does not count.
+                    was_sure, self._is_sure = self._is_sure, False
                     self._read_script(inner, depth + 1)
+                    self._is_sure = was_sure
             self._statement(commands)
 
     def _statement(self, commands: Sequence[Command]) -> None:
