@@ -60,7 +60,9 @@ def test_a_soot_whose_shell_uses_a_profile(laptop):
     first = laptop.run("check")
     assert "first `roomscan grant` its id" in first.stdout
     finding = re.search(r"(f-\w+) .*~/\.aws/credentials:\d+ +'admin'", first.stdout)[1]
-    granted = laptop.run("grant", finding)
+    # The cluster `eks` trusts that profile, so the grant must cover both.
+    (cluster,) = (key.id for key in laptop.audit(plan=False).keys if key.profile == "eks")
+    granted = laptop.run("grant", finding, cluster)
     profiles = "grep '^\\[' ~/.aws/credentials; grep -c secret_access_key ~/.aws/credentials"
     started = laptop.run("run", "--isolate", "--", "/bin/sh", "-c", profiles)
     ends_in_a_pass(first, granted, started)
