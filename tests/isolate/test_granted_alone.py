@@ -3,11 +3,13 @@
 import json
 import shutil
 import sys
+import sysconfig
 from pathlib import Path
 
 import full_home
 import pytest
 import yaml
+from host import PYTHON
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from isolation import CHECKOUT, USERS, snapshot
@@ -200,8 +202,15 @@ def test_the_systems_own_stores_are_filtered_too(any_room):
     room.write("../run/resolve/stub", "nameserver 127.0.0.53\n")
     (room.folder / "etc/resolv.conf").symlink_to("../run/resolve/stub")
     programs = ("/usr/bin", "/usr/lib", "/usr/lib64", "/bin", "/lib", "/lib64", CHECKOUT)
-    shared = (*programs, sys.prefix, sys.base_prefix, *linked_packages(), shutil.which("bwrap"))
+    shared = (*programs, *linked_packages(), shutil.which("bwrap"))
     machine = [word for path in shared for word in ("--ro-bind-try", path, path)]
+    # As part of the system, the tests' own Python is not read.
+    room.write("../venv/pyvenv.cfg", "home = /usr/src/python/bin\n")
+    machine += ["--ro-bind", room.folder / "venv/pyvenv.cfg", "/usr/src/venv/pyvenv.cfg"]
+    machine += ["--ro-bind", sys.base_prefix, "/usr/src/python"]
+    machine += ["--ro-bind", Path(sys.prefix, "lib"), "/usr/src/venv/lib"]
+    python = f"/usr/src/python/bin/python{sysconfig.get_python_version()}"
+    machine += ["--symlink", python, PYTHON, "--setenv", "LD_LIBRARY_PATH", "/usr/src/python/lib"]
     machine += ["--bind", room.folder, room.folder, "--proc", "/proc", "--dev", "/dev"]
     room.write("roomscan.local.toml", '[isolate]\nnetwork = "host"\n')  # it has no /dev/net/tun
     machine += ["--ro-bind", room.folder / "etc", "/etc", "--bind", room.folder / "run", "/run"]
@@ -209,7 +218,7 @@ def test_the_systems_own_stores_are_filtered_too(any_room):
     script += "; grep -c . ~/.aws/credentials"
     # ssh refuses an included file that is neither root's nor the user's, so it gets a copy.
     script += "; stat -c %a /etc/ssh/ssh_config.d/a.conf"
-    inside = [sys.executable, "-Pm", "roomscan", "run", "--isolate", "--", "sh", "-c", script]
+    inside = [PYTHON, "-Pm", "roomscan", "run", "--isolate", "--", "sh", "-c", script]
     # A process list of its own, since a run with no --home reads that too.
     machine += ["--unshare-pid"]
     result = room.start(room.as_user("bwrap", *machine, "--dir", "/tmp", *inside))

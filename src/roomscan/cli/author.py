@@ -17,6 +17,7 @@ from roomscan.report import text
 from roomscan.report.page import Page, count
 
 if TYPE_CHECKING:
+    from roomscan.authoring.accept import Acceptance
     from roomscan.authoring.grant import Granted
 
 _MOST_LISTED = 10
@@ -230,11 +231,17 @@ def accept(
             accepted = accepting.under(under, terms, scope, audit_room)
         else:
             accepted = accepting.by_id(ids or (), terms, scope, audit_room)
+    _describe_accepted(accepted, terms.until, may_shorten=bool(under))
+
+
+def _describe_accepted(
+    accepted: "Acceptance", until: datetime.date | None, may_shorten: bool
+) -> None:
     page = terminal.page()
-    end = f"until {terms.until}" if terms.until else "with no end date"
+    end = f"until {until}" if until else "with no end date"
     page.add(f"Accepted in {accepted.file}, {end}:")
     listed = list(accepted.subjects.items())
-    if under:
+    if may_shorten:
         listed = listed[:_MOST_LISTED]
     for accepted_id, subject in listed:
         page.add(subject, f"  {accepted_id}  ")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _NUMBER = struct.Struct("=i")
 
 
-class Job(NamedTuple):
+class InsideRequest(NamedTuple):
     """What the room's first process is to audit, and how it is to start the command."""
 
     request: "RoomRequest"

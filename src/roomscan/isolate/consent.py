@@ -11,7 +11,7 @@ from roomscan.isolate import repository
 from roomscan.isolate.declaring import Declaring
 from roomscan.isolate.needs import Needs
 from roomscan.isolate.project import folder
-from roomscan.isolate.project.exposure import Exposure
+from roomscan.isolate.project.exposure import WritableByRooms
 from roomscan.keys.redact import Redactor
 from roomscan.link.scene import Scene
 from roomscan.model import Agent, Grant, Place
@@ -74,7 +74,7 @@ def _of_repository(project: Path, machine: Machine) -> Path:
 
 
 def _open_to_other_rooms(places: Iterable[str], project: Path, machine: Machine) -> set[str]:
-    exposed = set(map(os.path.realpath, Exposure(folder.state_of(project), machine).files))
+    exposed = set(map(os.path.realpath, WritableByRooms(folder.state_of(project), machine).files))
     paths = {place: machine.resolve(place) for place in places}
     return {place for place, path in paths.items() if path and os.path.realpath(path) in exposed}
 

@@ -11,7 +11,7 @@ import socket
 import threading
 from typing import NoReturn
 
-from roomscan.isolate.channel import Channel, FilesRead, Job
+from roomscan.isolate.channel import Channel, FilesRead, InsideRequest
 from roomscan.isolate.exec import exec_command
 from roomscan.isolate.network import servers
 from roomscan.model import InputError
@@ -26,7 +26,7 @@ def main(descriptor: int) -> None:
     with contextlib.suppress(EOFError, ConnectionError):
         # This also tells roomscan outside that every mount has been made.
         _send_opened(channel, "/proc/self/ns/net")
-        job: Job = channel.receive()
+        job: InsideRequest = channel.receive()
         _audit_in_child(job, channel)
         for folder in job.early_folders:
             _send_opened(channel, folder)
@@ -37,7 +37,7 @@ def main(descriptor: int) -> None:
     os._exit(0)
 
 
-def _audit_in_child(job: Job, channel: Channel) -> None:
+def _audit_in_child(job: InsideRequest, channel: Channel) -> None:
     """Sends the verdict. Raises EOFError if there is none.
 
     The audit is told the values of hidden keys. This process stays in the room with the command,
@@ -72,7 +72,7 @@ def _send_opened(channel: Channel, path: str) -> None:
     os.close(descriptor)
 
 
-def _run(job: Job, channel: Channel) -> None:
+def _run(job: InsideRequest, channel: Channel) -> None:
     """Sends each wait status of the command, or minus the error that kept it from starting."""
     while signal.sigtimedwait(signal.valid_signals(), 0):
         pass  # these signals came during the audit
@@ -94,7 +94,7 @@ def _run(job: Job, channel: Channel) -> None:
                 return
 
 
-def _start(job: Job, channel: Channel) -> NoReturn:
+def _start(job: InsideRequest, channel: Channel) -> NoReturn:
     try:
         os.dup2(job.error_stream, 2)
         for descriptor in (job.error_stream, *job.closed_streams):

@@ -16,7 +16,7 @@ from roomscan.audit.caching import StorageCall
 from roomscan.audit.inputs import Progress
 from roomscan.checks import wording
 from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp, summary
-from roomscan.isolate.channel import Channel, FilesRead, Job
+from roomscan.isolate.channel import Channel, FilesRead, InsideRequest
 from roomscan.isolate.fresh.keeper import kept_fresh
 from roomscan.isolate.layout import LayoutBuilder
 from roomscan.isolate.mounts import Mounts
@@ -216,7 +216,7 @@ def _explaining_loss(process: "subprocess.Popen[bytes]", errors: BinaryIO) -> It
 
 def _start(
     workday: Workday, in_memory: memory.MemoryFolder, errors: BinaryIO, stack: contextlib.ExitStack
-) -> "tuple[subprocess.Popen[bytes], Channel, Job]":
+) -> "tuple[subprocess.Popen[bytes], Channel, InsideRequest]":
     """bubblewrap's process, the channel to the room's first process, and the job for that."""
     layout, mounts = workday.layout, workday.layout.mounts
     near, far = socket.socketpair()
@@ -233,7 +233,7 @@ def _start(
         process = bubblewrap.start(mounts, layout.network.is_own, first, in_memory)
         stack.callback(process.wait)
         stack.callback(process.kill)
-        job = Job(
+        job = InsideRequest(
             layout.request,
             layout.audited,
             layout.review,

@@ -1,23 +1,19 @@
 """Works out what the isolated room holds. Nothing here starts it."""
 
-import contextlib
-import glob
 import os
-import shutil
-import sys
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from roomscan import rulebook
-from roomscan.agents.policy import Folder
 from roomscan.audit.caching import storage_for
 from roomscan.audit.inputs import Progress, machine_for
 from roomscan.checks.instance_role import is_instance_role
-from roomscan.isolate import obstacles, repository, runtimes, staging, summary
+from roomscan.isolate import obstacles, runtimes, summary
 from roomscan.isolate.admission import Admission
 from roomscan.isolate.declaring import Declaring, Watched
+from roomscan.isolate.folders import Folders
 from roomscan.isolate.fresh.plan import FreshPlan
+from roomscan.isolate.git import staging
 from roomscan.isolate.hiding import Hiding
 from roomscan.isolate.logins import Login
 from roomscan.isolate.mounts import Mount, Mounts
@@ -32,7 +28,6 @@ from roomscan.isolate.survey import Survey
 from roomscan.isolate.tools import Tools
 from roomscan.isolate.unreadable import Unreadable
 from roomscan.link.scene import Scene
-from roomscan.model import InputError
 from roomscan.model.isolation import Isolation
 from roomscan.room.listeners import Listener, find_listeners, socket_id
 from roomscan.rulebook import cache
@@ -77,23 +72,23 @@ class LayoutBuilder:
         self._rules = rulebook.table("isolate")
         self._home = self._machine.home or _STAND_IN_HOME
         self._mounts = Mounts()
-        self._read: list[str] = []
-        self._write: list[str] = []
-        self._own_installation: list[str] = []  # roomscan's, where it counts as a system folder
+        self._folders = Folders(
+            self._request, self._machine, self._declaring, self._mounts, self._home, self._own_homes
+        )
 
     def layout(self, overlooked: Overlooked, progress: Progress | None) -> Layout:
         """`overlooked` is what the audits of earlier rooms found, and their surveys did not."""
         machine, mounts, declaring = self._machine, self._mounts, self._declaring
         request = self._request._replace(listeners=tuple(find_listeners(machine)))
-        self._mount_system()
-        self._mount_tree()
-        surveyed = self._mount_agent_folders()
-        git = self._mount_repository(surveyed)
+        self._folders.mount_system()
+        self._folders.mount_tree()
+        surveyed = self._folders.mount_agent_folders()
+        git = self._folders.mount_repository(surveyed)
         tools = Tools(machine, mounts, self._own_homes)
-        self._mount_programs(tools)
+        self._folders.mount_programs(tools)
         needs = Needs(machine, mounts, declaring)
-        self._read += needs.let_in(tools, self._holds_no_home)
-        surveyed += tools.settings(self._read)
+        self._folders.read += needs.let_in(tools, self._folders.holds_no_home)
+        surveyed += tools.settings(self._folders.read)
 
         settings = map(os.path.realpath, declaring.settings)
         storage = self._cache()
@@ -136,7 +131,7 @@ class LayoutBuilder:
             admission.fresh,
             renewed,
             network,
-            summary.describe(machine, admission, self._read, self._write, network),
+            summary.describe(machine, admission, self._folders.read, self._folders.write, network),
             Round(overlooked, withheld, {*filter(survey.unwanted, survey.places)}, hiding.blanked),
             storage,
             declaring,
@@ -183,7 +178,9 @@ class LayoutBuilder:
         unreadable = Unreadable(machine, self._mounts, is_granted)
         unreadable.cover_in(self._system_settings(), closed_files_too=True)
         of_the_system = len(unreadable.covered)
-        unreadable.cover_in([machine.tree, *machine.roots, *self._read, *self._write, *surveyed])
+        unreadable.cover_in(
+            [machine.tree, *machine.roots, *self._folders.read, *self._folders.write, *surveyed]
+        )
         admission.hidden += unreadable.covered[of_the_system:]
         return in_reach
 
@@ -194,9 +191,9 @@ class LayoutBuilder:
             if mount.kind != "link" and is_under(path, self._home)
         )
         places = map(self._mounts.place_of, surveyed)
-        audited = (*self._read, *self._write, *places, *admission.files, *at_home)
+        audited = (*self._folders.read, *self._folders.write, *places, *admission.files, *at_home)
         whole = tuple(dict.fromkeys(filter(None, (*audited, *self._system_settings()))))
-        system = (*self._rules["system"]["read"], *self._own_installation)
+        system = (*self._rules["system"]["read"], *self._folders.own_installation)
         folders = {os.path.realpath(path) for path in system if os.path.isdir(path)} - {*whole}
         outermost = (each for each in folders if folders.isdisjoint(list(with_folders(each))[1:]))
         unread = dict.fromkeys(sorted(outermost), _SYSTEM_FOLDER)
@@ -218,91 +215,6 @@ class LayoutBuilder:
         plan.redirect_resolver(network, self._mounts)
         return network
 
-    def _mount_system(self) -> None:
-        """The system's folders, and empty ones in place of home and the temporary folders."""
-        mounts, system, env = self._mounts, self._rules["system"], self._machine.env
-        for path in system["read"]:
-            mounts.share(path)
-        for path in system["private"]:
-            mounts.put(path, _PRIVATE)
-        for path in system["linked"]:
-            mounts.share(path)
-        for path in (path for pattern in system["hidden"] for path in glob.glob(pattern)):
-            if not os.path.islink(path):
-                mounts.put(path, _PRIVATE if os.path.isdir(path) else Mount("fixed"))
-        for path in (path for pattern in system["owned"] for path in glob.glob(pattern)):
-            with contextlib.suppress(OSError):
-                mounts.put(path, Mount("fixed", content=Path(path).read_bytes()))
-        for path in filter(mounts.shows, filter(os.path.isdir, self._own_homes)):
-            if path not in system["read"] and path not in system["programs"]:
-                mounts.put(path, _PRIVATE)
-        for path in (env.get(name, "") for name in self._rules["variables"]["private"]):
-            real = os.path.realpath(path)
-            is_apart = real != os.sep and not self._machine.in_tree(real)
-            if os.path.isabs(path) and os.path.isdir(path) and is_apart:
-                mounts.put(path, _PRIVATE)
-        mounts.put(self._request.home or self._home, _PRIVATE)
-
-    def _mount_tree(self) -> None:
-        """The tree, the agents' roots, and the folders that the policy adds."""
-        tree = self._machine.tree
-        for folder in (tree, *self._declaring.roots):
-            if folder in (self._home, os.sep):
-                raise InputError(
-                    f"{folder} cannot be both emptied and worked in; "
-                    "--isolate needs a project's own folder"
-                )
-            # A root such as /tmp stays private: it holds other programs' sockets.
-            if os.path.isdir(folder) and (folder == tree or not self._mounts.is_private(folder)):
-                self._mounts.pin(self._mounts.bind(folder, "write"))
-        self._mounts.keep_links(self._request.tree)
-        self._read += self._mount_policy_folders(self._declaring.policy.isolate_read, "read")
-        self._write += self._mount_policy_folders(self._declaring.policy.isolate_write, "write")
-
-    def _mount_policy_folders(
-        self, folders: Iterable[Folder], kind: Literal["read", "write"]
-    ) -> Iterator[str]:
-        for folder in folders:
-            # A team's policy may name a tool that not everyone has.
-            if folder.path and os.path.exists(folder.path):
-                real = os.path.realpath(folder.path)
-                if real == os.sep or is_under(real, "/proc") or is_under(real, "/dev"):
-                    raise InputError(f"{folder.declared}: {folder.written} cannot be let in")
-                self._mounts.pin(self._mounts.bind(folder.path, kind))
-                yield real
-
-    def _mount_agent_folders(self) -> list[str]:
-        """Returns the folders in which a file with a key is hidden, as one in the tree is."""
-        mounts, own = self._mounts, self._declaring.own
-        folders = [path for path in own.read if os.path.isdir(path) and self._holds_no_home(path)]
-        surveyed = [os.path.realpath(path) for path in folders if mounts.share(path)]
-        for source, place in (*own.state, *((path, path) for path in own.write)):
-            real = os.path.realpath(source)
-            if mounts.kind_at(real) == "write" or not self._holds_no_home(real):
-                continue
-            if self._request.command and (source, place) in own.state:
-                os.makedirs(real, 0o700, exist_ok=True)
-            if os.path.isdir(real):
-                mounts.put(place, Mount("write", real))
-                surveyed.append(real)
-        return surveyed + [file for file in own.read if os.path.isfile(file)]
-
-    def _mount_repository(self, surveyed: list[str]) -> list[str]:
-        """Lets git work from a subfolder or a linked worktree. Returns its settings."""
-        found = repository.find(self._machine.tree)
-        if found is None or not (found.top == self._machine.tree or self._holds_no_home(found.top)):
-            return []
-        if self._mounts.share(found.top):
-            surveyed.append(found.top)
-        for folder in found.folders:
-            if self._mounts.kind_at(folder) != "write":
-                surveyed.append(self._mounts.bind(folder, "write"))
-        if self._request.command and found.folders:
-            # Only what is there can be made read-only.
-            with contextlib.suppress(OSError):
-                os.mkdir(os.path.join(found.folders[-1], "hooks"))
-        return list(found.settings(self._machine))
-
     def _let_in_settings(self, admission: Admission) -> None:
         declaring = self._declaring
         for file in declaring.settings:
@@ -316,34 +228,6 @@ class LayoutBuilder:
         for path in {*known}.intersection(declaring.absent):
             if self._mounts.kind_at(os.path.realpath(path)) == "private":
                 self._mounts.pin(self._mounts.put(path, Mount("fixed")))
-
-    def _holds_no_home(self, path: str) -> bool:
-        real = os.path.realpath(path)
-        return not any(is_under(each, real) for each in (self._home, *self._own_homes))
-
-    def _mount_programs(self, tools: Tools) -> None:
-        mounts, request = self._mounts, self._request
-        for path in tools.of_roomscan():
-            real = os.path.realpath(path)
-            # A made-up home is no part of this machine, so there the installation is left unread
-            # as /etc is.
-            if mounts.share(path):
-                if self._machine.system or is_under(real, self._home):
-                    self._read.append(real)
-                else:
-                    self._own_installation.append(real)
-            # An agent that could change the auditor would not need a key to pass next time.
-            if {real, os.path.realpath(sys.prefix)}.isdisjoint(self._write):
-                mounts.protect(path)
-        program = request.command and shutil.which(request.command[0], path=request.env.get("PATH"))
-        for path in tools.of_command(program or None):
-            if mounts.share(path):
-                self._read.append(os.path.realpath(path))
-        # roomscan may be installed in an environment that the user works with too.
-        on_path = request.env.get("PATH", "").split(os.pathsep)
-        for folder in map(os.path.realpath, filter(os.path.isabs, on_path)):
-            if os.path.dirname(folder) in self._own_installation:
-                self._read.append(os.path.dirname(folder))
 
     def _review(self, admission: Admission, network: Network) -> Review:
         declaring = self._declaring

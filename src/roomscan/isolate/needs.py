@@ -29,7 +29,7 @@ _SERVER_TABLES = ("mcpServers", "mcp_servers", "mcp", "servers")
 _LONGEST_HOOK = 64 << 10
 
 
-class Command(NamedTuple):
+class DeclaredCommand(NamedTuple):
     """One that an agent's settings start. Its words may hold a key, and are never shown."""
 
     server: str | None  # None for a hook or helper
@@ -37,7 +37,7 @@ class Command(NamedTuple):
     declared: Place
 
     def __repr__(self) -> str:
-        return f"Command({self.declared!r})"
+        return f"DeclaredCommand({self.declared!r})"
 
 
 class Needs:
@@ -75,12 +75,16 @@ class Needs:
             for path in self._scripts_of(command):
                 wanted = (self._package_of(path), *tools.of_program(path), path)
                 self.scripts += [(each, command.declared) for each in wanted if share(each)]
-        for folder in self._ssh_socket_folders():
-            if mounts.kind_at(os.path.realpath(folder)) in (None, "private"):
-                mounts.put(folder, Mount("private"))
+        self._mount_ssh_socket_folders()
         return shared
 
-    def _commands_in(self, file: Settings) -> Iterator[Command]:
+    def _mount_ssh_socket_folders(self) -> None:
+        """Empty ones, so that ssh can make a master socket of its own at its `ControlPath`."""
+        for folder in self._ssh_socket_folders():
+            if self._mounts.kind_at(os.path.realpath(folder)) in (None, "private"):
+                self._mounts.put(folder, Mount("private"))
+
+    def _commands_in(self, file: Settings) -> Iterator[DeclaredCommand]:
         pending: list[tuple[tuple[str, ...], object]] = [((), file.data)]
         for at, value in pending:
             if isinstance(value, list):
@@ -90,7 +94,7 @@ class Needs:
                 is_off = value.get("enabled") is False or value.get("disabled") is True
                 if not is_off and (words := _words_of(value)):
                     server = at[-1] if len(at) > 1 and at[-2] in _SERVER_TABLES else None
-                    yield Command(server, words, Place(file.shown))
+                    yield DeclaredCommand(server, words, Place(file.shown))
 
     def _is_other_project(self, at: tuple[str, ...]) -> bool:
         return len(at) == 2 and at[0] == "projects" and not is_under(self._machine.tree, at[1])
@@ -99,7 +103,7 @@ class Needs:
         path = _HOME_VARIABLE.sub("~", word)
         return self._machine.resolve(path) if path.startswith(("/", "~/", "../")) else None
 
-    def _scripts_of(self, command: Command) -> Iterator[str]:
+    def _scripts_of(self, command: DeclaredCommand) -> Iterator[str]:
         """The programs and packages that it names. Data, such as a document, stays out."""
         endings = tuple(self._rules["scripts"]["endings"])
         for word in command.words:
@@ -143,7 +147,7 @@ class Needs:
             if cause := self._left_outside(filter(os.path.isfile, paths)):
                 yield f"Git's hook {self._machine.show(hook)} {cause}."
 
-    def _cause(self, command: Command, env: dict[str, str]) -> str | None:
+    def _cause(self, command: DeclaredCommand, env: dict[str, str]) -> str | None:
         program = command.words[0]
         if os.path.basename(program) in self._rules["scripts"]["container-programs"]:
             if "DOCKER_HOST" in env or "CONTAINER_HOST" in env:

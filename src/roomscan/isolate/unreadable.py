@@ -19,12 +19,14 @@ class Unreadable:
 
     def cover_in(self, places: Iterable[str], closed_files_too: bool = False) -> None:
         """`closed_files_too` is for the system's folders, where files of root's alone are usual."""
-        pending = []
         for place in places:
             if os.path.isdir(place):
-                pending.append(place)
+                self._cover_below(place, closed_files_too)
             elif os.path.exists(place) and not os.path.isfile(place):
                 self._cover_special(place)
+
+    def _cover_below(self, top: str, closed_files_too: bool) -> None:
+        pending = [top]
         while pending:
             folder = pending.pop()
             if folder in self._walked:

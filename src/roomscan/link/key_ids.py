@@ -40,11 +40,8 @@ def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
     own_ids.update(key.id for key in unique)
     claims = _claims(keys, groups)
     contested: dict[int, set[str]] = defaultdict(set)
-    by_place: dict[int, set[str]] = defaultdict(set)
+    by_place = _ids_by_place(claims)
     for key_id, rivals in claims.items():
-        for claim in rivals:
-            if claim.candidate.origin is Origin.PLACE:
-                by_place[claim.holder].add(key_id)
         # Today's id always means the key that the report shows it for.
         if key_id not in own_ids:
             holders = _best_holders(rivals)
@@ -66,6 +63,16 @@ def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
         )
         for index, key in enumerate(unique)
     ]
+
+
+def _ids_by_place(claims: dict[str, list[_Claim]]) -> dict[int, set[str]]:
+    """By a key's position, the ids that it could have had from its file and name."""
+    by_place: dict[int, set[str]] = defaultdict(set)
+    for key_id, rivals in claims.items():
+        for claim in rivals:
+            if claim.candidate.origin is Origin.PLACE:
+                by_place[claim.holder].add(key_id)
+    return by_place
 
 
 def _best_holders(rivals: list[_Claim]) -> set[int]:

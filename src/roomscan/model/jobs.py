@@ -23,7 +23,7 @@ def is_job_id(agent_id: str) -> bool:
     return bool(slash) and is_workflow_name(file)
 
 
-class Route(NamedTuple):
+class KeyRoute(NamedTuple):
     """One way in which a key comes to the agent's step."""
 
     place: Place
@@ -35,7 +35,7 @@ class JobKey(NamedTuple):
     """A key that the job's agent has or can reach. It is always a pointer."""
 
     key: Key
-    routes: tuple[Route, ...]
+    routes: tuple[KeyRoute, ...]
     writes: Writes = None
     is_needed: bool = False  # the agent's action signs in with it
     is_own_token: bool = False  # the action works on GitHub with it, and the agent can read it

@@ -43,29 +43,29 @@ def secret(name: str) -> Token:
     return Token(f"secrets.{name}", "secret", "" if _PASTED_KEY.search(name) else name)
 
 
-class Value(NamedTuple):
+class ResolvedValue(NamedTuple):
     text: str  # may hold a secret that was written into the file
     place: Place
     tokens: tuple[Token, ...] = ()
     is_unresolved: bool = False  # it has an expression that is neither known nor a key
 
 
-def tokens_of(values: Iterable[Value]) -> tuple[Token, ...]:
+def tokens_of(values: Iterable[ResolvedValue]) -> tuple[Token, ...]:
     return tuple(dict.fromkeys(token for value in values for token in value.tokens))
 
 
-def resolve(text: str, place: Place, known: Mapping[str, Value]) -> Value:
+def resolve(text: str, place: Place, known: Mapping[str, ResolvedValue]) -> ResolvedValue:
     """`known` has values by reference in lower case, such as `inputs.model`."""
-    parts: list[Value] = []
+    parts: list[ResolvedValue] = []
     position = length = 0
     for match in _EXPRESSION.finditer(text):
         value = _evaluate(_INDEX.sub(r".\1", match[1].strip()), place, known)
         length += len(value.text)
         if length > _LONGEST_TEXT:  # values that repeat each other would grow without end
             value = value._replace(text=UNKNOWN_TEXT, is_unresolved=True)
-        parts += [Value(text[position : match.start()], place), value]
+        parts += [ResolvedValue(text[position : match.start()], place), value]
         position = match.end()
-    return Value(
+    return ResolvedValue(
         "".join(part.text for part in parts) + text[position:],
         place,
         tokens_of(parts),
@@ -73,26 +73,26 @@ def resolve(text: str, place: Place, known: Mapping[str, Value]) -> Value:
     )
 
 
-def _evaluate(expression: str, place: Place, known: Mapping[str, Value]) -> Value:
+def _evaluate(expression: str, place: Place, known: Mapping[str, ResolvedValue]) -> ResolvedValue:
     """Operators and functions are not worked out: the result may be any key that they name."""
     if literal := _LITERAL.fullmatch(expression):
-        return Value(literal[2] or literal[1], place)
+        return ResolvedValue(literal[2] or literal[1], place)
     references = _REFERENCE.findall(_INERT.sub(" ", expression.lower()))
     values = [_look_up(reference, place, known) for reference in references]
     if references == [expression.lower()]:
         return values[0]
-    return Value(UNKNOWN_TEXT, place, tokens_of(values), is_unresolved=True)
+    return ResolvedValue(UNKNOWN_TEXT, place, tokens_of(values), is_unresolved=True)
 
 
-def _look_up(reference: str, place: Place, known: Mapping[str, Value]) -> Value:
+def _look_up(reference: str, place: Place, known: Mapping[str, ResolvedValue]) -> ResolvedValue:
     if reference in known:
         return known[reference]
     context, _, name = reference.partition(".")
     if reference in ("github.token", "github"):
-        return Value(UNKNOWN_TEXT, place, (JOB_TOKEN,))
+        return ResolvedValue(UNKNOWN_TEXT, place, (JOB_TOKEN,))
     if reference == "secrets[":
         computed = Token("secrets[]", "secret with a computed name")
-        return Value(UNKNOWN_TEXT, place, (computed,), is_unresolved=True)
+        return ResolvedValue(UNKNOWN_TEXT, place, (computed,), is_unresolved=True)
     if context == "secrets":
-        return Value(UNKNOWN_TEXT, place, (secret(name) if name else EVERY_SECRET,))
-    return Value(UNKNOWN_TEXT, place, is_unresolved=True)
+        return ResolvedValue(UNKNOWN_TEXT, place, (secret(name) if name else EVERY_SECRET,))
+    return ResolvedValue(UNKNOWN_TEXT, place, is_unresolved=True)

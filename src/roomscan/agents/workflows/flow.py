@@ -8,11 +8,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from roomscan.agents.workflows import logins, script
-from roomscan.agents.workflows.expressions import UNKNOWN_TEXT, Token, Value, resolve, tokens_of
+from roomscan.agents.workflows.expressions import (
+    UNKNOWN_TEXT,
+    ResolvedValue,
+    Token,
+    resolve,
+    tokens_of,
+)
 from roomscan.agents.workflows.logins import Left
-from roomscan.agents.workflows.script import Command
-from roomscan.agents.workflows.steps import Step, words_of
-from roomscan.model.jobs import Route
+from roomscan.agents.workflows.script import ScriptCommand
+from roomscan.agents.workflows.steps import JobStep, words_of
+from roomscan.model.jobs import KeyRoute
 
 # As a shell, PowerShell, cmd, Node, Python or jq reads one. `${A:+yes}` only tests it.
 _VARIABLE = re.compile(
@@ -58,15 +64,15 @@ class KeyFiles:
 class Flow:
     """What one step's script does with keys. In doubt, a command prints the keys that it names."""
 
-    def __init__(self, step: Step, env: Mapping[str, Value], files: KeyFiles) -> None:
+    def __init__(self, step: JobStep, env: Mapping[str, ResolvedValue], files: KeyFiles) -> None:
         self._step, self._env, self._files = step, env, files
         self._variables = {name: value.tokens for name, value in env.items() if value.tokens}
         self._blocks: list[list[Printed]] = []  # what each open `{`, `if` or loop has printed
         self._folder: str | None = step.node.at("working-directory").text
         self._is_sure = step.always_runs  # whether the script is sure to come this far
         self._last_name = ""
-        self.exported: dict[str, Value] = {}
-        self.outputs: dict[str, Value] = {}
+        self.exported: dict[str, ResolvedValue] = {}
+        self.outputs: dict[str, ResolvedValue] = {}
         self.logins: list[Left] = []
         if step.uses:
             self._read_code(logins.code_of(step))
@@ -89,7 +95,7 @@ class Flow:
                     self._is_sure = was_sure
             self._statement(commands)
 
-    def _statement(self, commands: Sequence[Command]) -> None:
+    def _statement(self, commands: Sequence[ScriptCommand]) -> None:
         """One pipeline, with the commands in its `$( )`."""
         first = commands[0].words
         printed = self._blocks.pop() if self._blocks and first[0] in _CLOSERS else []
@@ -116,7 +122,7 @@ class Flow:
         if self._blocks and not is_written and script.program_words(first):
             self._blocks[-1] += printed
 
-    def _printed_by(self, command: Command, words: Sequence[str]) -> list[Printed]:
+    def _printed_by(self, command: ScriptCommand, words: Sequence[str]) -> list[Printed]:
         program, arguments = _program(words), [each for each in words[1:] if each[:1] != "-"]
         if words[1:3] == ["auth", "token"]:
             return self._variables_named(("GH_TOKEN", "GITHUB_TOKEN"))
@@ -136,7 +142,7 @@ class Flow:
     def _variables_named(self, names: Iterable[str]) -> list[Printed]:
         return [Printed(name, self._variables.get(name, ())) for name in names]
 
-    def _written_by(self, command: Command, words: Sequence[str]) -> list[str]:
+    def _written_by(self, command: ScriptCommand, words: Sequence[str]) -> list[str]:
         """The files that a command writes by itself, with no redirection."""
         program = _program(words)
         paths = [word for word in words[1:] if word[:1] != "-" and not self._tokens_in(word)]
@@ -150,7 +156,7 @@ class Flow:
         return []
 
     def _assign(
-        self, words: Sequence[str], commands: Sequence[Command], printed: Sequence[Printed]
+        self, words: Sequence[str], commands: Sequence[ScriptCommand], printed: Sequence[Printed]
     ) -> None:
         """A variable keeps its earlier keys, since the script may skip the assignment."""
         flowing = [token for line in printed for token in line.tokens]
@@ -185,15 +191,15 @@ class Flow:
         for token in tokens:
             key = name or token.name or "a variable"
             known = named[key].tokens if key in named else ()
-            named[key] = Value(UNKNOWN_TEXT, self._step.place, _unique(*known, token))
+            named[key] = ResolvedValue(UNKNOWN_TEXT, self._step.place, _unique(*known, token))
 
-    def _route_of_file(self) -> Route:
+    def _route_of_file(self) -> KeyRoute:
         place = self._step.place
         fix = f"remove the file of {place} with a plain `rm` before the agent's step"
         fix += ", or move that step to another job"
-        return Route(place, f"the step at {place} leaves it in a file", fix)
+        return KeyRoute(place, f"the step at {place} leaves it in a file", fix)
 
-    def _note_login(self, commands: Sequence[Command]) -> None:
+    def _note_login(self, commands: Sequence[ScriptCommand]) -> None:
         """A login may read its key from a pipe or a file, so all the statement's keys count."""
         words = [word for command in commands for word in (*command.words, *command.heredoc)]
         if entry := logins.command_entry(" ".join(words)):
@@ -201,7 +207,7 @@ class Flow:
             tokens = _unique(*self._tokens_in(" ".join(words)), *in_files)
             self.logins += logins.by_command(self._step, entry, tokens, commands, self._env)
 
-    def _note_removal(self, words: Sequence[str], command: Command) -> None:
+    def _note_removal(self, words: Sequence[str], command: ScriptCommand) -> None:
         """A file is gone only where `rm` is sure to run, and names it as it was written."""
         program = _program(words)
         if program in ("cd", "pushd", "set-location"):

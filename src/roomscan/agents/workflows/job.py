@@ -9,15 +9,21 @@ from roomscan.agents.access import hides
 from roomscan.agents.files import Files
 from roomscan.agents.policy import Policy
 from roomscan.agents.workflows import logins, script, starts
-from roomscan.agents.workflows.document import Node
-from roomscan.agents.workflows.expressions import JOB_TOKEN, Token, Value, resolve, tokens_of
+from roomscan.agents.workflows.document import YamlValue
+from roomscan.agents.workflows.expressions import (
+    JOB_TOKEN,
+    ResolvedValue,
+    Token,
+    resolve,
+    tokens_of,
+)
 from roomscan.agents.workflows.flow import Flow, KeyFiles
 from roomscan.agents.workflows.ledger import OIDC, Ledger
 from roomscan.agents.workflows.logins import Left
 from roomscan.agents.workflows.starts import Start
 from roomscan.agents.workflows.steps import (
     MOST_NESTED,
-    Step,
+    JobStep,
     Workflows,
     WrittenJob,
     known_in_action,
@@ -27,7 +33,7 @@ from roomscan.agents.workflows.steps import (
     words_of,
 )
 from roomscan.model import Agent, BlindSpot, InputError, Location, Target, because, ordered_powers
-from roomscan.model.jobs import AppToken, Job, Route, Writes
+from roomscan.model.jobs import AppToken, Job, KeyRoute, Writes
 from roomscan.secret_names import Role, role_of
 
 T = TypeVar("T")
@@ -61,7 +67,7 @@ class JobReader:
         self._files, self._policy = files, policy
         self._permissions = _permissions(written.permissions)
         self._ledger = Ledger(_writes(self._permissions))
-        self._env: dict[str, Value] = {}  # what every step has
+        self._env: dict[str, ResolvedValue] = {}  # what every step has
         self._exported: set[str] = set()  # those of them that a step wrote to GITHUB_ENV
         self._left: list[Left] = []  # by the steps so far
         self._key_files = KeyFiles()
@@ -119,7 +125,9 @@ class JobReader:
         place = self._written.permissions.place
         return Job(agent, tuple(ledger.keys(agent_id)), permissions, place, _unique(app_tokens))
 
-    def _walk(self, steps: Node, known: dict[str, Value], caller: Step | None, depth: int) -> None:
+    def _walk(
+        self, steps: YamlValue, known: dict[str, ResolvedValue], caller: JobStep | None, depth: int
+    ) -> None:
         """Adds the steps' outputs to `known`."""
         for node in steps.items:
             step = step_of(node, known | prefixed("env", self._env), caller)
@@ -135,7 +143,7 @@ class JobReader:
                 outputs = self._plain_step(step)
             known |= prefixed(f"steps.{step.id}.outputs", outputs)
 
-    def _local_action(self, step: Step, depth: int) -> dict[str, Value]:
+    def _local_action(self, step: JobStep, depth: int) -> dict[str, ResolvedValue]:
         """Walks a composite action's steps, and returns its outputs."""
         action = self._workflows.action(step) if depth < MOST_NESTED else None
         if action is None:
@@ -152,7 +160,7 @@ class JobReader:
             for name, node in action.at("outputs").fields.items()
         }
 
-    def _plain_step(self, step: Step) -> dict[str, Value]:
+    def _plain_step(self, step: JobStep) -> dict[str, ResolvedValue]:
         """Reads a script or an action with no steps in the tree, and returns its outputs."""
         env = self._env | step.env
         self._installed |= starts.installed_by(step)
@@ -179,7 +187,7 @@ class JobReader:
             )
         return outputs
 
-    def _hidden_starts(self, step: Step, env: Mapping[str, Value]) -> list[Start]:
+    def _hidden_starts(self, step: JobStep, env: Mapping[str, ResolvedValue]) -> list[Start]:
         """A script that has the model key of an installed runtime is taken to start it.
 
         A key in the job's `env` goes to every step, so it says less than one in the step's own.
@@ -200,7 +208,7 @@ class JobReader:
             return False  # a folder, or no text: not a script
         return starts.mentions_an_agent(text or "")
 
-    def _with_computed_keys(self, named: Mapping[str, Value]) -> dict[str, Value]:
+    def _with_computed_keys(self, named: Mapping[str, ResolvedValue]) -> dict[str, ResolvedValue]:
         """Under a key's name, an expression that cannot be resolved is taken for a key."""
         result = dict(named)
         for name, value in named.items():
@@ -210,7 +218,7 @@ class JobReader:
                 result[name] = value._replace(tokens=(token,))
         return result
 
-    def _agent_step(self, step: Step, start: Start) -> None:
+    def _agent_step(self, step: JobStep, start: Start) -> None:
         from roomscan.agents.workflows import runtime  # most workflows need no importer
 
         described = runtime.describe(start, self._files, self._policy, self._has_checkout)
@@ -223,7 +231,7 @@ class JobReader:
         self._left_behind(step, agent)
         self._of_action(step, start.action, agent)
 
-    def _handed(self, step: Step, start: Start, agent: Agent) -> None:
+    def _handed(self, step: JobStep, start: Start, agent: Agent) -> None:
         """The keys that the step itself names. The ledger says which of them are grants."""
         for name, value in step.env.items():
             for token in value.tokens:
@@ -238,6 +246,12 @@ class JobReader:
                 self._ledger.hands(token, value.place)
                 if _has_a_shell(agent):
                     self._ledger.lets_read(token)
+        self._own_tokens(step, start, agent, written)
+
+    def _own_tokens(
+        self, step: JobStep, start: Start, agent: Agent, written: list[ResolvedValue]
+    ) -> None:
+        """The tokens that the action itself works with, and the keys to its model."""
         given = step.env | step.inputs
         own = [given[name] for name in start.action.get("own_token", "").split() if name in given]
         own_tokens = list(tokens_of(own))
@@ -250,7 +264,7 @@ class JobReader:
             for token in step.inputs[name].tokens if name in step.inputs else ():
                 self._ledger.serves_model(token, step.inputs[name].place)
 
-    def _in_scope(self, step: Step, start: Start, agent: Agent) -> None:
+    def _in_scope(self, step: JobStep, start: Start, agent: Agent) -> None:
         """The secrets in variables that the step does not set or blank itself."""
         for name, value in self._env.items():
             is_for_model = self._is_for_model(name, step, start)
@@ -263,20 +277,20 @@ class JobReader:
                 if is_for_model:
                     self._ledger.serves_model(token, value.place)
 
-    def _is_for_model(self, name: str, step: Step, start: Start) -> bool:
+    def _is_for_model(self, name: str, step: JobStep, start: Start) -> bool:
         is_its_own = name in starts.model_variables(start.runtime)
         return is_its_own or services.of_name(name) in self._model_clouds(step)
 
-    def _route_of_variable(self, name: str, value: Value) -> Route:
+    def _route_of_variable(self, name: str, value: ResolvedValue) -> KeyRoute:
         if name in self._exported:
             step = f"the step at {value.place} writes it to GITHUB_ENV, as {name}"
         else:
             step = f"`env` at {value.place} gives it to every step, as {name}"
         fix = f"move {name} from {value.place} to the `env` of each step that needs it"
         fix += ", and not to the agent's"
-        return Route(value.place, step, fix)
+        return KeyRoute(value.place, step, fix)
 
-    def _left_behind(self, step: Step, agent: Agent) -> None:
+    def _left_behind(self, step: JobStep, agent: Agent) -> None:
         in_key_files = self._key_files.left(step.runs_after_failure)
         blanked = {name for name, value in step.env.items() if not value.text}
         for token, route, variables, in_files in (*self._left, *in_key_files):
@@ -286,25 +300,25 @@ class JobReader:
                 if token.target.service in self._model_clouds(step):
                     self._ledger.serves_model(token, route.place)
 
-    def _of_action(self, step: Step, action: dict[str, Any], agent: Agent) -> None:
+    def _of_action(self, step: JobStep, action: dict[str, Any], agent: Agent) -> None:
         """The keys that the runner and the agent's action add by themselves."""
         block = self._written.permissions.place
         variable = action.get("job_token_variable")
         if variable and _reads_variable(agent, variable):
             how = f"the action at {step.place} gives it to the agent, as {variable}"
             fix = f"state `permissions:` at {block} that write no more than the agent's own token"
-            self._ledger.reaches(JOB_TOKEN, Route(block, how, fix), (variable,))
+            self._ledger.reaches(JOB_TOKEN, KeyRoute(block, how, fix), (variable,))
         if _level(self._permissions, "id-token") == "write":
             drops_oidc = rulebook.is_true(action, "drops_oidc")
             if not drops_oidc and _reads_variable(agent, _OIDC_VARIABLES[0]):
                 place = self._written.permissions.at("id-token").place
                 how = f"`id-token: write` at {place} gives it to every step"
                 fix = f"remove `id-token: write` at {place}, and move what needs it to another job"
-                self._ledger.reaches(OIDC, Route(place, how, fix), _OIDC_VARIABLES)
+                self._ledger.reaches(OIDC, KeyRoute(place, how, fix), _OIDC_VARIABLES)
         if step.text(action.get("signs_in_with", "")):
             self._ledger.needs(OIDC)
 
-    def _fetched_app_token(self, step: Step, action: dict[str, Any]) -> Token | None:
+    def _fetched_app_token(self, step: JobStep, action: dict[str, Any]) -> Token | None:
         if "app_writes" not in action or step.text(action["app_unless"]).lower() not in (
             "",
             "false",
@@ -321,7 +335,7 @@ class JobReader:
         self._app_tokens.append((token, action["app_cure"].format(step.place)))
         return token
 
-    def _model_clouds(self, step: Step) -> set[str]:
+    def _model_clouds(self, step: JobStep) -> set[str]:
         """The clouds at which the agent calls its model, as with `use_bedrock`."""
         given = {**self._env, **step.env, **step.inputs}
         switches = rulebook.table("workflow-words")["model-clouds"]
@@ -329,7 +343,7 @@ class JobReader:
         return {switches[name] for name in is_on if given[name].text.lower() not in ("", "false")}
 
 
-def _of_container_options(written: WrittenJob) -> dict[str, Value]:
+def _of_container_options(written: WrittenJob) -> dict[str, ResolvedValue]:
     """The keys that `container.options` puts in variables, as with `-e NAME=VALUE`."""
     options = written.node.at("container", "options")
     words = (word for command in script.commands(options.text) for word in command.words)
@@ -348,7 +362,7 @@ def _reads_variable(agent: Agent, name: str) -> bool:
     return any(not hides(way.access_rules, location) for way in ways)
 
 
-def _permissions(block: Node) -> dict[str, str] | None:
+def _permissions(block: YamlValue) -> dict[str, str] | None:
     """Each scope's level. None with no block, when a setting of the repository decides."""
     if block.text in ("read-all", "write-all"):
         return dict.fromkeys(words_of("scopes"), block.text.removesuffix("-all"))

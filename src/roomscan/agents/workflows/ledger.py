@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from roomscan import services
-from roomscan.agents.workflows.expressions import EVERY_SECRET, JOB_TOKEN, Token, Value
+from roomscan.agents.workflows.expressions import EVERY_SECRET, JOB_TOKEN, ResolvedValue, Token
 from roomscan.agents.workflows.steps import words_of
 from roomscan.model import (
     UNKNOWN,
@@ -19,7 +19,7 @@ from roomscan.model import (
     Weight,
 )
 from roomscan.model.base import make_id
-from roomscan.model.jobs import JobKey, Route, Writes
+from roomscan.model.jobs import JobKey, KeyRoute, Writes
 
 OIDC = Token("oidc", "OIDC token minter", target=Target("github-actions"))
 
@@ -34,7 +34,7 @@ class Ledger:
         self._job_writes = job_writes
         self._tokens: dict[str, Token] = {}
         self._names: dict[str, list[str]] = defaultdict(list)  # under which any step uses it
-        self._routes: dict[str, dict[Route, tuple[str, ...]]] = defaultdict(dict)
+        self._routes: dict[str, dict[KeyRoute, tuple[str, ...]]] = defaultdict(dict)
         self._handed: dict[str, Place] = {}
         self._for_model: dict[str, Place] = {}
         self._needed: set[str] = set()
@@ -42,12 +42,12 @@ class Ledger:
         self._own: set[str] = set()  # the GitHub tokens with which the agents' actions work
         self._beside_own: set[str] = set()  # handed to a step that has such a token
 
-    def note_uses(self, named: Mapping[str, Value]) -> None:
+    def note_uses(self, named: Mapping[str, ResolvedValue]) -> None:
         for name, value in named.items():
             for token in value.tokens:
                 self._names[token.source].append(name)
 
-    def reaches(self, token: Token, route: Route, variables: tuple[str, ...] = ()) -> None:
+    def reaches(self, token: Token, route: KeyRoute, variables: tuple[str, ...] = ()) -> None:
         known = self._tokens.setdefault(token.source, token)
         if known.target.service == UNKNOWN:
             self._tokens[token.source] = token
@@ -55,7 +55,9 @@ class Ledger:
 
     def hands(self, token: Token, place: Place, variables: tuple[str, ...] = ()) -> None:
         fix = f"take it from the agent's step at {place}, or grant it with `roomscan grant`"
-        self.reaches(token, Route(place, f"{place} hands it to the agent's step", fix), variables)
+        self.reaches(
+            token, KeyRoute(place, f"{place} hands it to the agent's step", fix), variables
+        )
         self._handed.setdefault(token.source, place)
 
     def lets_read(self, token: Token) -> None:

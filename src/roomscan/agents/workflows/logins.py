@@ -9,16 +9,16 @@ from roomscan import rulebook, services
 from roomscan.agents.workflows.expressions import (
     JOB_TOKEN,
     UNKNOWN_TEXT,
+    ResolvedValue,
     Token,
-    Value,
     resolve,
     secret,
     tokens_of,
 )
-from roomscan.agents.workflows.script import Command
-from roomscan.agents.workflows.steps import Step
+from roomscan.agents.workflows.script import ScriptCommand
+from roomscan.agents.workflows.steps import JobStep
 from roomscan.model import UNKNOWN, Target
-from roomscan.model.jobs import Route, Writes
+from roomscan.model.jobs import KeyRoute, Writes
 
 LOGINS = "workflow-logins"
 
@@ -32,12 +32,12 @@ class Left(NamedTuple):
     """A key that later steps can reach."""
 
     token: Token
-    route: Route
+    route: KeyRoute
     variables: tuple[str, ...] = ()
     in_files: bool = True  # False if only its variables hold it
 
 
-def left_by(step: Step, env: Mapping[str, Value]) -> Iterator[Left]:
+def left_by(step: JobStep, env: Mapping[str, ResolvedValue]) -> Iterator[Left]:
     """What an action leaves. `env` has all of the step's variables."""
     entry = step.entry_in(LOGINS)
     if "leaves" not in entry or not _is_on(step, entry):
@@ -51,16 +51,18 @@ def left_by(step: Step, env: Mapping[str, Value]) -> Iterator[Left]:
         yield Left(token, route, variables, in_files)
 
 
-def outputs(step: Step) -> dict[str, Value]:
+def outputs(step: JobStep) -> dict[str, ResolvedValue]:
     """By name, the step's outputs that are keys."""
     entry = step.entry_in(LOGINS)
     if "outputs" not in entry:
         return {}
     token = _minted(step, entry)._replace(writes=_writes(step, entry))
-    return dict.fromkeys(entry["outputs"].split(), Value(UNKNOWN_TEXT, step.place, (token,)))
+    return dict.fromkeys(
+        entry["outputs"].split(), ResolvedValue(UNKNOWN_TEXT, step.place, (token,))
+    )
 
 
-def fetched(step: Step, env: Mapping[str, Value]) -> dict[str, Value]:
+def fetched(step: JobStep, env: Mapping[str, ResolvedValue]) -> dict[str, ResolvedValue]:
     """By name, the secrets that an action fetches from a vault. They are its outputs."""
     entry = step.entry_in(LOGINS)
     named: list[tuple[str, str]] = []  # each name, with what says which secret it is
@@ -76,7 +78,9 @@ def fetched(step: Step, env: Mapping[str, Value]) -> dict[str, Value]:
     for name, request in named:
         shown = secret(name).name if re.fullmatch(r"[\w.-]+", name) else ""
         token = Token(f"{step.uses} {' '.join(request.split())}", "fetched secret", shown)
-        found[name if shown else "its variables"] = Value(UNKNOWN_TEXT, step.place, (token,))
+        found[name if shown else "its variables"] = ResolvedValue(
+            UNKNOWN_TEXT, step.place, (token,)
+        )
     return found
 
 
@@ -90,11 +94,11 @@ def _alias(request: str) -> str:
     return re.sub(r"\W", "_", request.strip(", ").partition(",")[0].strip()).upper()
 
 
-def exports_what_it_fetches(step: Step) -> bool:
+def exports_what_it_fetches(step: JobStep) -> bool:
     return step.text(step.entry_in(LOGINS).get("exports_unless_false", "")).lower() != "false"
 
 
-def code_of(step: Step) -> str:
+def code_of(step: JobStep) -> str:
     """The JavaScript that an action is given to run, as it is written."""
     return step.node.at("with", step.entry_in(LOGINS).get("code_input", "")).text
 
@@ -106,11 +110,11 @@ def command_entry(text: str) -> dict[str, Any]:
 
 
 def by_command(
-    step: Step,
+    step: JobStep,
     entry: dict[str, Any],
     tokens: Sequence[Token],
-    commands: Sequence[Command],
-    env: Mapping[str, Value],
+    commands: Sequence[ScriptCommand],
+    env: Mapping[str, ResolvedValue],
 ) -> list[Left]:
     """What a login leaves. `commands` is its pipeline, and `tokens` has the keys in that."""
     if "kind" in entry:
@@ -126,16 +130,16 @@ def by_command(
     return [Left(_for_service(token, entry, addresses), _route(step, entry)) for token in tokens]
 
 
-def _written_out(word: str, step: Step, env: Mapping[str, Value]) -> Value:
+def _written_out(word: str, step: JobStep, env: Mapping[str, ResolvedValue]) -> ResolvedValue:
     """A word of a script, with the values of its expressions and variables."""
     value = resolve(word, step.place, step.known)
     used = [env.get(name) for name in _VARIABLE.findall(value.text)]
     text = _VARIABLE.sub(lambda name: env[name[1]].text if name[1] in env else "", value.text)
     is_unresolved = value.is_unresolved or any(not each or each.is_unresolved for each in used)
-    return Value(text, step.place, is_unresolved=is_unresolved)
+    return ResolvedValue(text, step.place, is_unresolved=is_unresolved)
 
 
-def _is_on(step: Step, entry: dict[str, Any]) -> bool:
+def _is_on(step: JobStep, entry: dict[str, Any]) -> bool:
     """An expression that is not resolved switches nothing off."""
     is_off = step.text(entry.get("unless_false", "")).lower() == "false"
     if is_off and not step.text(entry.get("in_files_with", "")):
@@ -143,12 +147,12 @@ def _is_on(step: Step, entry: dict[str, Any]) -> bool:
     return "only_with" not in entry or step.text(entry["only_with"]).lower() not in ("", "false")
 
 
-def _route(step: Step, entry: dict[str, Any]) -> Route:
+def _route(step: JobStep, entry: dict[str, Any]) -> KeyRoute:
     fix = entry.get("fix", _MOVE).format(step.place)
-    return Route(step.place, f"the step at {step.place} leaves it {entry['leaves']}", fix)
+    return KeyRoute(step.place, f"the step at {step.place} leaves it {entry['leaves']}", fix)
 
 
-def _tokens(step: Step, entry: dict[str, Any], env: Mapping[str, Value]) -> list[Token]:
+def _tokens(step: JobStep, entry: dict[str, Any], env: Mapping[str, ResolvedValue]) -> list[Token]:
     """The login that the action makes; or with no `kind`, the very keys that it is given."""
     if "kind" in entry:
         return [_minted(step, entry)]
@@ -162,7 +166,7 @@ def _tokens(step: Step, entry: dict[str, Any], env: Mapping[str, Value]) -> list
     return [_for_service(token, entry, addresses) for token in tokens]
 
 
-def _for_service(token: Token, entry: dict[str, Any], addresses: Sequence[Value]) -> Token:
+def _for_service(token: Token, entry: dict[str, Any], addresses: Sequence[ResolvedValue]) -> Token:
     """A registry such as ghcr.io is its vendor's, whichever tool signs in to it."""
     if token.target.service != UNKNOWN:
         return token
@@ -178,14 +182,14 @@ def _for_service(token: Token, entry: dict[str, Any], addresses: Sequence[Value]
     return token._replace(target=Target(service))
 
 
-def _minted(step: Step, entry: dict[str, Any]) -> Token:
+def _minted(step: JobStep, entry: dict[str, Any]) -> Token:
     """The inputs that say who signs in are part of its source, so a grant ends if they change."""
     named = [step.inputs[name] for name in entry.get("identity", "").split() if name in step.inputs]
     who = [(value.text, [token.source for token in value.tokens]) for value in named]
     return Token(f"{step.uses} {who}", entry["kind"], target=Target(entry["service"]))
 
 
-def _writes(step: Step, entry: dict[str, Any]) -> Writes:
+def _writes(step: JobStep, entry: dict[str, Any]) -> Writes:
     """An App's token has all of the App's rights, unless inputs name some."""
     prefix = entry.get("permission_prefix")
     scopes = [name for name in step.inputs if prefix and name.startswith(prefix)]

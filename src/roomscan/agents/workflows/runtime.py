@@ -18,13 +18,13 @@ from roomscan.model import Agent, BlindSpot, InputError, Place, because
 from roomscan.system.git import GitError
 
 
-class Described(NamedTuple):
+class StepAgent(NamedTuple):
     agent: Agent
     assumptions: list[str]
     blind_spots: list[BlindSpot]
 
 
-def describe(start: Start, files: Files, policy: Policy, has_checkout: bool) -> Described:
+def describe(start: Start, files: Files, policy: Policy, has_checkout: bool) -> StepAgent:
     """Settings that cannot be read are left out, and the agent is taken to have no limits."""
     # What the policy says of a runtime's sandbox is about this machine, and not the runner.
     request = Request(
@@ -49,7 +49,7 @@ def describe(start: Start, files: Files, policy: Policy, has_checkout: bool) -> 
         agent = _agent(start, bare, Launch((), {}, unclear=True))
         if not start.has_unresolved:
             spots.append(BlindSpot(start.place.path, because("unread-step", start.runtime)))
-    return Described(_placed(agent, start), assumptions, spots)
+    return StepAgent(_placed(agent, start), assumptions, spots)
 
 
 def _agent(start: Start, request: Request, launch: Launch) -> Agent:

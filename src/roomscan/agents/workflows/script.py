@@ -25,7 +25,7 @@ _KEYWORDS = frozenset({"!", "{", "if", "elif", "then", "else", "while", "until",
 MOST_NESTED_SHELLS = 3
 
 
-class Command(NamedTuple):
+class ScriptCommand(NamedTuple):
     words: list[str]  # without their quotes
     statement: int  # the same for the commands of a pipeline, and for those in its `( )`
     heredoc: list[str]  # the lines that it is given
@@ -38,13 +38,13 @@ class _Level:
     """The script itself, or one `$( )` or `( )` in it."""
 
     def __init__(self) -> None:
-        self.command: Command | None = None
+        self.command: ScriptCommand | None = None
         self.word: list[str] | None = None
         self.quote = ""
         self.target_start: int | None = None  # the piece of the word at which a target starts
 
 
-def commands(script: str) -> list[Command]:
+def commands(script: str) -> list[ScriptCommand]:
     return _Splitter(script).split()
 
 
@@ -92,10 +92,10 @@ class _Splitter:
         self._script, self._position, self._statement = script, 0, 0
         self._joint = ""  # the separator before the next command
         self._levels = [_Level()]
-        self._commands: list[Command] = []
-        self._heredocs: list[tuple[str, Command]] = []  # those that start after this line
+        self._commands: list[ScriptCommand] = []
+        self._heredocs: list[tuple[str, ScriptCommand]] = []  # those that start after this line
 
-    def split(self) -> list[Command]:
+    def split(self) -> list[ScriptCommand]:
         while piece := _PIECE.match(self._script, self._position):
             self._position = piece.end()
             if self._levels[-1].quote:
@@ -164,12 +164,12 @@ class _Splitter:
         self._add("$()")
         self._levels.append(_Level())
 
-    def _current(self) -> Command:
+    def _current(self) -> ScriptCommand:
         level = self._levels[-1]
         if level.command is None:
             is_nested = len(self._levels) > 1
             is_conditional = is_nested or self._joint in ("&&", "||")
-            level.command = Command([], self._statement, [], [], is_nested, is_conditional)
+            level.command = ScriptCommand([], self._statement, [], [], is_nested, is_conditional)
             self._commands.append(level.command)
         return level.command
 

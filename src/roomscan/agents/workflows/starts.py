@@ -10,8 +10,8 @@ from roomscan import rulebook
 from roomscan.agents.coding.launch import Launch, find_launch
 from roomscan.agents.runtimes import Runtime, every_runtime
 from roomscan.agents.workflows import script
-from roomscan.agents.workflows.expressions import UNKNOWN_TEXT, Value, resolve
-from roomscan.agents.workflows.steps import Step, words_of
+from roomscan.agents.workflows.expressions import UNKNOWN_TEXT, ResolvedValue, resolve
+from roomscan.agents.workflows.steps import JobStep, words_of
 from roomscan.model import Place
 
 AGENT_ACTIONS = "workflow-agents"
@@ -26,7 +26,7 @@ class Start(NamedTuple):
     launch: Launch
     action: dict[str, Any]  # its entry in rules/workflow-agents.yaml; empty for a `run:` step
     has_unresolved: bool
-    settings: Value | None = None  # what replaces the project's settings file
+    settings: ResolvedValue | None = None  # what replaces the project's settings file
 
 
 def mentions_an_agent(text: str) -> bool:
@@ -34,14 +34,14 @@ def mentions_an_agent(text: str) -> bool:
     return any(name in text.lower() for name in names)
 
 
-def of_step(step: Step, env: Mapping[str, Value]) -> list[Start]:
+def of_step(step: JobStep, env: Mapping[str, ResolvedValue]) -> list[Start]:
     """`env` has all of the step's variables."""
     if action := step.entry_in(AGENT_ACTIONS):
         return [_of_action(step, action, env)]
     return [] if step.uses else list(_of_script(step, env))
 
 
-def installed_by(step: Step) -> set[str]:
+def installed_by(step: JobStep) -> set[str]:
     """The runtimes whose installer, package or program a step names."""
     text = step.body.text.lower()
     if step.uses and not re.search("setup|install", step.uses):
@@ -60,18 +60,18 @@ def installed_by(step: Step) -> set[str]:
     }
 
 
-def keyed(env: Mapping[str, Value], runtimes: Iterable[str]) -> set[str]:
+def keyed(env: Mapping[str, ResolvedValue], runtimes: Iterable[str]) -> set[str]:
     """Those of the runtimes whose model key is among these variables."""
     given = {name for name, value in env.items() if value.tokens}
     return {runtime for runtime in runtimes if not given.isdisjoint(model_variables(runtime))}
 
 
-def hidden_start(step: Step, runtime: str) -> Start:
+def hidden_start(step: JobStep, runtime: str) -> Start:
     """A start by some script of the step, whose flags no workflow shows."""
     return Start(runtime, step.place, Launch((), {}, unclear=True), {}, has_unresolved=True)
 
 
-def other_programs(step: Step) -> list[list[str]]:
+def other_programs(step: JobStep) -> list[list[str]]:
     """The step's commands that may start anything, unlike `echo` or `npm install`."""
     commands = (script.program_words(words) for words, _ in _simple_commands(step.body.text))
     return [words for words in commands if words and not _is_plain(words)]
@@ -91,8 +91,8 @@ def model_variables(runtime_id: str) -> list[str]:
     return f"{fields.get('model_variables', '')} {fields.get('spare_variables', '')}".split()
 
 
-def _of_action(step: Step, action: dict[str, Any], env: Mapping[str, Value]) -> Start:
-    read: list[Value] = []
+def _of_action(step: JobStep, action: dict[str, Any], env: Mapping[str, ResolvedValue]) -> Start:
+    read: list[ResolvedValue] = []
     arguments: list[str] = action.get("arguments", "").split()
     for name, flag in action.get("flags", {}).items():
         if step.text(name):
@@ -123,7 +123,7 @@ def _split(arguments: str) -> list[str]:
     return script.words(arguments)
 
 
-def _of_script(step: Step, env: Mapping[str, Value]) -> Iterator[Start]:
+def _of_script(step: JobStep, env: Mapping[str, ResolvedValue]) -> Iterator[Start]:
     literals = _literals(env)
     body = resolve(step.body.text, step.place, step.known)
     if not mentions_an_agent(body.text + " ".join(literals.values())):
@@ -151,7 +151,7 @@ def _simple_commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], boo
             yield words, depth > 0
 
 
-def _literals(env: Mapping[str, Value]) -> dict[str, str]:
+def _literals(env: Mapping[str, ResolvedValue]) -> dict[str, str]:
     known = (name for name, value in env.items() if not (value.tokens or value.is_unresolved))
     return {name: env[name].text for name in known}
 

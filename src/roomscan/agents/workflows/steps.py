@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from roomscan import rulebook
 from roomscan.agents.files import Files
 from roomscan.agents.workflows import document
-from roomscan.agents.workflows.document import Node
-from roomscan.agents.workflows.expressions import Value, resolve
+from roomscan.agents.workflows.document import YamlValue
+from roomscan.agents.workflows.expressions import ResolvedValue, resolve
 from roomscan.model import BlindSpot, InputError, Place, UnreadableError, because
 from roomscan.model.jobs import WORKFLOWS_FOLDER, is_workflow_name
 from roomscan.system.files import is_under
@@ -27,17 +27,17 @@ def words_of(name: str) -> list[str]:
     return str(rulebook.table("workflow-words")[name]).split()
 
 
-class Step(NamedTuple):
+class JobStep(NamedTuple):
     """A step, with its inputs and variables resolved."""
 
     place: Place
     id: str
     uses: str  # in lower case, without its version
-    inputs: dict[str, Value]  # by name in lower case
-    env: dict[str, Value]  # its own, and those of the steps that call its action
-    body: Node  # its `run`, or its `uses` as written
-    known: Mapping[str, Value]  # what its expressions can name
-    node: Node
+    inputs: dict[str, ResolvedValue]  # by name in lower case
+    env: dict[str, ResolvedValue]  # its own, and those of the steps that call its action
+    body: YamlValue  # its `run`, or its `uses` as written
+    known: Mapping[str, ResolvedValue]  # what its expressions can name
+    node: YamlValue
     conditions: tuple[str, ...]  # its `if`, and those of the steps that call its action
     may_fail: bool  # it or such a step has `continue-on-error`
 
@@ -51,7 +51,7 @@ class Step(NamedTuple):
     def runs_after_failure(self) -> bool:
         return any(map(_AFTER_FAILURE.search, self.conditions))
 
-    def scripts(self) -> list["Step"]:
+    def scripts(self) -> list["JobStep"]:
         """The scripts that an action is given to run, each as a `run:` step."""
         others = words_of("other-scripts")
         if not self.uses or any(fnmatch.fnmatchcase(self.uses, each) for each in others):
@@ -84,16 +84,16 @@ class WrittenJob(NamedTuple):
     """A job whose steps are not resolved yet."""
 
     names: tuple[str, ...]  # the file's, the job's, and those of the jobs that it calls
-    node: Node
-    env: tuple[Node, ...]  # the workflow's, the job's and its container's
-    permissions: Node
-    known: dict[str, Value]
+    node: YamlValue
+    env: tuple[YamlValue, ...]  # the workflow's, the job's and its container's
+    permissions: YamlValue
+    known: dict[str, ResolvedValue]
 
 
 class Workflows:
     def __init__(self, files: Files) -> None:
         self._files = files
-        self._parsed: dict[str, Node | None] = {}
+        self._parsed: dict[str, YamlValue | None] = {}
         self._called: set[str] = set()
         self._steps_left = MOST_STEPS
         # What could not be read, each with the text that may tell whether it runs an agent.
@@ -115,7 +115,11 @@ class Workflows:
         ]
 
     def _jobs(
-        self, workflow: Node, names: tuple[str, ...], known: dict[str, Value], limit: Node | None
+        self,
+        workflow: YamlValue,
+        names: tuple[str, ...],
+        known: dict[str, ResolvedValue],
+        limit: YamlValue | None,
     ) -> Iterator[WrittenJob]:
         """`limit` has the caller's permissions, which hold unless this workflow states its own."""
         for name, job in workflow.at("jobs").fields.items():
@@ -132,7 +136,11 @@ class Workflows:
                 yield WrittenJob((*names, name), job, env, permissions, known)
 
     def _called_jobs(
-        self, job: Node, names: tuple[str, ...], known: dict[str, Value], permissions: Node
+        self,
+        job: YamlValue,
+        names: tuple[str, ...],
+        known: dict[str, ResolvedValue],
+        permissions: YamlValue,
     ) -> Iterator[WrittenJob]:
         uses = job.at("uses")
         path = self._local(uses.text)
@@ -147,12 +155,12 @@ class Workflows:
         if job.at("secrets").text == "inherit":
             passed |= _of_context("secrets", known)
         else:
-            unset = dict.fromkeys(declared.at("secrets").fields, Value("", uses.place))
+            unset = dict.fromkeys(declared.at("secrets").fields, ResolvedValue("", uses.place))
             unset.pop("GITHUB_TOKEN", None)
             passed |= prefixed("secrets", unset | values(job.at("secrets"), known))
         yield from self._jobs(called, names, passed, permissions)
 
-    def action(self, step: Step) -> Node | None:
+    def action(self, step: JobStep) -> YamlValue | None:
         """The local action that a step uses. None if it is not in the tree."""
         folder = self._local(step.body.text)
         paths = [os.path.join(folder, f"action.{end}") for end in ("yml", "yaml")] if folder else []
@@ -171,7 +179,7 @@ class Workflows:
         path = self._files.machine.resolve(uses) if uses.startswith("./") else None
         return path if path and is_under(path, tree) else None
 
-    def _read(self, path: str) -> Node | None:
+    def _read(self, path: str) -> YamlValue | None:
         if path not in self._parsed:
             self._parsed[path] = None
             shown, text = self._files.machine.show(path), None
@@ -187,7 +195,7 @@ class Workflows:
         return self._parsed[path]
 
 
-def _checked(text: str, shown: str) -> Node:
+def _checked(text: str, shown: str) -> YamlValue:
     """A workflow or action. Raises UnreadableError if its steps are out of place."""
     top = document.parse(text, shown)
     holders = [*top.at("jobs").fields.values(), top.at("runs")]
@@ -200,7 +208,7 @@ def _checked(text: str, shown: str) -> Node:
     return top
 
 
-def step_of(node: Node, known: Mapping[str, Value], caller: Step | None) -> Step:
+def step_of(node: YamlValue, known: Mapping[str, ResolvedValue], caller: JobStep | None) -> JobStep:
     """`caller` is the step that uses the composite action in which this one is."""
     env = (caller.env if caller else {}) | values(node.at("env"), known)
     known = {**known, **prefixed("env", env)}
@@ -212,23 +220,23 @@ def step_of(node: Node, known: Mapping[str, Value], caller: Step | None) -> Step
     may_fail = node.at("continue-on-error").text.lower() not in ("", "false")
     may_fail = may_fail or bool(caller and caller.may_fail)
     name = node.at("id").text.lower()
-    return Step(body.place, name, action, inputs, env, body, known, node, conditions, may_fail)
+    return JobStep(body.place, name, action, inputs, env, body, known, node, conditions, may_fail)
 
 
-def known_in_action(action: Node, step: Step) -> dict[str, Value]:
+def known_in_action(action: YamlValue, step: JobStep) -> dict[str, ResolvedValue]:
     """What the steps of a composite action can name, when `step` uses it."""
     return _of_context("env", step.known) | _inputs(action.at("inputs"), step.inputs)
 
 
-def values(mapping: Node, known: Mapping[str, Value]) -> dict[str, Value]:
+def values(mapping: YamlValue, known: Mapping[str, ResolvedValue]) -> dict[str, ResolvedValue]:
     return {name: resolve(node.text, node.place, known) for name, node in mapping.fields.items()}
 
 
-def prefixed(context: str, named: Mapping[str, Value]) -> dict[str, Value]:
+def prefixed(context: str, named: Mapping[str, ResolvedValue]) -> dict[str, ResolvedValue]:
     return {f"{context}.{name.lower()}": value for name, value in named.items()}
 
 
-def _inputs(declared: Node, given: dict[str, Value]) -> dict[str, Value]:
+def _inputs(declared: YamlValue, given: dict[str, ResolvedValue]) -> dict[str, ResolvedValue]:
     """The given inputs, and the defaults of the others."""
     defaults = {
         name: resolve(node.at("default").text, node.place, {})
@@ -237,10 +245,10 @@ def _inputs(declared: Node, given: dict[str, Value]) -> dict[str, Value]:
     return prefixed("inputs", defaults) | prefixed("inputs", given)
 
 
-def _of_context(context: str, known: Mapping[str, Value]) -> dict[str, Value]:
+def _of_context(context: str, known: Mapping[str, ResolvedValue]) -> dict[str, ResolvedValue]:
     return {name: value for name, value in known.items() if name.startswith(f"{context}.")}
 
 
-def _events(workflow: Node) -> list[str]:
+def _events(workflow: YamlValue) -> list[str]:
     on = workflow.at("on")
     return [*on.fields] or [each.text for each in on.items or [on]]

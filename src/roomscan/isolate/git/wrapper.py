@@ -13,9 +13,9 @@ from roomscan.isolate import programs, repository
 from roomscan.isolate.git import command, tracking, worktrees
 from roomscan.isolate.git.command import FOLDER, SETTINGS, SOCKET
 from roomscan.isolate.git.only_copies import OnlyCopies
+from roomscan.isolate.git.staging import Guarded
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.repository import text_of
-from roomscan.isolate.staging import Guarded
 from roomscan.model import UnreadableError
 from roomscan.system.machine import Machine
 

@@ -90,7 +90,7 @@ class RoomLog:
         yield from running
 
 
-class Exposure:
+class WritableByRooms:
     """The tree's policies and agents' settings that a room of another folder could write."""
 
     def __init__(self, state: Path, machine: Machine) -> None:

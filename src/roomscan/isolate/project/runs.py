@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from roomscan.isolate.project import folder
 from roomscan.isolate.project.baseline import Baseline, text_of
-from roomscan.isolate.project.exposure import Exposure, RoomLog
+from roomscan.isolate.project.exposure import RoomLog, WritableByRooms
 from roomscan.model import Finding, InputError, Report
 from roomscan.system.machine import Machine
 
@@ -112,7 +112,7 @@ class Runs:
         if self._project is None:
             return []
         accepted = folder.load(self._project / _ACCEPTED)
-        found = Exposure(folder.state_of(self._project), self._machine).widenings()
+        found = WritableByRooms(folder.state_of(self._project), self._machine).widenings()
         return [each for each in found if each.id not in accepted]
 
     def settle(self) -> None:

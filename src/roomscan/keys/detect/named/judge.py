@@ -108,8 +108,13 @@ def _graded(candidate: Candidate, rule: str) -> Verdict:
     if candidate.notation is Notation.VENDOR_NAME and not candidate.is_variable:
         return Verdict(rule, Evidence.GUESS)
     evidence = _evidence_of_file(candidate)
-    if candidate.notation is not Notation.ASSIGNMENT:
-        return Verdict(rule, evidence)
+    if candidate.notation is Notation.ASSIGNMENT:
+        return _graded_assignment(candidate, rule, evidence)
+    return Verdict(rule, evidence)
+
+
+def _graded_assignment(candidate: Candidate, rule: str, evidence: Evidence) -> Verdict:
+    """`evidence` is what its kind of file gives. Its name and value may lower or raise that."""
     if evidence is Evidence.NAME:
         if _may_index_a_record(candidate):
             return Verdict("record-key", Evidence.GUESS)

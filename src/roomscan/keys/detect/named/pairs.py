@@ -135,11 +135,12 @@ def _assigned(
     start, operator = match.end(), match["operator"]
     line_start = _LINE_START().fullmatch(before)
     in_comment = bool(line_start and line_start["comment"])
-    if before.rstrip(b"\"' ").endswith(b"?") and operator.startswith(b" :"):
-        return None  # the two sides of a conditional
+    is_in_conditional = before.rstrip(b"\"' ").endswith(b"?") and operator.startswith(b" :")
     is_name_quoted = match.start("operator") > name.end
-    if not is_name_quoted and before.endswith((b'"', b"'")) and data.startswith(before[-1:], start):
-        return None  # the string ends after the operator, as in "password=" + value
+    starts_string = before.endswith((b'"', b"'")) and not is_name_quoted
+    # In "password=" + value, the string ends right after the operator.
+    if is_in_conditional or (starts_string and data.startswith(before[-1:], start)):
+        return None
     if before.endswith(b"$") and _STATEMENT().match(data, start, start + BEHIND):
         # Perl or PHP, whatever the file is called. Backticks there run a command.
         if data.startswith(b"`", start):
@@ -157,7 +158,7 @@ def _assigned(
         return matched(heredoc)
     if _ANOTHER_SETTING().match(data, start) or _is_repeated(data, name, start):
         return None
-    if is_line and not (before.endswith((b'"', b"'")) and not is_name_quoted):
+    if is_line and not starts_string:
         return loosely(_line_value(data, start, operator), in_comment)
     return _inline_value(data, name, before, match, syntax)
 

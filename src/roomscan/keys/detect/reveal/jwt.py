@@ -55,15 +55,7 @@ def reveal(found: Found, match: re.Match[bytes], window: Window) -> Found | None
         expires=expires if isinstance(expires, int | float) else None
     )
     if issuer == "supabase":
-        if claims.get("role") == "anon":
-            return None
-        wide = claims.get("role") == "service_role"
-        return found._replace(
-            service="supabase",
-            kind="service_role key" if wide else "token",
-            account=str(claims.get("ref", "")) or None,
-            signs=(Sign("service-role"),) if wide else (),
-        )
+        return _of_supabase(found, claims)
     if job := _of_ci_job(found, claims, issuer):
         return job
     if subject.startswith(_SERVICE_ACCOUNT):
@@ -94,6 +86,19 @@ def _exchanged_at(claims: dict[str, Any], issuer: str) -> tuple[Target, ...]:
         return CLOUDS
     audience = str(claims.get("aud", ""))
     return tuple(Target(cloud) for name, cloud in _CLOUD_AUDIENCES.items() if name in audience)
+
+
+def _of_supabase(found: Found, claims: dict[str, Any]) -> Found | None:
+    """None for the `anon` key, which is public."""
+    if claims.get("role") == "anon":
+        return None
+    wide = claims.get("role") == "service_role"
+    return found._replace(
+        service="supabase",
+        kind="service_role key" if wide else "token",
+        account=str(claims.get("ref", "")) or None,
+        signs=(Sign("service-role"),) if wide else (),
+    )
 
 
 def _of_ci_job(found: Found, claims: dict[str, Any], issuer: str) -> Found | None:

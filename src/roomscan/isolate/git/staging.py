@@ -30,10 +30,7 @@ class Guarded(NamedTuple):
 
 def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) -> Guarded:
     """`hidden` are the files that have stand-ins, and `home` is the home inside."""
-    by_folder = defaultdict(list)
-    for file in hidden:
-        if ".git" not in file.split(os.sep) and not os.path.isdir(file):
-            by_folder[os.path.dirname(file)].append(file)
+    by_folder = _stageable_by_folder(hidden)
     in_checkouts: dict[repository.Checkout, list[str]] = defaultdict(list)
     in_bare_tree = []
     for folder, files in by_folder.items():
@@ -55,6 +52,14 @@ def guard(machine: Machine, mounts: Mounts, hidden: Iterable[str], home: str) ->
     _pin_folders(mounts, in_bare_tree, machine.tree, machine.tree)
     writable = (files for folder, files in by_folder.items() if mounts.kind_at(folder) == "write")
     return Guarded(tuple(itertools.chain(*writable)))
+
+
+def _stageable_by_folder(hidden: Iterable[str]) -> dict[str, list[str]]:
+    by_folder = defaultdict(list)
+    for file in hidden:
+        if ".git" not in file.split(os.sep) and not os.path.isdir(file):
+            by_folder[os.path.dirname(file)].append(file)
+    return by_folder
 
 
 def _pin_folders(mounts: Mounts, files: Iterable[str], top: str, tree: str) -> None:
