@@ -140,7 +140,8 @@ widened-grant:
   raised: >-
     Powers, grants, gates, denies, sandbox rules, MCP servers or waivers are looser than at `--base
     REF`. `roomscan hook` compares with `HEAD`. For a workflow's job, a new key or permission counts.
-  severity: Warning.
+    So does what an isolated run left looser.
+  severity: Warning. After an isolated run, an error.
   risk: >-
     One line in a settings file can open the room or silence a finding, and is easy to miss in a
     large change.
