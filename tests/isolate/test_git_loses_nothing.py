@@ -206,10 +206,23 @@ def with_tracked_hook(room, kind="folder"):
 def test_git_updates_a_tracked_hook_which_is_then_named(any_room, kind, move):
     room = any_room
     with_tracked_hook(room, kind)
-    result = room.shell(f"git {move} && echo x >> README && git commit -qam x")
+    result = room.shell(f"git {move} && echo x >> README && git commit -qam x", code=1)
     assert room.git("show", "--name-only", "--format=").stdout == "README\n"
     assert "outside too: .githooks/pre-commit, .githooks/pre-push." in result.stderr
+    assert room.check("--isolate").returncode == 1
+    ids = re.findall(r"widened-grant (f-\w+): .* the git hook", result.stderr)
+    assert len(ids) == 2
+    assert room.start(room.roomscan("accept", *ids, "--reason", "read")).returncode == 0
     assert "outside too" not in room.shell("git commit -qm y --allow-empty").stderr
+
+
+def test_a_tracked_hook_that_the_room_edits_blocks_later_runs_until_it_is_restored(any_room):
+    room = any_room
+    with_tracked_hook(room)
+    room.shell("echo true >> .githooks/pre-commit", code=1)
+    assert "the git hook .githooks/pre-commit" in " ".join(room.check("--isolate").stdout.split())
+    room.git("checkout", ".githooks/pre-commit")
+    room.shell("true")
 
 
 def test_git_updates_tracked_settings_that_its_config_includes(any_room):

@@ -12,7 +12,7 @@ from roomscan.agents.files import Settings
 from roomscan.isolate import runtimes
 from roomscan.isolate.declaring import Declaring
 from roomscan.isolate.git import hooks
-from roomscan.isolate.git.tracked_code import TrackedCode
+from roomscan.isolate.git.tracked_code import States, TrackedCode
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.tools import Tools
 from roomscan.keys.stores.document import Surroundings
@@ -50,6 +50,7 @@ class Needs:
         self._hook_folders = hooks.folders(machine)
         self._hooks = hooks.in_folders(self._hook_folders)
         self.git_code = TrackedCode(machine.tree, mounts, not declaring.is_destructive)
+        self.writable_hooks: States = {}
         self.scripts: list[tuple[str, Place]] = []  # let in for a command, which is declared there
 
     def let_in(self, tools: Tools, holds_no_home: Callable[[str], bool]) -> list[str]:
@@ -71,6 +72,7 @@ class Needs:
         for path in (*self._hook_folders, *map(hooks.with_neighbours, self._hooks), *self._hooks):
             share(path)
             self.git_code.protect(path)
+        self.writable_hooks = dict(self.git_code.at_start)
         for command in self._commands:
             for path in self._scripts_of(command):
                 wanted = (self._package_of(path), *tools.of_program(path), path)

@@ -106,6 +106,7 @@ class Workday:
             {file: text_of(file) for file in sorted(recorded)} | {**self.placeholders},
             sorted(there - recorded),
             changes.recorded(checkout.configs() if checkout else (), self._machine),
+            self.layout.needs.writable_hooks,
             sorted({mount.source for _, mount in mounts.in_order() if mount.kind == "write"}),
         )
         self._recording.callback(self.runs.settle)

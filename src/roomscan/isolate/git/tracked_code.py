@@ -1,23 +1,30 @@
 """Hooks and included settings that git tracks. Git must be able to update them.
 
 Git reports a checkout that could not replace a file as a success, and the next `commit -a` then
-undoes the change. So these stay writable, and the end of a run names those that changed.
+undoes the change. So these stay writable, and the end of a run names those that changed. A
+changed hook is also a `widened-grant`, since git runs it outside with all of the user's keys.
 """
 
 import contextlib
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from roomscan.checks import wording
 from roomscan.isolate.mounts import Mounts
+from roomscan.model import Check, Finding, Place
 from roomscan.system.files import WHOLE_FILE_LIMIT, read_small
+from roomscan.system.machine import Machine
 from roomscan.system.tracked import names_in_git
+
+# By writable path, the state of each of its files.
+States = Mapping[str, Mapping[str, str]]
 
 
 class TrackedCode:
     def __init__(self, tree: str, mounts: Mounts, may_change: bool) -> None:
         self._tree, self._mounts, self._may_change = tree, mounts, may_change
-        self._before: dict[str, dict[str, str]] = {}  # by writable path, the state of its files
+        self.at_start: dict[str, dict[str, str]] = {}
 
     def protect(self, path: str) -> None:
         """Makes a file or folder read-only, but for what git tracks of it."""
@@ -28,7 +35,7 @@ class TrackedCode:
         if not left_to_git:
             self._mounts.protect(path)
             return
-        self._before[path] = _states(path)
+        self.at_start[path] = _states(path)
         for file in files - left_to_git:
             if not os.path.islink(file):
                 self._mounts.protect(file)
@@ -36,9 +43,28 @@ class TrackedCode:
     def changed(self) -> list[str]:
         """The files that were changed, added or removed since."""
         files = set()
-        for path, before in self._before.items():
+        for path, before in self.at_start.items():
             files |= {file for file, _ in before.items() ^ _states(path).items()}
         return sorted(files)
+
+
+def widenings(hooks: States, machine: Machine, since: str) -> Iterator[Finding]:
+    """A finding for each hook that has been changed, added or removed."""
+    now = {file: state for path in hooks for file, state in _states(path).items()}
+    before = {file: state for states in hooks.values() for file, state in states.items()}
+    for file in sorted(now.keys() | before.keys()):
+        if now.get(file) != before.get(file):
+            place = Place(machine.show(file))
+            yield wording.finding(
+                Check.WIDENED_GRANT,
+                f"{place} {now.get(file)}",
+                "error",
+                [],
+                f"Since {since}, the git hook {place} has changed.",
+                [f"git runs {place} outside the room too"],
+                "",
+                declared=place,
+            )
 
 
 def _files_at(path: str) -> Iterator[str]:

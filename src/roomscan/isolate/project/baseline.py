@@ -11,7 +11,7 @@ from roomscan.agents.files import Files
 from roomscan.agents.runtimes import Runtime, every_runtime
 from roomscan.audit.inputs import declarations, earlier
 from roomscan.checks import widened_grant
-from roomscan.isolate.git import changes
+from roomscan.isolate.git import changes, tracked_code
 from roomscan.keys.redact import Redactor
 from roomscan.link.scene import Scene
 from roomscan.model import Finding, InputError, UnreadableError
@@ -32,6 +32,7 @@ class Baseline(NamedTuple):
     texts: Mapping[str, str | None]  # of the files that the room could write; None: not there
     others: Sequence[str]  # the other files that were there; any further one is new
     git: Mapping[str, Any]  # as `changes.recorded` gives it
+    hooks: tracked_code.States  # the tracked ones, which the room could write
     writable: Sequence[str]  # every folder outside that the room could write
 
     def changed(self) -> list[str]:
@@ -47,9 +48,11 @@ class Baseline(NamedTuple):
         for named in self._sets_of_agents(machine):
             for finding in self._compare(machine, named):
                 by_change.setdefault(finding.subject, finding)
-        findings = Redactor().clean(
-            (*by_change.values(), *changes.widenings(self.git, machine, _SINCE))
+        of_git = (
+            *changes.widenings(self.git, machine, _SINCE),
+            *tracked_code.widenings(self.hooks, machine, _SINCE),
         )
+        findings = Redactor().clean((*by_change.values(), *of_git))
         return [each._replace(severity="error", fix=_fix(each)) for each in findings]
 
     def _sets_of_agents(self, machine: Machine) -> Iterator[list[str]]:
