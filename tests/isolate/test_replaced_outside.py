@@ -47,6 +47,38 @@ def test_a_hidden_key_stays_hidden(room):
             assert "PORT=3000" in seen and f'[branch "{name}"]' in seen
 
 
+@pytest.mark.parametrize(
+    "replace",
+    [
+        "git stash -qu && git stash pop -q",
+        "mv svc old && cp -a old svc",
+        "cp -a svc/api ../saved && rm -r svc && mkdir svc && mv ../saved svc/api",
+        "mv svc old && mv old svc",
+    ],
+)
+def test_a_hidden_key_stays_hidden_when_its_folder_is_replaced(any_room, replace):
+    room, key = any_room, any_room.mint.stripe()
+    repository(room)
+    env = room.write("svc/api/.env", f"STRIPE_KEY={key}\nPORT=3000\n")
+    with made_up(room) as laptop, laptop.session() as inside:
+        for change in (replace, "sed -i s/3000/3001/ svc/api/.env"):
+            laptop.outside(change)
+            wait_until_mounted(inside, env)
+            assert inside.run("cat svc/api/.env").split() == ["STRIPE_KEY=", "PORT=3000"]
+        assert inside.run("cat /proc/self/mountinfo").count(f" {env} ") == 1
+    assert "open to the room" not in inside.said()
+
+
+def test_gits_hooks_stay_read_only_when_their_folder_is_replaced(room):
+    repository(room)
+    room.write(".git/hooks/pre-commit", "#!/bin/sh\n")
+    with made_up(room) as laptop, laptop.session() as inside:
+        laptop.outside("cp -a .git/hooks ../saved && rm -r .git/hooks && cp -a ../saved .git/hooks")
+        wait_until_mounted(inside, room.tree / ".git/hooks")
+        for name in ("pre-commit", "pre-push"):
+            assert "Read-only" in inside.run(f"touch .git/hooks/{name}", code=None)
+
+
 def test_a_file_that_could_not_be_mounted_again_is_named(laptop):
     laptop.room.write(".env", f"STRIPE_KEY={laptop.room.mint.stripe()}\n")
     with laptop.session() as inside:

@@ -1,6 +1,7 @@
 """Starts and ends the process that keeps the room's file mounts in place."""
 
 import contextlib
+import itertools
 import json
 import os
 import subprocess
@@ -10,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from roomscan.checks import wording
 from roomscan.isolate import remounter
 from roomscan.isolate.mounts import Mount, Mounts
+from roomscan.system.ancestry import with_folders
 from roomscan.system.machine import Machine
 
 NAMESPACE = "/proc/self/ns/mnt"  # as the room's first process opens it
@@ -20,21 +22,21 @@ _START = (
 
 
 class FileMounts:
-    """The mounts that hide a file, or make it read-only, in a folder that comes from outside."""
+    """The mounts that hide a file, or make a path read-only, in a folder from outside."""
 
     def __init__(self, machine: Machine, mounts: Mounts) -> None:
         self._machine = machine
         self._process: subprocess.Popen[bytes] | None = None
-        self._kinds = {
-            path: mount.kind
+        self._job = [
+            (path, mount.kind, _top_of(path, mounts))
             for path, mount in mounts.in_order()
             if _can_be_lost(path, mount, mounts)
-        }
-        if self._kinds:
+        ]
+        if self._job:
             mounts.put(remounter.COPIES, Mount("private"))
 
     def __bool__(self) -> bool:
-        return bool(self._kinds)
+        return bool(self._job)
 
     def keep(self, namespace: int, import_path: Sequence[str]) -> None:
         """Returns once the files are watched. Call it before the command starts."""
@@ -51,7 +53,7 @@ class FileMounts:
         )
         assert process.stdin and process.stdout
         with contextlib.suppress(BrokenPipeError):
-            process.stdin.write(json.dumps(self._kinds).encode() + b"\n")
+            process.stdin.write(json.dumps(self._job).encode() + b"\n")
             process.stdin.flush()
         process.stdout.readline()
 
@@ -73,6 +75,13 @@ class FileMounts:
 def _can_be_lost(path: str, mount: Mount, mounts: Mounts) -> bool:
     folder = mounts.kind_at(os.path.dirname(path))
     if mount.kind == "read":
-        return folder == "write" and os.path.isfile(path)
+        return folder == "write"
     is_stand_in = mount.kind in ("fixed", "sink") and os.path.isfile(mounts.source_of(path))
     return is_stand_in and folder in ("read", "write")
+
+
+def _top_of(path: str, mounts: Mounts) -> str:
+    """The highest folder above a path that is the same inside and outside, with all between."""
+    folders = with_folders(os.path.dirname(path))
+    *_, top = itertools.takewhile(lambda each: mounts.kind_at(each) in ("read", "write"), folders)
+    return top

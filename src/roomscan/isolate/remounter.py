@@ -1,8 +1,9 @@
 """A process outside the room that mounts a file anew as soon as it is replaced.
 
-The kernel drops a mount when its file is replaced from another mount namespace, which is how git
-and most editors save. This process joins the room's mount namespace, but not its processes, so the
-room cannot signal it. It must import nothing after that. See inotify(7) and open_tree(2).
+The kernel drops a mount when its file, or a folder above it, is replaced from another mount
+namespace, which is how git and most editors save. This process joins the room's mount namespace,
+but not its processes, so the room cannot signal it. It must import nothing after that. See
+inotify(7) and open_tree(2).
 """
 
 import ctypes
@@ -14,6 +15,7 @@ import select
 import stat
 import struct
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -30,10 +32,76 @@ _LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 class GuardedFile(NamedTuple):
+    """A file with a stand-in, or a file or folder that is read-only."""
+
     path: str
-    folder: int  # opened before the command starts, so that no later link can redirect it
+    top: int  # the folder above it that was let in, opened before the command starts
+    names: tuple[bytes, ...]  # the way from there
     stand_in: int | None  # None: the room sees the file itself
     is_read_only: bool
+
+
+_Entry = tuple[int, bytes]  # a folder's watch, and a name in that folder
+
+
+class Guard:
+    """Watches each guarded file, and each folder on the way to it."""
+
+    def __init__(self, files: list[GuardedFile]) -> None:
+        """A guarded folder must come before the files in it."""
+        self.events = _checked(_LIBC.inotify_init1(0))
+        self.lost: set[str] = set()
+        self._copies = os.open(COPIES, os.O_PATH)
+        self._folders: dict[int, int] = {}  # by watch, its open folder
+        self._file_at: dict[_Entry, GuardedFile] = {}
+        self._files_below: dict[_Entry, dict[GuardedFile, None]] = defaultdict(dict)
+        for file in files:
+            self._watch(file)
+
+    def _watch(self, file: GuardedFile) -> int:
+        """Returns the folder that now holds the file. No link on the way is followed."""
+        watch = self._watch_folder(os.dup(file.top))
+        for name in file.names[:-1]:
+            self._files_below[watch, name][file] = None
+            flags = os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW
+            watch = self._watch_folder(os.open(name, flags, dir_fd=self._folders[watch]))
+        self._file_at[watch, file.names[-1]] = file
+        return self._folders[watch]
+
+    def _watch_folder(self, folder: int) -> int:
+        os.fchdir(folder)  # inotify takes only a path
+        watch = _checked(_LIBC.inotify_add_watch(self.events, b".", _IN_MOVED_TO | _IN_CREATE))
+        if watch in self._folders:
+            os.close(self._folders[watch])
+        self._folders[watch] = folder
+        return watch
+
+    def mount_replaced(self) -> None:
+        """Takes the waiting events."""
+        for entry in self._replaced(os.read(self.events, 1 << 16)):
+            if file := self._file_at.get(entry):
+                self._restore(file, self._folders[entry[0]])
+            for file in list(self._files_below.get(entry, ())):
+                self._restore(file, None)
+
+    def _replaced(self, data: bytes) -> Iterator[_Entry]:
+        position = 0
+        while position < len(data):
+            watch, mask, _, length = _EVENT.unpack_from(data, position)
+            position += _EVENT.size + length
+            if mask & _IN_Q_OVERFLOW:
+                yield from [*self._files_below, *self._file_at]
+            else:
+                yield watch, data[position - length : position].rstrip(b"\0")
+
+    def _restore(self, file: GuardedFile, folder: int | None) -> None:
+        """`folder` is None if that has been replaced too."""
+        try:
+            _mount(file, self._watch(file) if folder is None else folder, self._copies)
+        except FileNotFoundError:
+            pass  # it is gone again or not there yet, and the next one is another event
+        except OSError:
+            self.lost.add(file.path)
 
 
 def main(namespace: int) -> None:
@@ -45,20 +113,11 @@ def main(namespace: int) -> None:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     _join(namespace)
-    copies = os.open(COPIES, os.O_PATH)
-    events = _checked(_LIBC.inotify_init1(0))
-    files = _watched(job, events)
+    guard = Guard(list(_opened(job)))
     os.write(1, b"ready\n")
-    lost = set()
-    while events in select.select([sys.stdin, events], [], [])[0]:
-        for file in _replaced(files, os.read(events, 1 << 16)):
-            try:
-                _mount(file, copies)
-            except FileNotFoundError:
-                pass  # it is gone again, and the next one is another event
-            except OSError:
-                lost.add(file.path)
-    sys.stdout.write(json.dumps(sorted(lost)))
+    while guard.events in select.select([sys.stdin, guard.events], [], [])[0]:
+        guard.mount_replaced()
+    sys.stdout.write(json.dumps(sorted(guard.lost)))
 
 
 def _checked(result: int) -> int:
@@ -74,35 +133,29 @@ def _join(namespace: int) -> None:
     _checked(_LIBC.setns(namespace, 0))
 
 
-def _watched(job: dict[str, str], events: int) -> dict[tuple[int, bytes], GuardedFile]:
-    """By its folder's watch and its name, each file of the job, which has the kind of its mount."""
-    files, folders = {}, {}
-    for path, kind in job.items():
-        folder, name = os.path.split(os.fsencode(path))
-        watch = _checked(_LIBC.inotify_add_watch(events, folder, _IN_MOVED_TO | _IN_CREATE))
-        if folder not in folders:
-            folders[folder] = os.open(folder, os.O_PATH)
+def _opened(job: list[list[str]]) -> Iterator[GuardedFile]:
+    """The job has each file's path, the kind of its mount, and the folder that it came in with."""
+    tops = {top: os.open(top, os.O_PATH) for top in {top for _, _, top in job}}
+    for path, kind, top in job:
+        names = tuple(os.fsencode(os.path.relpath(path, top)).split(b"/"))
         stand_in = None if kind == "read" else os.open(path, os.O_RDONLY)
-        files[watch, name] = GuardedFile(path, folders[folder], stand_in, kind != "sink")
-    return files
+        yield GuardedFile(path, tops[top], names, stand_in, kind != "sink")
 
 
-def _replaced(files: dict[tuple[int, bytes], GuardedFile], data: bytes) -> Iterator[GuardedFile]:
-    position = 0
-    while position < len(data):
-        watch, mask, _, length = _EVENT.unpack_from(data, position)
-        position += _EVENT.size + length
-        if mask & _IN_Q_OVERFLOW:
-            yield from files.values()
-        elif file := files.get((watch, data[position - length : position].rstrip(b"\0"))):
-            yield file
+def _is_mounted(file: GuardedFile, target: int) -> bool:
+    """A mount moves with a folder that is renamed, and so may come back with it."""
+    if file.stand_in is None:
+        return bool(os.fstatvfs(target).f_flag & os.ST_RDONLY)
+    return os.path.samestat(os.fstat(target), os.fstat(file.stand_in))
 
 
-def _mount(file: GuardedFile, copies: int) -> None:
-    target = os.open(os.path.basename(file.path), os.O_PATH | os.O_NOFOLLOW, dir_fd=file.folder)
+def _mount(file: GuardedFile, folder: int, copies: int) -> None:
+    target = os.open(file.names[-1], os.O_PATH | os.O_NOFOLLOW, dir_fd=folder)
     try:
-        if not stat.S_ISREG(os.fstat(target).st_mode):
+        if stat.S_ISLNK(os.fstat(target).st_mode):
             raise OSError
+        if _is_mounted(file, target):
+            return
         if file.stand_in is None:
             _bind(target, target, file.is_read_only)
             return
