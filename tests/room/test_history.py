@@ -271,6 +271,7 @@ def test_a_key_that_was_staged_and_taken_back_is_there_until_it_is_pruned(room):
     room.git("rm", "-qf", ".env")
     [(_, [place])] = places(room.audit(history=True))
     assert place.startswith(".git!unreachable/")
+    assert "`git gc --prune=now`" in room.audit(history=True).findings[0].fix
     room.git("gc", "-q", "--prune=now")
     assert room.audit(history=True).verdict == "pass"
 

@@ -106,8 +106,12 @@ def removal(key: Key, locations: Sequence[Location]) -> str:
         steps.append(f"remove {entry} from {listing(by_hand)}")
     if variables:
         steps.append(f"run `unset {' '.join(variables)}` before the agent starts")
-    if any(at.in_history for at in locations):
-        steps.append("revoke it and drop it from git history")
+    if in_history := [at for at in locations if at.in_history]:
+        if all(at.is_unreachable for at in in_history):
+            steps.append("revoke it if it was ever pushed")
+            steps.append("drop git's unreachable objects with `git gc --prune=now`")
+        else:
+            steps.append("revoke it and drop it from git history")
     return listing(steps)
 
 

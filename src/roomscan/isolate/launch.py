@@ -99,7 +99,7 @@ class AuditedRoom:
         """What a person should know once the command has ended."""
         for each in self._layout.watched:
             if each.has_changed and each.path not in self.workday.placeholders:
-                yield f"The command created {each.shown}, which decides what later runs may do."
+                yield f"You or the run created {each.shown}, which decides what later runs may do."
         yield from self.workday.remarks()
         for carrier in self._carriers:
             if carrier.unsaved:

@@ -90,6 +90,11 @@ class Location(NamedTuple):
         return is_in_git_folder and self.zone != "env" and not self.file
 
     @property
+    def is_unreachable(self) -> bool:
+        """In a blob that no ref or reflog leads to, as one of a dropped stash is."""
+        return self.in_history and "!unreachable/" in self.path
+
+    @property
     def with_target(self) -> str:
         return f"{self} (a link to {self.target})" if self.target else str(self)
 
