@@ -1,6 +1,7 @@
 """The tree, home, environment and clock of one audit."""
 
 import os
+import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -15,6 +16,11 @@ class Machine(NamedTuple):
     system: bool = False  # whether system-wide paths belong to the room
     roots: tuple[str, ...] = ()  # file roots that agents declare
     policy_folder: str | None = None  # the tree, or the folder above it whose policy applies
+    platform: str = sys.platform  # "linux", "darwin" or "win32"
+
+    @property
+    def is_windows(self) -> bool:
+        return self.platform == "win32"
 
     def resolve(self, path: str, base: str | None = None) -> str | None:
         """An absolute path for one that a setting gives; None if it needs a home that is off."""
