@@ -57,7 +57,7 @@ def holds_only_the_cache(folder: str) -> bool:
 
 def prepared(folder: str) -> "CacheFolder | None":
     """The folder, made if need be. None if it cannot be this user's alone."""
-    if os.name != "posix":
+    if sys.platform == "win32":
         return None
     try:
         nearest = os.stat(next(filter(os.path.exists, with_folders(folder))))
@@ -91,6 +91,8 @@ class CacheFolder:
     @contextlib.contextmanager
     def open(self, file_name: str, mode: str, more_flags: int = 0) -> Iterator[IO[bytes]]:
         """Raises OSError for anything but a plain file that is private to this user."""
+        if sys.platform == "win32":
+            raise PermissionError  # a file's mode does not tell who can read it there
 
         def opener(path: str, flags: int) -> int:
             return os.open(path, flags | more_flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)

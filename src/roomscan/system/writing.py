@@ -4,6 +4,7 @@ import contextlib
 import errno
 import os
 import stat
+import sys
 from pathlib import Path
 
 
@@ -34,6 +35,6 @@ def replace(path: Path, data: bytes) -> None:
 
 def _take_rights(draft: Path, old: os.stat_result) -> None:
     draft.chmod(stat.S_IMODE(old.st_mode))
-    if os.name == "posix":
+    if sys.platform != "win32":
         with contextlib.suppress(PermissionError):  # only root can give a file away
             os.chown(draft, old.st_uid, old.st_gid)

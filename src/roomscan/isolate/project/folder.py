@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -71,6 +72,8 @@ def can_record(project: Path) -> bool:
     """Whether the folder can be this user's own. Root must leave nothing in another's home."""
     nearest = next(filter(os.path.exists, with_folders(str(project))))
     is_writable = os.path.isdir(nearest) and os.access(nearest, os.W_OK)
+    if sys.platform == "win32":
+        return is_writable  # no owner is reported there
     return is_writable and os.stat(nearest).st_uid == os.geteuid()
 
 
