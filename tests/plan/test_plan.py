@@ -7,6 +7,7 @@ import subprocess
 import zipfile
 from pathlib import Path
 
+import cloud_samples
 import crowded
 import demo
 import pytest
@@ -92,7 +93,7 @@ def test_one_removal_beats_many_edits(room):
 def test_a_file_that_holds_the_granted_key_is_not_moved(room):
     room.policy(READONLY)
     room.aws_profiles("readonly", "admin")
-    assert passes_after_plan(room) == ["delete the entry 'admin' at ~/.aws/credentials:6"]
+    assert passes_after_plan(room) == ["remove the entry 'admin' at ~/.aws/credentials:6"]
     assert [key.profile for key in room.audit().keys] == ["readonly"]
 
 
@@ -125,6 +126,44 @@ def test_odd_names_on_disk_are_plain_files(room, path):
     assert path in step and "git history" not in step
 
 
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        (".env", "PORT=8080\nA={key}\n"),
+        ("config/auth.yml", "provider: github\ntoken: {key}\n"),
+        (".git/token", "{key}\n"),
+        ("node_modules/a/.env", "A={key}\n"),
+        ("app.db", "\0\1\2 {key} \0"),
+    ],
+)
+def test_a_file_that_something_else_needs_is_not_moved(room, path, content):
+    room.commit()
+    room.write(path, content.format(key=room.mint.github()))
+    (step,) = (each for each in room.audit().plan if not each.isolates)
+    assert (step.commands, step.step.startswith("remove ")) == ((), True)
+
+
+@pytest.mark.parametrize("name", [".env", "id_rsa", "keys.zip"])
+def test_a_staged_key_is_unstaged_and_nothing_of_git_is_moved(room, name):
+    room.commit()
+    file = room.write(name, f"A={room.mint.github()}\n")
+    if name.endswith(".zip"):
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(".env", f"A={room.mint.github()}\n")
+    room.git("add", "-A")
+    file.unlink()
+    (step,) = room.audit(history=True).plan
+    assert (step.commands, step.step.startswith(f"unstage {name} with")) == ((), True)
+
+
+def test_isolation_comes_first_where_the_other_steps_cost_a_granted_key(room):
+    cloud_samples.write(room.home, cloud_samples.aws_sso(room.mint, ("Dev", "Admin")))
+    room.policy('[[grant]]\nservice = "aws"\nprofile = "sso-Dev"\n')
+    plan = room.run("check").stdout.partition("Plan:")[2]
+    assert "1. start the agent with `roomscan run --isolate" in plan
+    assert "lose the use of a granted key" in plan
+
+
 def test_an_archive_is_moved_whole(room):
     (room.tree / "wow!").mkdir()
     with zipfile.ZipFile(room.tree / "wow!/b.zip", "w") as archive:
@@ -149,7 +188,7 @@ def test_a_deny_spares_the_file_and_folder_of_a_granted_key(room, agent):
         room.write(f"~/.ssh/id_{name}", room.mint.private_key())
     assert not any(step.breaks for step in room.audit(agents=[agent]).plan)
     deny, delete = passes_after_plan(room, agents=[agent])
-    assert "closes home" in deny and delete.startswith("delete the entry 'admin'")
+    assert "closes home" in deny and delete.startswith("remove the entry 'admin'")
     assert reached(room, agents=[agent]) == {"~/.aws/credentials", "~/.ssh/id_deploy"}
 
 
@@ -164,7 +203,7 @@ def test_a_step_says_that_it_takes_the_source_of_a_granted_role(room):
     role = "role_arn = arn:aws:iam::210987654321:role/ro\nsource_profile = base\n"
     room.write("~/.aws/config", f"[profile readonly]\n{role}")
     assert broken_profiles(room.audit()) == ["readonly"]
-    assert "This also cuts off the granted aws role 'readonly'." in room.run("check").stdout
+    assert "This also cuts off the granted aws role 'readonly'." in room.run("check", "-v").stdout
 
 
 def test_a_step_says_that_a_logout_ends_the_granted_session(room):

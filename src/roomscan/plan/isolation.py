@@ -102,6 +102,8 @@ def _files_that_stay(state: State, granted: set[str], ungranted: list[Key]) -> s
     shared: dict[str, list[tuple[Key, Location]]] = defaultdict(list)
     shared |= {file: [] for file in declaring - in_tree}
     for key in (scene.keys[each] for each in granted):
+        if key.pointer and _is_fetched(scene, key.id):
+            continue  # it is handed in afresh, so the room needs neither its entry nor its cache
         for at in key.locations:
             if at.file in files:
                 shared[at.file].append((key, at))

@@ -11,15 +11,12 @@ from roomscan.checks import wording
 from roomscan.checks.exposed_grant import Holder, copies
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Finding, Grant, Key, Location, Step
+from roomscan.plan.movable import can_move
 from roomscan.plan.state import State
 
 _ENV, _HISTORY = "\0env", "\0history"  # no file has such a name
+_STAGED = "/index!"  # parts the git folder from the name of a staged file
 _KEY_CHECKS = (Check.SECOND_KEY, Check.STRAY_KEY, Check.EXPOSED_GRANT, Check.WRONG_IDENTITY)
-# A file that is there only to hold keys can go whole. From any other, the entry is deleted.
-_KEY_FILE = re.compile(
-    r"\.env(?:\.\w+)?|\w+\.env|id_\w+|.*\.(?:pem|key|p8|ppk)|\.pgpass|\.?netrc"
-    r"|(?:.*[-_.])?(?:credentials|token|auth)(?:\.(?:json|toml|yml|yaml|bak|db))?"
-)
 
 
 class Removal(NamedTuple):
@@ -155,7 +152,9 @@ def describe(removal: Removal, scene: Scene, in_use: set[str]) -> Step:
         for location in locations:
             by_place[_place(location)].append((scene.keys[key_id], location))
     clauses, commands, removed = [], [], list[Location]()
-    for place, entries in sorted(by_place.items()):
+    # Git's copies go last: while a file still holds the key, the next commit would bring it back.
+    for place in sorted(by_place, key=lambda place: (place == _HISTORY, place)):
+        entries = by_place[place]
         entries.sort(key=lambda entry: (entry[1].path, entry[1].line or 0, entry[0].id))
         clause, own_commands = _at_place(place, entries, whole=place not in in_use)
         clauses.append(clause)
@@ -176,21 +175,42 @@ def _at_place(
         clause = f"unset {wording.listing(names)} where the agent starts"
         return clause, [shlex.join(["unset", *names])]
     if place == _HISTORY:
-        paths = wording.listing(location.path for location in locations)
-        clause = f"revoke the keys that git still holds from {paths}"
-        return f"{clause}, then rewrite its history without them and run `git gc --prune=now`", []
+        return _history_clause(locations), []
     if all(location.selection.logout for location in locations):
-        clause = f"log out of {wording.listing(key.label for key, _ in entries)}"
-        return clause, [str(location.selection.logout) for location in locations]
-    is_archive = locations[0].path != place or locations[0].line is None
+        logins = wording.listing(f"the {key.label}" for key, _ in entries)
+        return f"log out of {logins}", [str(location.selection.logout) for location in locations]
+    # To move a link would leave the key where it is.
+    file = locations[0].target or place
     elsewhere = any(_is_kept_elsewhere(key) for key, _ in entries)
-    if whole and not elsewhere and (is_archive or _KEY_FILE.fullmatch(place.rpartition("/")[2])):
-        source = "~/" + shlex.quote(place[2:]) if place.startswith("~/") else shlex.quote(place)
-        name = shlex.quote(place.replace("~", "home").replace("/", "_"))
-        clause = f"move {place} to a $SAFE_PLACE that no agent can read"
-        return clause, [f'mv -n -- {source} "${{SAFE_PLACE:?}}"/{name}']
+    if whole and not elsewhere and can_move(file, locations):
+        clause = f"move {file} to $SAFE_PLACE, a folder that no agent can read"
+        return clause, [_move_command(file)]
     targets = dict.fromkeys(_entry_words(key, at) for key, at in entries)
-    return f"delete {', '.join(targets)}", []
+    return f"remove {', '.join(targets)}", []
+
+
+def _move_command(file: str) -> str:
+    source = "~/" + shlex.quote(file[2:]) if file.startswith("~/") else shlex.quote(file)
+    name = shlex.quote(file.replace("~", "home").replace("/", "_"))
+    return f'mv -n -- {source} "${{SAFE_PLACE:?}}"/{name}'
+
+
+def _history_clause(locations: list[Location]) -> str:
+    """How to get keys out of git's own store. That can lose work, so it has no command."""
+    staged = [at for at in locations if not at.commit and _STAGED in at.path]
+    committed = [at for at in locations if not (at in staged or at.is_unreachable)]
+    clauses = []
+    if staged:
+        files = wording.listing(at.path.partition(_STAGED)[2].partition("!")[0] for at in staged)
+        clauses.append(f"unstage {files} with `git reset -- FILE`")
+    if committed:
+        paths = wording.listing(at.path for at in committed)
+        clauses.append(
+            f"revoke the keys that were committed in {paths}, and rewrite git's history and "
+            "stashes without them, for example with `git filter-repo`"
+        )
+    clauses.append("drop git's leftover copies with `git gc --prune=now`")
+    return "; then ".join(clauses)
 
 
 def _entry_words(key: Key, at: Location) -> str:

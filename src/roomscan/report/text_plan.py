@@ -18,22 +18,32 @@ def add(page: Page, report: Report, verbose: bool) -> None:
     isolating = [step for step in report.plan if step.isolates]
     shown = len(steps) if verbose else _number_shown(steps, len(report.findings))
     enough = [step for step in isolating if len(step.closes) == failing and not step.breaks]
-    if enough and len(steps) > shown:
-        # The plan is long, and isolation alone would do, so that comes first.
+    if enough and (len(steps) > shown or any(step.breaks for step in steps)):
+        # Isolation alone would do, and the other steps are many or cost a granted key.
         page.heading("Plan: 1 step")
         _step(page, enough[0], "  1. ", failing, verbose)
         for step in isolating:
             if step != enough[0]:
                 _step(page, step, " Or: ", failing, verbose)
-        page.add(f"take {len(steps):,} steps without it: see --verbose.", " Or: ")
+        _steps_without_isolation(page, steps, failing, verbose)
     elif steps:
+        page.heading(f"Plan: {count(len(steps), 'step')}")
         _steps(page, steps, shown, failing, verbose)
         for step in isolating:
             _step(page, step, " Or: ", failing, verbose)
     if steps and report.blind_spots:
-        page.add("A pass also needs each blind spot above to be cleared.")
+        page.add("To pass, also clear or accept each blind spot above.")
     if advice := grant_advice(report):
         page.add(advice)
+
+
+def _steps_without_isolation(page: Page, steps: list[Step], failing: int, verbose: bool) -> None:
+    other_way = f"without isolation, take {count(len(steps), 'other step')}"
+    if any(step.breaks for step in steps):
+        other_way += " and lose the use of a granted key"
+    page.add(f"{other_way}:" if verbose else f"{other_way}: see --verbose.", " Or: ")
+    if verbose:
+        _steps(page, steps, len(steps), failing, verbose)
 
 
 def _number_shown(steps: list[Step], findings: int) -> int:
@@ -51,12 +61,11 @@ def grant_advice(report: Report) -> str:
     """A sentence that points to `roomscan grant` if an ungranted key fails; otherwise empty."""
     failing = filter(report.fails, report.findings)
     if report.plan and any(each.check in _UNGRANTED for each in failing):
-        return "To let an agent keep a key, first `roomscan grant` its id, file or variable."
+        return "If the agent needs a key, first `roomscan grant` its id, file or variable."
     return ""
 
 
 def _steps(page: Page, steps: list[Step], shown: int, failing: int, verbose: bool) -> None:
-    page.heading(f"Plan: {count(len(steps), 'step')}")
     for number, step in enumerate(steps[:shown], 1):
         _step(page, step, f"{number:3}. ", failing, verbose)
         if verbose:
@@ -65,16 +74,15 @@ def _steps(page: Page, steps: list[Step], shown: int, failing: int, verbose: boo
     if len(steps) > shown:
         notes.append(f"And {count(len(steps) - shown, 'more step')}: see --verbose.")
     if any(map(settings.made_by_fix, steps)):
-        notes.append("`roomscan fix` shows the edits to settings, and makes them.")
+        notes.append("`roomscan fix` shows the edits to settings files, and asks to make them.")
     if any(step.commands for step in steps[:shown]):
-        notes.append("Run commands in the tree, as the user whose home was audited.")
+        notes.append("Run the commands in the audited folder, as the user who runs the agent.")
     if notes:
         page.add(" ".join(notes), " " * _INDENT)
 
 
 def _step(page: Page, step: Step, label: str, failing: int, verbose: bool) -> None:
-    closes = f"closes {len(step.closes)} of {failing}" if step.closes else "needed as well"
-    page.add(f"{step.step}: {closes}", label)
+    page.add(f"{step.step} ({_effect(step, failing)})", label)
     shown = step.commands if verbose else step.commands[:_MOST_COMMANDS]
     for command in shown:
         page.command(command, _INDENT + 2)
@@ -82,6 +90,12 @@ def _step(page: Page, step: Step, label: str, failing: int, verbose: bool) -> No
         page.add(f"and {count(more, 'more command')}: see --verbose", " " * (_INDENT + 2))
     if step.caution:
         page.add(step.caution, " " * _INDENT, "yellow")
+
+
+def _effect(step: Step, failing: int) -> str:
+    if not step.closes:
+        return "needed together with the other steps"
+    return f"closes {len(step.closes)} of {count(failing, 'finding')}"
 
 
 def _edits(page: Page, step: Step) -> None:
