@@ -4,6 +4,8 @@
 launchers: >-
   env timeout sudo doas docker podman xargs sh bash zsh script unbuffer stdbuf xvfb-run retry
   npx pnpx bunx uv uvx nix mise direnv op doppler roomscan firejail bwrap awf runuser setpriv
+# Programs, beside those, that run a script file which is named later in their command line.
+interpreters: source . exec nohup time dash pwsh python python3 node bun deno tsx ts-node
 # Programs that install an agent.
 installers: npm pnpm yarn bun brew sudo
 # By runtime, the addresses of its install script, and its names in Homebrew and in setup actions.

@@ -17,28 +17,35 @@ from roomscan.agents.workflows.expressions import (
 )
 from roomscan.agents.workflows.logins import Left
 from roomscan.agents.workflows.script import ScriptCommand
-from roomscan.agents.workflows.steps import JobStep, words_of
+from roomscan.agents.workflows.script_files import ScriptFiles
+from roomscan.agents.workflows.steps import MOST_NESTED, JobStep, words_of
 from roomscan.model.jobs import KeyRoute
 
 # As a shell, PowerShell, cmd, Node, Python or jq reads one. `${A:+yes}` only tests it.
 _VARIABLE = re.compile(
     r"""(?:\$\{?(?i:env:)?|%(?=\w++%)|\b(?i:env)\.|(?:env|environ|environ\.get)[\[(]['"])"""
-    r"(\w++)(?!:?\+)"
+    r"(\w++|[@*])(?!:?\+)"
 )
 _ASSIGNMENT = re.compile(r"(\w++)\+?=")
 _NAME_IN_LINE = re.compile(r"(?:^|\s)([\w-]++)(?:=|<<)")
 _RUNNER_FILE = re.compile(r"\bGITHUB_(ENV|OUTPUT)\b")
 _NO_FILE = re.compile(r"^/dev/|^\$null$|\bGITHUB_(?:ENV|OUTPUT|STEP_SUMMARY)\b")
 _IN_PLACE = re.compile(r"-[a-zA-Z]{0,3}i|--in-?place")
-_WRITING_CALL = re.compile(r"\b(?:(?:write|append)File(?:Sync)?|write_text|(?<!stdout)\.write)\(")
+_WRITING_CALL = re.compile(
+    r"\b(?:(?:write|append)File(?:Sync)?|write_text)\(|(?<!std(?:out|err))\.write\("
+)
 _CODE_STATEMENT_END = re.compile(r";|(?<![(,=+{])\n")
 # What a client or a request returns is not the key that it was given.
 _CODE_ASSIGNMENT = re.compile(r"\b(?:const|let|var) ([^=]{1,200})=(?!\s*+(?:await|new)\b)")
+_PYTHON_ASSIGNMENT = re.compile(r"\s*+(\w++) *+= *+(?:(?:os|sys|json|base64)\.|(?![\w.]++\())")
 _CODE_EXPORT = re.compile(r"\b(exportVariable|setOutput)\(\s*+['\"`]?([\w-]*+)")
 _HOME = re.compile(r"^\$HOME\b")
 _OPENERS = ("{", "if", "for", "while", "until", "case")
 _CLOSERS = ("}", "fi", "done", "esac")
 _UNKNOWN_FILE = ""
+# In the table of variables: a script's arguments, as a shell and code name them, and its stdin.
+_ARGUMENTS = (*"123456789@*", "argv")
+_INPUT = "stdin"
 
 
 class Printed(NamedTuple):
@@ -64,8 +71,11 @@ class KeyFiles:
 class Flow:
     """What one step's script does with keys. In doubt, a command prints the keys that it names."""
 
-    def __init__(self, step: JobStep, env: Mapping[str, ResolvedValue], files: KeyFiles) -> None:
-        self._step, self._env, self._files = step, env, files
+    def __init__(
+        self, step: JobStep, env: Mapping[str, ResolvedValue], files: KeyFiles, scripts: ScriptFiles
+    ) -> None:
+        self._step, self._env, self._files, self._scripts = step, env, files, scripts
+        self._running: list[str] = []  # the script files that are being read, outermost first
         self._variables = {name: value.tokens for name, value in env.items() if value.tokens}
         self._blocks: list[list[Printed]] = []  # what each open `{`, `if` or loop has printed
         self._folder: str | None = step.node.at("working-directory").text
@@ -76,7 +86,7 @@ class Flow:
         self.logins: list[Left] = []
         if step.uses:
             self._read_code(logins.code_of(step))
-        elif self._may_meet_a_key(step.body.text):
+        elif any(self._may_meet_a_key(each.body.text) for each in (step, *scripts.as_steps)):
             self._read_script(step.body.text)
 
     def _may_meet_a_key(self, text: str) -> bool:
@@ -95,18 +105,55 @@ class Flow:
                     self._is_sure = was_sure
             self._statement(commands)
 
+    def _read_files(self, command: ScriptCommand, piped: Sequence[Printed]) -> list[Printed]:
+        """Follows keys into the script files that a command runs. Returns what those print."""
+        printed: list[Printed] = []
+        for file, arguments in self._scripts.run_by(command.words):
+            if file.path in self._running or len(self._running) > MOST_NESTED:
+                continue
+            self._assign(script.without_syntax(command.words), [command], [])
+            callers = self._variables, self._blocks, self._folder, self._is_sure
+            self._variables = self._variables_of_script(arguments, piped)
+            # The script may stop early with success, so its `rm` does not count.
+            self._blocks, self._is_sure = [[]], False
+            self._running.append(file.path)
+            if file.is_code:
+                self._read_code(file.text)
+            else:
+                self._read_script(file.text)
+            self._running.pop()
+            printed += (line for block in self._blocks for line in block)
+            # A script that is sourced sets its caller's variables.
+            named = {name: held for name, held in self._variables.items() if name.isidentifier()}
+            self._variables, self._blocks, self._folder, self._is_sure = callers
+            if _program(script.program_words(command.words)) in ("source", "."):
+                self._variables |= named
+        return printed
+
+    def _variables_of_script(
+        self, arguments: Sequence[str], piped: Sequence[Printed]
+    ) -> dict[str, tuple[Token, ...]]:
+        """A script may shift its arguments, so each position is taken to hold the keys of all."""
+        given = self._tokens_in(" ".join(arguments))
+        variables = self._variables | dict.fromkeys(_ARGUMENTS, given)
+        variables[_INPUT] = _unique(*(token for line in piped for token in line.tokens))
+        return {name: tokens for name, tokens in variables.items() if tokens}
+
     def _statement(self, commands: Sequence[ScriptCommand]) -> None:
         """One pipeline, with the commands in its `$( )`."""
         first = commands[0].words
         printed = self._blocks.pop() if self._blocks and first[0] in _CLOSERS else []
         self._blocks += ([] for word in first[:2] if word in _OPENERS)
         self._note_login(commands)
+        if _program(script.program_words(first)) in ("read", "cat"):
+            printed += self._variables_named([_INPUT])
         is_named = bool(_name_in(" ".join(first)))  # as in `echo "NAME=$(...)"`
         targets: list[str] = []
         is_written = False
         for command in commands:
             words = script.program_words(command.words)
             self._note_removal(words, command)
+            printed += self._read_files(command, printed)
             if _program(words) not in words_of("key-users") or words[1:3] == ["auth", "token"]:
                 lines = self._printed_by(command, words)
                 if command.is_nested and is_named:
@@ -204,7 +251,8 @@ class Flow:
         words = [word for command in commands for word in (*command.words, *command.heredoc)]
         if entry := logins.command_entry(" ".join(words)):
             in_files = self._tokens_in_files(word.lstrip("<") for word in words)
-            tokens = _unique(*self._tokens_in(" ".join(words)), *in_files)
+            piped = self._variables.get(_INPUT, ())
+            tokens = _unique(*self._tokens_in(" ".join(words)), *in_files, *piped)
             self.logins += logins.by_command(self._step, entry, tokens, commands, self._env)
 
     def _note_removal(self, words: Sequence[str], command: ScriptCommand) -> None:
@@ -243,16 +291,21 @@ class Flow:
         return _unique(*(token for path in paths for token in self._files.present.get(path, ())))
 
     def _read_code(self, code: str) -> None:
-        """JavaScript with the Actions toolkit. Its names share the table of the variables."""
+        """JavaScript or Python. Its names share the table of the variables."""
         for statement in _CODE_STATEMENT_END.split(code):
             names = re.findall(r"(?<![\w.'\"])\w++", statement)
             held = (token for name in names for token in self._variables.get(name, ()))
-            tokens = _unique(*self._tokens_in(statement), *held)
-            if call := _CODE_EXPORT.search(statement):
+            in_arguments = self._variables.get("argv", ()) if ".argv" in statement else ()
+            tokens = _unique(*self._tokens_in(statement), *held, *in_arguments)
+            assigned = _CODE_ASSIGNMENT.search(statement) or _PYTHON_ASSIGNMENT.match(statement)
+            as_command = " ".join(re.findall(r"[\w-]++", statement))
+            if tokens and (entry := logins.command_entry(as_command)):
+                self.logins += logins.by_command(self._step, entry, tokens, (), self._env)
+            elif call := _CODE_EXPORT.search(statement):
                 self._set(call[1] == "exportVariable", call[2], tokens)
             elif _WRITING_CALL.search(statement):
                 self._write([_UNKNOWN_FILE], [Printed("", tokens)])
-            elif tokens and (assigned := _CODE_ASSIGNMENT.search(statement)):
+            elif tokens and assigned:
                 for name in re.findall(r"\w++", assigned[1]):
                     self._variables.setdefault(name, tokens)
 

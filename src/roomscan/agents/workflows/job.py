@@ -20,6 +20,7 @@ from roomscan.agents.workflows.expressions import (
 from roomscan.agents.workflows.flow import Flow, KeyFiles
 from roomscan.agents.workflows.ledger import OIDC, Ledger
 from roomscan.agents.workflows.logins import Left
+from roomscan.agents.workflows.script_files import ScriptFiles
 from roomscan.agents.workflows.starts import Start
 from roomscan.agents.workflows.steps import (
     MOST_NESTED,
@@ -163,15 +164,17 @@ class JobReader:
     def _plain_step(self, step: JobStep) -> dict[str, ResolvedValue]:
         """Reads a script or an action with no steps in the tree, and returns its outputs."""
         env = self._env | step.env
-        self._installed |= starts.installed_by(step)
-        started = starts.of_step(step, env) or self._hidden_starts(step, env)
-        for start in started:
+        script_files = ScriptFiles(step, self._written.folder, self._workflows, self._files)
+        bodies = [step, *script_files.as_steps]
+        self._installed.update(*map(starts.installed_by, bodies))
+        shown = [start for each in bodies for start in starts.of_step(each, env)]
+        for start in shown or self._hidden_starts(step, env):
             self._agent_step(step, start)
-        if started and step.uses:
+        if shown and step.uses:
             return {}
         entry = step.entry_in(logins.LOGINS)
         self._has_checkout |= rulebook.is_true(entry, "checks_out")
-        flow = Flow(step, env, self._key_files)
+        flow = Flow(step, env, self._key_files, script_files)
         self._left += (*logins.left_by(step, env), *flow.logins)
         fetched = logins.fetched(step, env)
         exported = flow.exported | (fetched if logins.exports_what_it_fetches(step) else {})
@@ -192,8 +195,12 @@ class JobReader:
 
         A key in the job's `env` goes to every step, so it says less than one in the step's own.
         """
+        if step.uses:
+            is_known = step.entry_in(logins.LOGINS) or starts.installed_by(step)
+            wrapped = [] if is_known else starts.wrapped_by(step, env)
+            return [starts.hidden_start(step, runtime) for runtime in wrapped]
         keyed = starts.keyed(env, self._installed)
-        programs = starts.other_programs(step) if keyed and not step.uses else []
+        programs = starts.other_programs(step) if keyed else []
         if not programs:
             return []
         if not any(self._file_names_an_agent(word) for words in programs for word in words[:3]):

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _PIECE = re.compile(
@@ -46,6 +46,17 @@ class _Level:
 
 def commands(script: str) -> list[ScriptCommand]:
     return _Splitter(script).split()
+
+
+def simple_commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], bool]]:
+    """The words of each command, and whether it is in a script that another shell is given."""
+    for command in commands(text):
+        words = without_syntax(command.words)
+        inner = inner_script(words)
+        if inner and depth < MOST_NESTED_SHELLS:
+            yield from simple_commands(inner, depth + 1)
+        else:
+            yield words, depth > 0
 
 
 def words(arguments: str) -> list[str]:

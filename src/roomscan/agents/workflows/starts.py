@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from roomscan import rulebook
+from roomscan import rulebook, services
 from roomscan.agents.coding.launch import Launch, find_launch
 from roomscan.agents.runtimes import Runtime, every_runtime
 from roomscan.agents.workflows import script
@@ -50,7 +50,7 @@ def installed_by(step: JobStep) -> set[str]:
     marked = {name for name in marks if any(mark in text for mark in marks[name].split())}
     if step.uses or not mentions_an_agent(text):
         return marked
-    commands = [words for words, _ in _simple_commands(step.body.text)]
+    commands = [words for words, _ in script.simple_commands(step.body.text)]
     return marked | {
         runtime.id
         for runtime in every_runtime()
@@ -66,6 +66,24 @@ def keyed(env: Mapping[str, ResolvedValue], runtimes: Iterable[str]) -> set[str]
     return {runtime for runtime in runtimes if not given.isdisjoint(model_variables(runtime))}
 
 
+def wrapped_by(step: JobStep, env: Mapping[str, ResolvedValue]) -> list[str]:
+    """The runtimes that an unknown action is taken to start.
+
+    It has a key to some model, and its own name or that of a key's input names the runtime.
+    """
+    keys = [name for name, value in step.inputs.items() if value.tokens]
+    given = (*env.items(), *step.inputs.items())
+    names = (each for name, value in given for token in value.tokens for each in (name, token.name))
+    if not any(map(_is_for_a_model, names)):
+        return []
+    words = {word for name in (step.uses, *keys) for word in re.split("[^a-z]", name)}
+    return [each.id for each in every_runtime() if words & {*each.fields.get("commands", ())}]
+
+
+def _is_for_a_model(name: str) -> bool:
+    return mentions_an_agent(name) or services.is_a(services.of_name(name), "model-provider")
+
+
 def hidden_start(step: JobStep, runtime: str) -> Start:
     """A start by some script of the step, whose flags no workflow shows."""
     return Start(runtime, step.place, Launch((), {}, unclear=True), {}, has_unresolved=True)
@@ -73,7 +91,7 @@ def hidden_start(step: JobStep, runtime: str) -> Start:
 
 def other_programs(step: JobStep) -> list[list[str]]:
     """The step's commands that may start anything, unlike `echo` or `npm install`."""
-    commands = (script.program_words(words) for words, _ in _simple_commands(step.body.text))
+    commands = (script.program_words(words) for words, _ in script.simple_commands(step.body.text))
     return [words for words in commands if words and not _is_plain(words)]
 
 
@@ -129,7 +147,7 @@ def _of_script(step: JobStep, env: Mapping[str, ResolvedValue]) -> Iterator[Star
     if not mentions_an_agent(body.text + " ".join(literals.values())):
         return
     # The text is split as the shell gets it, after the expressions are written out.
-    for written, is_nested in _simple_commands(body.text):
+    for written, is_nested in script.simple_commands(body.text):
         words = [_expanded(word, literals) for word in written]
         marks = ("$", UNKNOWN_TEXT) if body.is_unresolved else ("$",)
         is_unresolved = any(mark in word for word in words for mark in marks)
@@ -138,17 +156,6 @@ def _of_script(step: JobStep, env: Mapping[str, ResolvedValue]) -> Iterator[Star
             if launch and _runs_it(words, launch):
                 launch = launch._replace(unclear=launch.unclear or is_unresolved or is_nested)
                 yield Start(runtime.id, step.place, launch, {}, is_unresolved)
-
-
-def _simple_commands(text: str, depth: int = 0) -> Iterator[tuple[list[str], bool]]:
-    """The words of each command, and whether it is in a script that another shell is given."""
-    for command in script.commands(text):
-        words = script.without_syntax(command.words)
-        inner = script.inner_script(words)
-        if inner and depth < script.MOST_NESTED_SHELLS:
-            yield from _simple_commands(inner, depth + 1)
-        else:
-            yield words, depth > 0
 
 
 def _literals(env: Mapping[str, ResolvedValue]) -> dict[str, str]:

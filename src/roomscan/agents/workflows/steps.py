@@ -19,6 +19,7 @@ MOST_NESTED = 10  # GitHub's own limit, for both actions and workflows
 MOST_STEPS = 50_000  # of all jobs together
 _STEPS = re.compile(r"^[ \t]*+steps:", re.MULTILINE)
 _AFTER_FAILURE = re.compile(r"\b(?:always|failure|cancelled)\(")
+_DEFAULT_FOLDER = ("defaults", "run", "working-directory")
 _SIZE_OF_A_STEP = 1000  # characters; a larger step counts as several
 
 
@@ -88,6 +89,7 @@ class WrittenJob(NamedTuple):
     env: tuple[YamlValue, ...]  # the workflow's, the job's and its container's
     permissions: YamlValue
     known: dict[str, ResolvedValue]
+    folder: str  # in which its scripts run, unless a step names another
 
 
 class Workflows:
@@ -133,7 +135,9 @@ class Workflows:
             if job.at("uses").text:
                 yield from self._called_jobs(job, (*names, name), known, permissions)
             else:
-                yield WrittenJob((*names, name), job, env, permissions, known)
+                folders = (each.at(*_DEFAULT_FOLDER).text for each in (job, workflow))
+                folder = next(filter(None, folders), "")
+                yield WrittenJob((*names, name), job, env, permissions, known, folder)
 
     def _called_jobs(
         self,
