@@ -32,7 +32,7 @@ from roomscan.model import (
     Waiver,
     because,
 )
-from roomscan.report import graph, html, layout, routes, text
+from roomscan.report import coverage, graph, html, layout, routes, text
 from roomscan.report.page import printable
 
 in_browser = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
@@ -199,7 +199,7 @@ def test_page_holds_the_whole_report_and_no_secret(room, fixture):
     assert str(room.folder) not in source
     expected = [
         text.headline(report),
-        *(line for _, line in text.coverage_lines(report)),
+        *(line for _, line in coverage.lines(report, verbose=True)),
         *(line for each in report.findings for line in (each.summary, each.fix, *each.route)),
         *(line for step in report.plan for line in (step.step, *step.commands)),
         *(str(key.locations[0]) for key in report.keys),

@@ -1,7 +1,6 @@
 """The audit of a commit: its content alone, never home or env."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -139,9 +138,8 @@ def _read(
         ("files" if files else "index",),
         scanned.files_in("tree"),
         scanned.size,
-        skipped=tuple(sorted((Counter(scanned.skipped) + walker.skipped).items())),
         excluded=tuple(sorted(excluded)),
-    )
+    ).with_skipped([*scanned.skipped, *walker.skipped])
     return _CommitContent(
         merge(_sightings(scanned, at_head, declared, machine), scanned.remotes),
         paths,

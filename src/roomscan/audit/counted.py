@@ -1,6 +1,7 @@
 """What goes unread and is no likely place for a key: a blind spot only with --destructive."""
 
 from roomscan.keys.scan.scanned import Scanned
+from roomscan.model import Skipped
 
 _LABELS = {
     "shallow": "history before a shallow clone",
@@ -13,8 +14,10 @@ _LABELS = {
 def counted(scanned: Scanned) -> Scanned:
     """The same, with those blind spots turned into counts."""
     spots = dict.fromkeys(scanned.blind_spots)
-    labels = (_LABELS[spot.cause.code] for spot in spots if spot.cause.code in _LABELS)
+    skipped = (
+        Skipped(_LABELS[spot.cause.code], spot.path) for spot in spots if spot.cause.code in _LABELS
+    )
     return scanned._replace(
         blind_spots=tuple(spot for spot in spots if spot.cause.code not in _LABELS),
-        skipped=(*scanned.skipped, *labels),
+        skipped=(*scanned.skipped, *skipped),
     )

@@ -1,6 +1,5 @@
 """Reads a room: its known places, its tree, its history and the rest of home."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from roomscan.audit.isolated import IsolationOptions
 from roomscan.keys import collect
 from roomscan.keys.scan.rounds import Scanner
 from roomscan.keys.scan.scanned import Scanned, joined
-from roomscan.model import AccessRules, Coverage
+from roomscan.model import AccessRules, Coverage, Skipped
 from roomscan.room import sweep
 from roomscan.room.exclude import Excludes
 from roomscan.room.source import Source
@@ -59,9 +58,8 @@ def gather(
     )
     history = histories.of_tree(scanner, excludes, walker) if scope.history else Scanned()
 
-    everything = joined(
-        known, in_whole, swept, history, Scanned(skipped=(*isolation.unread.values(),))
-    )
+    unread = tuple(Skipped(kind, machine.show(path)) for path, kind in isolation.unread.items())
+    everything = joined(known, in_whole, swept, history, Scanned(skipped=unread))
     if not scope.destructive:
         everything = counted(everything)
     return everything, Coverage(
@@ -70,9 +68,8 @@ def gather(
         home_files=everything.files_in("home"),
         variables=len(machine.env),
         history_blobs=everything.files_in("history"),
-        skipped=tuple(sorted(Counter(everything.skipped).items())),
         excluded=tuple(sorted(walker.excluded + excluded)),
-    )
+    ).with_skipped(everything.skipped)
 
 
 def _read_tree(scanner: Scanner, declared: Declarations, known: Scanned, walker: Walker) -> Scanned:
@@ -81,7 +78,7 @@ def _read_tree(scanner: Scanner, declared: Declarations, known: Scanned, walker:
     folders = [(folder, machine.show(folder)) for folder in (machine.tree, *machine.roots)]
     tree = collect.in_tree(scanner, known, noting_soot_files(walker.walk(*folders), soot_files))
     spots = (*walker.blind_spots, *soot.unclaimed(soot_files, declared.agents))
-    return joined(tree, Scanned(blind_spots=spots, skipped=(*walker.skipped.elements(),)))
+    return joined(tree, Scanned(blind_spots=spots, skipped=(*walker.skipped,)))
 
 
 def noting_soot_files(sources: Iterable[Source], noted: list[str]) -> Iterator[Source]:
@@ -107,7 +104,7 @@ def _read_whole(
     if scope.history:
         others = sweep.neighbours(walker.repositories, scanner.machine.tree)
         scanned = joined(scanned, histories.of_neighbours(scanner, others))
-    unread = Scanned(blind_spots=(*walker.blind_spots,), skipped=(*walker.skipped.elements(),))
+    unread = Scanned(blind_spots=(*walker.blind_spots,), skipped=(*walker.skipped,))
     return joined(scanned, unread), done | walker.walked | {*walker.places}
 
 
@@ -124,7 +121,8 @@ def _sweep(
         return Scanned(), []
     if not machine.home:
         outside = [top for top in sweep.checkouts(machine.tree) if not machine.in_tree(top)]
-        return Scanned(skipped=tuple("the rest of the repository" for _ in outside)), []
+        rest = (Skipped("the rest of the repository", machine.show(top)) for top in outside)
+        return Scanned(skipped=tuple(rest)), []
     left_out = excludes.in_sweep if excludes else None
     walker = sweep.Sweep(
         machine, scope.rule_sets, scope.destructive, left_out, done, collect.is_settings
@@ -137,7 +135,9 @@ def _sweep(
             histories.of_neighbours(scanner, sweep.neighbours(walker.repositories, machine.tree)),
         )
     unread = [*swept.blind_spots, *walker.blind_spots]
-    skipped = (*swept.skipped, *walker.skipped.elements())
+    skipped = (*swept.skipped, *walker.skipped)
     if scope.destructive:
         return swept._replace(blind_spots=sweep.by_cause(unread), skipped=skipped), walker.excluded
-    return swept._replace(blind_spots=(), skipped=skipped + sweep.labels(unread)), walker.excluded
+    return swept._replace(
+        blind_spots=(), skipped=skipped + sweep.as_skipped(unread)
+    ), walker.excluded

@@ -61,6 +61,8 @@ def _read(scanner: Scanner, store: GitStore, scope: HistoryScope) -> Scanned:
     history.remember()
     return scanned._replace(
         blind_spots=(*scanned.blind_spots, *history.blind_spots),
+        # The cache keeps no blob's name, so the repository is named in its place.
+        skipped=tuple(each._replace(path=f"history of {store.shown}") for each in scanned.skipped),
         counts=(("history", history.blobs, 0),),
     )
 

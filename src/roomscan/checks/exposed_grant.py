@@ -119,6 +119,7 @@ def _raw_value(scene: Scene, key: Key, bindings: list[Holder]) -> Iterator[Findi
     if is_shared:
         route.append("git does not ignore that file, so every clone may hold the key")
     route.append(f"used directly, it goes round {bypassed} ({grant.declared})")
+    other_readers = [reader for reader in readers if reader[0].id != agent.id]
     yield wording.finding(
         Check.EXPOSED_GRANT,
         key.id,
@@ -131,6 +132,7 @@ def _raw_value(scene: Scene, key: Key, bindings: list[Holder]) -> Iterator[Findi
         [key],
         reach.locations[0],
         grant.declared,
+        wording.routes_of(other_readers, key, route[-1:]),
     )
 
 

@@ -27,7 +27,7 @@ def _bypassed_limits(scene: Scene, role: Key) -> Iterator[tuple[Agent, Grant | D
 def check(scene: Scene) -> Iterator[Finding]:
     for key in scene.keys.values():
         if is_instance_role(key) and (limited := list(_bypassed_limits(scene, key))):
-            agent, by = limited[0]
+            _, by = limited[0]
             who = wording.listing(agent.id for agent, _ in limited)
             yield wording.finding(
                 Check.SECOND_KEY,
@@ -37,7 +37,7 @@ def check(scene: Scene) -> Iterator[Finding]:
                 f"This machine runs on {key.service}. If it has an instance role, {who} can use "
                 f"that to go round {wording.limit(by)}.",
                 [
-                    f"{agent.id} can use the network",
+                    f"{who} can use the network",
                     f"{key.locations[0]} says that this machine runs on {key.service}",
                     "its metadata service hands the role's keys to any program that asks",
                     f"that goes round {wording.limit(by)}",

@@ -47,7 +47,7 @@ def _finding(key: Key, reaching: Sequence[Standing]) -> Finding:
     ]
     place = key.locations[0]
     route = [
-        f"{agents[0].id} can connect to programs on this machine",
+        f"{wording.listing(agent.id for agent in agents)} can connect to programs on this machine",
         f"the {key.label} listens at {place}",
         f"it acts with its own key for {key.service}, whoever connects",
     ]

@@ -5,8 +5,10 @@ from collections.abc import Container, Iterator
 
 from roomscan.checks import bases, wording
 from roomscan.checks.cases import Case, Fold, agents_of, of_scene
+from roomscan.link.reach import Reach
 from roomscan.link.scene import Scene
-from roomscan.model import SEVERITIES, UNKNOWN, Check, Finding, Severity
+from roomscan.model import SEVERITIES, UNKNOWN, Agent, Check, Finding, Severity
+from roomscan.model.report import Route
 
 _NOTHING_TO_DO = "Nothing, unless one is yours: `roomscan keys --all` lists them."
 # For each fold, where its keys lie and what to do.
@@ -66,10 +68,7 @@ def _finding(group: list[Case]) -> Finding:
         what += f" and {len(keys) - 1} more behind the same login"
         route.append(f"the same login also gives {others}")
         fix += " Do the same for the others behind this login."
-    opened = [str(target) for target in key.opens if target.service != UNKNOWN or target.host]
-    route += case.steps or [f"it opens {wording.listing(opened) or 'a service that is not known'}"]
-    if case.reason:
-        route.append(case.reason)
+    route += _end_of_route(case)
     if case.behind_grant:
         fix = (
             "The granted key runs as this one. Start the agent with `roomscan run --isolate`, "
@@ -95,7 +94,35 @@ def _finding(group: list[Case]) -> Finding:
         keys,
         location,
         case.declared,
+        _other_routes(case, group) if len(agents) > 1 else (),
     )
+
+
+def _end_of_route(case: Case) -> list[str]:
+    """The steps from the key to what it opens."""
+    opened = [str(target) for target in case.key.opens if target.service != UNKNOWN or target.host]
+    steps = [*case.steps] or [
+        f"it opens {wording.listing(opened) or 'a service that is not known'}"
+    ]
+    if case.reason:
+        steps.append(case.reason)
+    return steps
+
+
+def _other_routes(first: Case, group: list[Case]) -> list[Route]:
+    """One route for each agent but that of the first case."""
+    routed = {first.agent.id}
+    readers: dict[tuple[str, tuple[str, ...]], list[tuple[Agent, Reach]]] = defaultdict(list)
+    for case in (first, *group):
+        if others := [each for each in case.alike if each.agent.id not in routed]:
+            routed.update(each.agent.id for each in others)
+            alike = readers[case.key.id, tuple(_end_of_route(case))]
+            alike += ((each.agent, each.reach[case.key.id]) for each in others)
+    keys = {case.key.id: case.key for case in group}
+    routes = []
+    for (key_id, end), alike in readers.items():
+        routes += wording.routes_of(alike, keys[key_id], end)
+    return routes
 
 
 def _fix(case: Case, group: list[Case]) -> str:

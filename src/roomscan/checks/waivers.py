@@ -8,13 +8,29 @@ from typing import NamedTuple
 from roomscan.link import finding_ids
 from roomscan.model import SEVERITIES, Basis, BlindSpot, Check, Finding, Key, Location, Waiver
 from roomscan.model.keys import CHOSEN, GUESSABLE
-from roomscan.model.report import Agents, Cover
+from roomscan.model.report import Accepted, Agents, Cover
 
 
 class _Match(NamedTuple):
     waiver: Waiver
     # The id by which the waiver knows the key, if that could mean another key too.
     contested_id: str | None = None
+
+
+class _KeyPlace(NamedTuple):
+    key_id: str
+    location: Location
+
+
+_Item = Finding | BlindSpot | _KeyPlace  # what a waiver can accept
+
+
+def _sorted_out(items: Sequence[_Item]) -> Accepted:
+    return Accepted(
+        findings=tuple(item for item in items if isinstance(item, Finding)),
+        blind_spots=tuple(item for item in items if isinstance(item, BlindSpot)),
+        places=tuple((item.key_id, item.location) for item in items if isinstance(item, _KeyPlace)),
+    )
 
 
 def _match(waiver: Waiver, key: Key | None, key_id: str | None) -> _Match:
@@ -69,13 +85,15 @@ class Waivers:
     def with_states(
         self, items: Iterable[Finding | BlindSpot], keys: Sequence[Key]
     ) -> tuple[Waiver, ...]:
-        """Every waiver, with whether it accepted anything."""
-        matches = [match for item in items for match in self._for_item(item)]
-        if self._by_path:
-            for key in keys:
-                matches += (match for at in key.locations for match in self._for_place(key, at))
-        used = {match.waiver for match in matches if not match.contested_id}
-        contested = {match.waiver: match.contested_id for match in matches if match.contested_id}
+        """Every waiver, with what it accepted."""
+        used: dict[Waiver, list[_Item]] = defaultdict(list)
+        contested: dict[Waiver, str] = {}
+        for item, matches in self._matches(items, keys):
+            for waiver, contested_id in dict.fromkeys(matches):
+                if contested_id:
+                    contested[waiver] = contested_id
+                else:
+                    used[waiver].append(item)
         rivals: dict[str | None, list[str]] = defaultdict(list)
         for key in keys:
             for key_id in key.contested_ids:
@@ -85,11 +103,21 @@ class Waivers:
             if not self._is_in_force(waiver):
                 return waiver._replace(state="lapsed")
             if waiver in used:
-                return waiver._replace(state="used")
+                return waiver._replace(state="used", accepted=_sorted_out(used[waiver]))
             could_mean = sorted(rivals[contested.get(waiver)])
             return waiver._replace(state="unused", could_mean=tuple(could_mean))
 
         return tuple(map(with_state, self._all))
+
+    def _matches(
+        self, items: Iterable[Finding | BlindSpot], keys: Sequence[Key]
+    ) -> Iterator[tuple[_Item, Iterator[_Match]]]:
+        for item in items:
+            yield item, self._for_item(item)
+        if self._by_path:
+            for key in keys:
+                for at in key.locations:
+                    yield _KeyPlace(key.id, at), self._for_place(key, at)
 
     def _for_place(self, key: Key, at: Location) -> Iterator[_Match]:
         # A waiver gives a file outside the tree and home by its absolute path.

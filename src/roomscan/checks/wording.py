@@ -18,7 +18,7 @@ from roomscan.model import (
     Place,
     Severity,
 )
-from roomscan.model.report import Agents
+from roomscan.model.report import Agents, Route
 
 _MOST_NAMED = 4
 
@@ -34,6 +34,7 @@ def finding(
     keys: Sequence[Key] = (),
     location: Location | None = None,
     declared: Place | None = None,
+    other_routes: Iterable[Route] = (),
 ) -> Finding:
     names, powers = _in_order(tuple({agent.id: agent.powers for agent in agents}.items()))
     basis = Basis(check, str(subject), severity, powers)
@@ -51,6 +52,7 @@ def finding(
         subject=basis.subject,
         bases=(basis,),
         about=tuple(keys),
+        other_routes=tuple(other_routes),
     )
 
 
@@ -91,9 +93,31 @@ def limit(by: Grant | Deny) -> str:
 def way_to(agent: Agent, key: Key, reach: Reach) -> list[str]:
     """A route's first steps: from the agent to the key."""
     location = reach.locations[0]
-    where = "git history" if location.in_history else "the tree"
-    first = reach.opening.step if reach.opening else f"{agent.id} reaches all that is in {where}"
+    first = reach.opening.step if reach.opening else _in_the_tree([agent.id], location)
     return [first, f"{location.with_target} holds the {described(key)}"]
+
+
+def routes_of(readers: Iterable[tuple[Agent, Reach]], key: Key, end: Sequence[str]) -> list[Route]:
+    """The readers' routes to the key, each with the same `end`. Those that are alike share one."""
+    alike: dict[tuple[str | None, Location], list[str]] = {}
+    for agent, reach in readers:
+        way_in = reach.opening.step if reach.opening else None
+        alike.setdefault((way_in, reach.locations[0]), []).append(agent.id)
+    if not alike:
+        return []
+    what = described(key)
+    return [
+        Route(
+            tuple(names),
+            (way_in or _in_the_tree(names, at), f"{at.with_target} holds the {what}", *end),
+        )
+        for (way_in, at), names in alike.items()
+    ]
+
+
+def _in_the_tree(names: Sequence[str], location: Location) -> str:
+    where = "git history" if location.in_history else "the tree"
+    return f"{listing(names)} {'reach' if names[1:] else 'reaches'} all that is in {where}"
 
 
 def removal(key: Key, locations: Sequence[Location]) -> str:

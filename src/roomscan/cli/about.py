@@ -25,7 +25,7 @@ def explain(
         str | None,
         typer.Argument(
             metavar="[CHECK | ID]",
-            help="A check, or the id of a finding or blind spot. Leave it out to list the checks.",
+            help="A check, or a finding's, blind spot's or waiver's id. With none, list checks.",
             autocompletion=_check_names,
         ),
     ] = None,
@@ -41,7 +41,7 @@ def explain(
     colour, width = terminal.wants_colour(), terminal.width()
     if name is None:
         emit(explanations.listing(colour, width))
-    elif re.fullmatch("[fb]-[0-9a-f]{12}", name):
+    elif re.fullmatch("[fbk]-[0-9a-f]{12}", name):
         emit(explanations.of_id(name, _audits(tree, who, depth, room, isolate), colour, width))
     else:
         emit(explanations.text(name, colour, width))

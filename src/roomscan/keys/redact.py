@@ -83,6 +83,7 @@ def _rebuild(item: Any, mask: Callable[[str], str], mask_reason: Callable[[str],
             return type(part)(part.code, *map(rebuilt, part[1:]))
         if isinstance(part, Waiver):
             masked = part._replace(id=mask(part.id), path=rebuilt(part.path))
+            masked = masked._replace(covers=rebuilt(part.covers), accepted=rebuilt(part.accepted))
             return masked._replace(reason=mask_reason(part.reason), declared=rebuilt(part.declared))
         if isinstance(part, tuple):  # this builds a named tuple of any type, and a plain one
             return tuple.__new__(type(part), map(rebuilt, part))

@@ -28,7 +28,7 @@ from roomscan.model.base import (
 )
 from roomscan.model.causes import BlindSpot, Cause, UnreadableError, because
 from roomscan.model.changes import Edit, Exposure, Narrowing, Step
-from roomscan.model.coverage import Coverage
+from roomscan.model.coverage import Coverage, Skipped
 from roomscan.model.keys import Clues, Key, Location, Selection, Sign, Weight
 from roomscan.model.report import Basis, Check, Finding, Report, Waiver
 
@@ -67,6 +67,7 @@ __all__ = [
     "Selection",
     "Severity",
     "Sign",
+    "Skipped",
     "Step",
     "Target",
     "Tool",

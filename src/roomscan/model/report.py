@@ -40,18 +40,6 @@ class Cover(NamedTuple):
     zone: Zone | None = None  # a key that was accepted at home is not accepted in the tree
 
 
-class Waiver(NamedTuple):
-    id: str  # of a finding or a blind spot; with `path`, of a key
-    reason: str
-    declared: Place
-    until: str | None = None
-    state: Literal["used", "unused", "lapsed"] = "unused"
-    path: str | None = None  # where that key may lie, as the report shows it
-    covers: Cover | None = None  # None for a blind spot, a key, or a waiver with only an id
-    value: str | None = None  # the `value_mark` that the key must still have
-    could_mean: tuple[str, ...] = ()  # the ids of several keys, if it is unused for that reason
-
-
 # Findings share their agents, and spelling those out is most of the cost of an id.
 _spelled = functools.lru_cache(maxsize=4096)(str)
 
@@ -70,6 +58,13 @@ class Basis(NamedTuple):
         return make_id("f", self.check, self.subject, self.severity, *map(_spelled, self.agents))
 
 
+class Route(NamedTuple):
+    """The steps by which some of a finding's agents get to its key."""
+
+    agents: tuple[str, ...]
+    steps: tuple[str, ...]
+
+
 class Finding(NamedTuple):
     id: str
     check: Check
@@ -85,6 +80,7 @@ class Finding(NamedTuple):
     bases: tuple[Basis, ...] = ()  # its own, and others under which it may have been accepted
     earlier_bases: tuple[Basis, ...] = ()  # as 0.1.1 had them, which knew fewer runtimes
     about: tuple[Key, ...] = ()  # the keys whose ids are in `keys`
+    other_routes: tuple[Route, ...] = ()  # of the agents that `route` is not about
 
     @property
     def zone(self) -> Zone | None:
@@ -99,6 +95,27 @@ class Finding(NamedTuple):
     @property
     def key(self) -> str | None:
         return self.keys[0] if self.keys else None
+
+
+class Accepted(NamedTuple):
+    """What one waiver accepts in one audit."""
+
+    findings: tuple[Finding, ...] = ()
+    blind_spots: tuple[BlindSpot, ...] = ()
+    places: tuple[tuple[str, Location], ...] = ()  # a key's id, and where it may lie
+
+
+class Waiver(NamedTuple):
+    id: str  # of a finding or a blind spot; with `path`, of a key
+    reason: str
+    declared: Place
+    until: str | None = None
+    state: Literal["used", "unused", "lapsed"] = "unused"
+    path: str | None = None  # where that key may lie, as the report shows it
+    covers: Cover | None = None  # None for a blind spot, a key, or a waiver with only an id
+    value: str | None = None  # the `value_mark` that the key must still have
+    could_mean: tuple[str, ...] = ()  # the ids of several keys, if it is unused for that reason
+    accepted: Accepted = Accepted()
 
 
 class Report(NamedTuple):
@@ -123,6 +140,10 @@ class Report(NamedTuple):
     def reached(self) -> list[tuple[str, str, str]]:
         """Agent id, power or "tree", and key id."""
         return [(agent, way, key) for agent, way, keys in self.ways for key in keys]
+
+    def labels(self) -> dict[str, str]:
+        """By key id, the key's label."""
+        return {key.id: key.label for key in self.keys}
 
     def holders(self) -> dict[str, list[str]]:
         """By key id, the agents that were granted it."""

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from roomscan import rulebook
 from roomscan.agents.files import nearest
-from roomscan.model import Finding, InputError, Report
+from roomscan.model import Finding, InputError, Report, Waiver
 from roomscan.report import text as text_report
-from roomscan.report import text_findings
+from roomscan.report import text_findings, waivers
 from roomscan.report.page import WIDTH, Page
 
 _LABELS = {
@@ -50,22 +50,63 @@ def text(name: str, colour: bool = False, width: int = WIDTH) -> str:
 
 
 def of_id(name: str, reports: Iterable[Report], colour: bool, width: int) -> str:
-    """The finding or blind spot with this id, in full, from the first report that has it."""
+    """The finding, blind spot or waiver with this id, in full, from the first report that has it.
+
+    An accepted finding or blind spot comes with its waiver. A key's id gives the key's waivers.
+    """
+    idle = ""
     for report in reports:
         page = Page(colour, width, text_report.paths(report))
-        spots = tuple(spot for spot in report.blind_spots if spot.id == name)
-        finding = next((each for each in report.findings if each.id == name), None)
-        if finding:
-            text_findings.in_full(page, finding)
-            _rule(page, finding)
-        text_report.blind_spots(page, report._replace(blind_spots=spots))
-        if finding or spots:
-            page.add(entries()[finding.check if finding else "blind-spot"]["risk"], "  risk   ")
+        of_key = waivers.by_key(report).get(name, [])
+        related = [each for each in report.waivers if each in of_key or _is_about(each, name)]
+        is_open = _add_open(page, report, name)
+        for waiver in related:
+            _add_waiver(page, waiver, report.labels())
+        if is_open or any(waiver.state == "used" for waiver in related):
             return str(page)
+        if related and not idle:
+            idle = str(page)  # a later report may still have the finding
+    if idle:
+        return idle
     raise InputError(
-        f"no open finding or blind spot has the id {name}; give the options of the audit that "
+        f"no finding, blind spot or waiver has the id {name}; give the options of the audit that "
         "showed it, such as --destructive, --agent or --isolate"
     )
+
+
+def _add_open(page: Page, report: Report, name: str) -> bool:
+    """Whether an open finding or blind spot has this id. If so, it is added."""
+    spots = tuple(spot for spot in report.blind_spots if spot.id == name)
+    finding = next((each for each in report.findings if each.id == name), None)
+    if finding:
+        text_findings.in_full(page, finding)
+        _rule(page, finding)
+    text_report.blind_spots(page, report._replace(blind_spots=spots))
+    if finding or spots:
+        page.add(entries()[finding.check if finding else "blind-spot"]["risk"], "  risk   ")
+    return bool(finding or spots)
+
+
+def _is_about(waiver: Waiver, name: str) -> bool:
+    """A waiver keeps its id when its finding gets another by becoming milder."""
+    findings, spots, _ = waiver.accepted
+    return name in (waiver.id, *(each.id for each in findings), *(each.id for each in spots))
+
+
+def _add_waiver(page: Page, waiver: Waiver, labels: dict[str, str]) -> None:
+    if waiver.state != "used":
+        page.heading(f"The waiver {waiver.id} {waivers.why_idle(waiver)}")
+        page.add(waivers.terms(waiver), "  reason ")
+        page.add(waivers.written_for(waiver), "  for    ")
+        return
+    page.heading(f"Accepted by the waiver {waiver.id}")
+    page.add(waivers.terms(waiver), "  reason ")
+    for each in waivers.covered(waiver, labels):
+        if each.kind != "finding":
+            page.add(each.words, "  covers ")
+    for finding in waiver.accepted.findings:
+        text_findings.in_full(page, finding)
+        _rule(page, finding)
 
 
 def _rule(page: Page, finding: Finding) -> None:

@@ -11,7 +11,17 @@ from markupsafe import Markup
 
 from roomscan.checks.wording import listing
 from roomscan.model import Finding, Report
-from roomscan.report import graph, isolation, labels, layout, routes, settings, text, text_plan
+from roomscan.report import (
+    coverage,
+    graph,
+    isolation,
+    labels,
+    layout,
+    routes,
+    settings,
+    text,
+    text_plan,
+)
 from roomscan.report.page import count, printable
 
 _CODE_SPAN = re.compile(r"(`[^`]+`)")
@@ -28,7 +38,7 @@ def check(report: Report) -> str:
         report=report,
         headline=text.headline(report),
         grant_advice=text_plan.grant_advice(report),
-        coverage=text.coverage_lines(report),
+        coverage=coverage.lines(report, verbose=True),
         isolation_notice=isolation.NOTICE,
         isolation_rows=isolation.rows(report.isolation, in_full=True) if report.isolation else [],
         diagram=layout.lay_out(graph.build(report.agents, keys)),

@@ -3,9 +3,10 @@
 import itertools
 from collections.abc import Iterable
 
-from roomscan.model import Agent, Grant, Key, Report
+from roomscan.checks.wording import listing
+from roomscan.model import Agent, Grant, Key, Report, Waiver
 from roomscan.model.agents import Server
-from roomscan.report import text
+from roomscan.report import coverage, text, waivers
 from roomscan.report.labels import facts, short_label
 from roomscan.report.page import WIDTH, Page, count
 
@@ -16,7 +17,7 @@ def keys(report: Report, colour: bool = False, everything: bool = False, width: 
     page = Page(colour, width, text.paths(report))
     shown = [key for key in report.keys if everything or not _is_folded(key)]
     holders = report.holders()
-    labels = {key.id: key.label for key in report.keys}
+    labels, accepting = report.labels(), waivers.by_key(report)
     page.add(
         f"{count(len(shown), 'key')} for {count(len({key.service for key in shown}), 'service')}",
         style="bold",
@@ -26,13 +27,15 @@ def keys(report: Report, colour: bool = False, everything: bool = False, width: 
         page.heading(f"{service} ({len(group)})")
         for key in group:
             _key(page, key, holders.get(key.id, []), labels, everything)
+            _accepted(page, key, accepting.get(key.id, []), everything)
     if folded := len(report.keys) - len(shown):
         page.gap()
         page.add(
             f"{count(folded, 'possible key')} in installed packages or the rest of home: see --all."
         )
     text.blind_spots(page, report)
-    text.coverage(page, report)
+    _accepted_blind_spots(page, report)
+    coverage.add(page, report, everything)
     return str(page)
 
 
@@ -57,6 +60,28 @@ def _key(
     page.add(", ".join(places), " " * len(label), "dim")
 
 
+def _accepted(page: Page, key: Key, accepting: list[Waiver], everything: bool) -> None:
+    """Adds a line for each waiver of the key, with the places or checks that it covers."""
+    indent = " " * len(f"  {key.id}  ")
+    shown = accepting if everything else accepting[:_MOST_LOCATIONS]
+    for waiver in shown:
+        what = [f"in {at}" for key_id, at in waiver.accepted.places if key_id == key.id]
+        for finding in waiver.accepted.findings:
+            if key.id in finding.keys:
+                what.append(f"as {finding.check} for {listing(finding.agents) or 'any agent'}")
+        page.add(f"accepted {listing(what)}: {waivers.terms(waiver)}", indent)
+    if more := len(accepting) - len(shown):
+        page.add(f"and {count(more, 'more waiver')}: see --all", indent)
+
+
+def _accepted_blind_spots(page: Page, report: Report) -> None:
+    for waiver in report.waivers:
+        for spot in waiver.accepted.blind_spots:
+            page.gap()
+            page.add(spot.id, "accepted blind spot ", "dim", "bold")
+            page.add(f"{spot.path}: {spot.reason}. Reason: {waivers.terms(waiver)}", "  ")
+
+
 def grants(report: Report, colour: bool = False, width: int = WIDTH) -> str:
     page = Page(colour, width, text.paths(report))
     for agent in report.agents:
@@ -66,6 +91,7 @@ def grants(report: Report, colour: bool = False, width: int = WIDTH) -> str:
             for number, line in enumerate(lines):
                 page.add(line, f"  {'' if number else label:9}")
     text.blind_spots(page, report)
+    _accepted_blind_spots(page, report)
     return str(page)
 
 

@@ -3,9 +3,21 @@
 import json
 from typing import Any
 
-from roomscan.model import Agent, Edit, Finding, Grant, Key, Location, Place, Report, Step, Waiver
+from roomscan.model import (
+    Agent,
+    BlindSpot,
+    Edit,
+    Finding,
+    Grant,
+    Key,
+    Location,
+    Place,
+    Report,
+    Step,
+    Waiver,
+)
 from roomscan.model.agents import Server
-from roomscan.report import isolation
+from roomscan.report import isolation, waivers
 
 SCHEMA = 1
 
@@ -29,7 +41,12 @@ def check(report: Report) -> str:
 
 def keys(report: Report) -> str:
     return _dump(
-        {"keys": _keys(report), "blind_spots": _blind_spots(report), "coverage": _coverage(report)}
+        {
+            "keys": _keys(report),
+            "blind_spots": _blind_spots(report),
+            "waivers": list(map(_waiver, report.waivers)),
+            "coverage": _coverage(report),
+        }
     )
 
 
@@ -75,6 +92,15 @@ def _waiver(waiver: Waiver) -> dict[str, Any]:
         "reason": waiver.reason,
         "until": waiver.until,
         "state": waiver.state,
+        "declared": _place(waiver.declared),
+        "written_for": waivers.written_for(waiver),
+        "covers": {
+            "findings": [_finding(finding) for finding in waiver.accepted.findings],
+            "blind_spots": [_blind_spot(spot) for spot in waiver.accepted.blind_spots],
+            "keys": [
+                {"id": key_id, "location": _location(at)} for key_id, at in waiver.accepted.places
+            ],
+        },
     }
     if waiver.path:
         fields["path"] = waiver.path
@@ -161,6 +187,9 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "keys": finding.keys,
         "summary": finding.summary,
         "route": finding.route,
+        "other_routes": [
+            {"agents": other.agents, "route": other.steps} for other in finding.other_routes
+        ],
         "fix": finding.fix,
         "location": _location(finding.location) if finding.location else None,
         "declared": _place(finding.declared),
@@ -168,20 +197,24 @@ def _finding(finding: Finding) -> dict[str, Any]:
 
 
 def _blind_spots(report: Report) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": spot.id,
-            "path": spot.path,
-            "reason": spot.reason,
-            "cause": spot.cause.code,
-            "among": spot.among,
-        }
-        for spot in report.blind_spots
-    ]
+    return [_blind_spot(spot) for spot in report.blind_spots]
+
+
+def _blind_spot(spot: BlindSpot) -> dict[str, Any]:
+    return {
+        "id": spot.id,
+        "path": spot.path,
+        "reason": spot.reason,
+        "cause": spot.cause.code,
+        "among": spot.among,
+    }
 
 
 def _coverage(report: Report) -> dict[str, Any]:
     return report.coverage._asdict() | {
         "skipped": dict(report.coverage.skipped),
+        "skipped_paths": {
+            kind: [place.path for place in places] for kind, places in report.coverage.skipped_paths
+        },
         "accepted": sum(waiver.state == "used" for waiver in report.waivers),
     }

@@ -1,11 +1,20 @@
-"""A key in a few words, for lists and the map."""
+"""A key or a route in a few words, for lists and the map."""
 
-from roomscan.model import Key
+from roomscan.model import Finding, Key
 
 
 def short_label(key: Key) -> str:
     """The key's label without its service, for lines that name the service."""
     return key.label.removeprefix(f"{key.service} ")
+
+
+def other_ways(finding: Finding) -> list[list[str]]:
+    """For each of the finding's other routes, the steps that the first route does not have."""
+    ways = [
+        [step for step in other.steps if step not in finding.route]
+        for other in finding.other_routes
+    ]
+    return [steps for steps in ways if steps]
 
 
 def facts(key: Key) -> list[str]:

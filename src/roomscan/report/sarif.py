@@ -5,12 +5,14 @@ import json
 import os
 import re
 import urllib.parse
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
 from roomscan.agents.policy import FILE_NAME
 from roomscan.model import SEVERITIES, BlindSpot, Finding, Location, Place, Report
-from roomscan.report import explain, isolation, text
+from roomscan.report import coverage, explain, isolation, waivers
+from roomscan.report.labels import other_ways
 from roomscan.report.page import count, printable
 from roomscan.system.folders import up_to_the_top
 
@@ -72,7 +74,12 @@ class _ResultWriter:
 
     def finding(self, finding: Finding) -> Json:
         steps = "; ".join(f"({number}) {step}" for number, step in enumerate(finding.route, 1))
-        paragraphs = [f"{finding.id}: {finding.summary}", f"Route: {steps}.", f"Fix: {finding.fix}"]
+        paragraphs = [
+            f"{finding.id}: {finding.summary}",
+            f"Route: {steps}.",
+            *(f"Also: {'; '.join(own)}." for own in other_ways(finding)),
+            f"Fix: {finding.fix}",
+        ]
         message = "\n\n".join(map(_escaped, paragraphs))
         grant = self._in_repository(finding.declared)
         if grant:
@@ -185,15 +192,22 @@ def _rule(name: str, entry: dict[str, str]) -> Json:
     }
 
 
+def _of_waivers(report: Report) -> Iterator[tuple[str, str]]:
+    """What is accepted is no result: GitHub ignores `suppressions`, and would raise an alert."""
+    labels = report.labels()
+    for waiver in report.waivers:
+        if waiver.state != "used":
+            state = f"The waiver {waiver.id} ({waiver.declared}) is {waiver.state}."
+            yield "warning", f"{state} It was written for {waivers.written_for(waiver)}."
+        for each in waivers.covered(waiver, labels):
+            yield "note", f"Accepted: {each.words}. Reason: {waivers.terms(waiver)}"
+
+
 def _notifications(report: Report, cut: int) -> list[Json]:
-    notes = [("note", f"{label}: {words}") for label, words in text.coverage_lines(report)]
+    notes = [("note", f"{label}: {words}") for label, words in coverage.lines(report)]
     if report.isolation:
         notes.append(("note", isolation.NOTICE))
-    notes += (
-        ("warning", f"The waiver {waiver.id} ({waiver.declared}) is {waiver.state}.")
-        for waiver in report.waivers
-        if waiver.state != "used"
-    )
+    notes += _of_waivers(report)
     if report.blind_spots:
         notes.append(("warning", f"The audit has {count(len(report.blind_spots), 'blind spot')}."))
     if cut:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from roomscan.model import Finding, Key, Report
-from roomscan.report.labels import short_label
+from roomscan.report.labels import other_ways, short_label
 from roomscan.report.page import WIDTH, Page, columns, count
 
 _SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow", "note": "bold blue"}
@@ -16,6 +16,7 @@ _MOST_LINES = 60
 _LINES_OF_A_LONGER_LIST = 30
 _LINES_ON_A_PASS = 8
 _MOST_SHARED_STEPS = 3
+_MOST_OTHER_ROUTES = 2
 _WIDEST_SERVICE = 12
 _NO_SERVICE = "(agents)"
 
@@ -24,7 +25,7 @@ def add(page: Page, report: Report, verbose: bool) -> None:
     failing = any(map(report.fails, report.findings))
     whole = _number_in_full(len(report.findings), failing, verbose)
     for finding in report.findings[:whole]:
-        in_full(page, finding)
+        in_full(page, finding, verbose)
     rest = report.findings[whole:]
     if not rest:
         return
@@ -64,10 +65,16 @@ def _in_brief(page: Page, finding: Finding) -> None:
     page.add(finding.summary, "  ")
 
 
-def in_full(page: Page, finding: Finding) -> None:
+def in_full(page: Page, finding: Finding, verbose: bool = True) -> None:
     _in_brief(page, finding)
     for number, step in enumerate(finding.route, 1):
         page.add(step, f"  {'route' if number == 1 else '':5} {number:2}. ")
+    ways = other_ways(finding)
+    shown = ways if verbose else ways[:_MOST_OTHER_ROUTES]
+    for steps in shown:
+        page.add("; ".join(steps), "  also   ")
+    if more := len(ways) - len(shown):
+        page.add(f"{count(more, 'more route')}: see --verbose", "  also   ")
     page.add(finding.fix, "  fix    ", label_style="green")
 
 

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from roomscan.model import Skipped
 from roomscan.room.source import NAME_FIELDS, Source
 from roomscan.system import records, stamps
 from roomscan.system.cache_folder import Storage
@@ -24,7 +25,7 @@ class Outcome(NamedTuple):
     """All that a report shows of a source in which nothing was found."""
 
     is_counted: bool = True  # among the files that were read
-    skipped: tuple[str, ...] = ()  # a label for each part that was not read
+    skipped: tuple[str, ...] = ()  # the kind of each part that was not read
     is_database: bool = False  # it holds only while no write-ahead log lies beside the file
     is_possible_store: bool = False  # it mentions a store, and is too large to be parsed
 
@@ -36,7 +37,7 @@ class Recalled:
     """What the sources that were passed over add to the report."""
 
     def __init__(self) -> None:
-        self.skipped: list[str] = []
+        self.skipped: list[Skipped] = []
         self.possible_stores: list[str] = []  # their paths
         self.files: dict[str, int] = defaultdict(int)  # by zone
         self.sizes: dict[str, int] = defaultdict(int)
@@ -89,14 +90,15 @@ class Memory:
         """Whether an earlier run found nothing in the source."""
         return source_digest in self._outcomes
 
-    def recall(self, source_digest: bytes, zone: str, size: int = 0) -> bool:
+    def recall(self, source_digest: bytes, zone: str, size: int = 0, path: str = "") -> bool:
         """Whether the source is known. If so, it is added to `recalled` as if it had been read."""
         outcome = self._outcomes.get(source_digest)
         if outcome is None:
             return False
         self._live[outcome] += source_digest
         recalled = self.recalled
-        recalled.skipped += outcome.skipped
+        for kind in outcome.skipped:
+            recalled.skipped.append(Skipped(kind, path))
         if outcome.is_counted:
             recalled.files[zone] += 1
             recalled.sizes[zone] += size
@@ -109,7 +111,7 @@ class Memory:
     def _unknown(self, sources: Iterable[Source]) -> Iterator[Source]:
         for source in sources:
             if source.content_id:
-                is_known = self.recall(digest_of_content(source), source.zone)
+                is_known = self.recall(digest_of_content(source), source.zone, path=source.path)
             else:
                 is_known = source.file is not None and self._recall_file(source, source.file)
             if not is_known:
@@ -130,7 +132,7 @@ class Memory:
             return False
         if outcome.is_possible_store:
             self.recalled.possible_stores.append(source.path)
-        return self.recall(file_digest, source.zone, status.st_size)
+        return self.recall(file_digest, source.zone, status.st_size, source.path)
 
     def digest_to_learn(self, source: Source, status: os.stat_result | None) -> bytes | None:
         """None if the source cannot be known again. `status` is from before it was read."""

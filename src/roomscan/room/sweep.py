@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from roomscan import rulebook
-from roomscan.model import AccessRules, BlindSpot, because
+from roomscan.model import AccessRules, BlindSpot, Skipped, because
 from roomscan.room import environments, folders
 from roomscan.room.source import Source, is_installed
 from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
@@ -116,7 +116,7 @@ class Sweep(Walker):
         # Making roomscan's cache must not change the next report.
         is_own_cache = kind == "cache" and cache_folder.holds_only_the_cache(folder)
         if not (is_own_history or is_own_cache):
-            self.skipped[f"{kind} (whole folder)"] += 1
+            self.skipped.append(Skipped(f"{kind} (whole folder)", shown))
         return False
 
     def _follow(self, path: str, shown: str, installed: bool) -> Iterator[Source]:
@@ -136,7 +136,7 @@ class Sweep(Walker):
         ending, lists = source.path.rpartition(".")[2].lower(), rulebook.table("sweep")
         if ending in lists["media"].split():
             if not source.again:
-                self.skipped["large media file"] += 1
+                self.skipped.append(Skipped("large media file", source.path))
             return None
         is_always_read = (
             self._destructive
@@ -249,10 +249,12 @@ def _own_git(tree: str) -> set[str]:
     return {git for top in checkouts(tree) for git in (top, os.path.join(top, ".git"))}
 
 
-def labels(spots: Iterable[BlindSpot]) -> tuple[str, ...]:
-    """The labels under which a default audit counts what the sweep could not read."""
+def as_skipped(spots: Iterable[BlindSpot]) -> tuple[Skipped, ...]:
+    """What the sweep could not read, as a default audit counts it."""
     apart = {"other-file-system": "another file system", "cloud-placeholder": "cloud placeholder"}
-    return tuple(apart.get(spot.cause.code, "unreadable at home") for spot in set(spots))
+    return tuple(
+        Skipped(apart.get(spot.cause.code, "unreadable at home"), spot.path) for spot in set(spots)
+    )
 
 
 def by_cause(spots: Iterable[BlindSpot]) -> tuple[BlindSpot, ...]:

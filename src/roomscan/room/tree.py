@@ -4,11 +4,10 @@ import contextlib
 import os
 import re
 import stat
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from roomscan.model import BlindSpot, Zone, because
+from roomscan.model import BlindSpot, Skipped, Zone, because
 from roomscan.room import folders
 from roomscan.room.source import Source, is_installed
 from roomscan.system.files import cause_of, irregular, is_kernel_path, is_under
@@ -55,7 +54,7 @@ class Walker:
         self.walked: set[str] = set()
         self.blind_spots: list[BlindSpot] = []
         self.excluded: list[str] = []
-        self.skipped: Counter[str] = Counter()
+        self.skipped: list[Skipped] = []
         self.repositories: list[Entry] = []
         self.packages: list[str] = []  # the outermost folders that count as installed
 
@@ -151,7 +150,7 @@ class Walker:
             self.blind_spots.append(BlindSpot(shown, cause_of(error)))
             return
         except OSError:
-            self.skipped["broken link"] += 1
+            self.skipped.append(Skipped("broken link", shown))
             return
         target = os.path.realpath(path)
         if stat.S_ISDIR(mode):
@@ -159,7 +158,7 @@ class Walker:
         elif stat.S_ISREG(mode):
             yield from self._follow_file(target, shown, installed)
         elif stat.S_ISSOCK(mode) or target == os.devnull:
-            self.skipped["socket or empty device"] += 1
+            self.skipped.append(Skipped("socket or empty device", shown))
         else:
             self.blind_spots.append(BlindSpot(shown, irregular(mode)))
 

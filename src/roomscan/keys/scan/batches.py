@@ -14,7 +14,7 @@ from roomscan.keys.scan.searching import large_possible_store
 from roomscan.keys.scan.stretches import Span, Stretch
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
-from roomscan.model import BlindSpot, UnreadableError
+from roomscan.model import BlindSpot, Skipped, UnreadableError
 from roomscan.room import blobs, content, text_samples
 from roomscan.room.memory import Learnt, Memory, Outcome
 from roomscan.room.source import Source
@@ -111,7 +111,7 @@ class BatchReader:
                     if not is_left_out:
                         self._read_open_file(source, file, size, span)
                     elif not source.again:
-                        self._digger.skipped.append(_LARGE_BINARY)
+                        self._digger.skipped.append(Skipped(_LARGE_BINARY, source.path))
         except (OSError, UnreadableError) as error:
             self._digger.blind_spots.append(BlindSpot(source.path, cause_of(error)))
 
@@ -159,7 +159,7 @@ class BatchReader:
             return
         outcome = Outcome(
             is_counted=is_counted,
-            skipped=tuple(digger.skipped[skipped:]),
+            skipped=tuple(each.kind for each in digger.skipped[skipped:]),
             is_database=digger.databases_without_log > databases,
             is_possible_store=bool(new_spots),
         )

@@ -9,7 +9,7 @@ from roomscan.keys.scan.searching import ContentSearch
 from roomscan.keys.scan.windows import WindowSearch
 from roomscan.keys.stores import catalog
 from roomscan.keys.stores.document import Surroundings
-from roomscan.model import BlindSpot, UnreadableError, because
+from roomscan.model import BlindSpot, Skipped, UnreadableError, because
 from roomscan.room import blobs, content, strings
 from roomscan.room.source import Source
 from roomscan.system import streams
@@ -51,7 +51,8 @@ class FileDigger:
         self._seen_before = 0
         self.seen = self._content.seen
         self.blind_spots = self._content.blind_spots
-        self.skipped: list[str] = []
+        self._path = ""  # of the file that is being examined
+        self.skipped: list[Skipped] = []
         self.databases_without_log = 0
         self._logs_read = 0
 
@@ -64,12 +65,17 @@ class FileDigger:
     ) -> bool:
         """Whether the file was read. If not, it is in `skipped` or `blind_spots`."""
         self._budget = Budget(size or len(head))
+        self._path = source.path
         self._seen_before = len(self.seen)
         try:
             return self._examine(source, head, rest, 0, _Origin.FILE)
         except Exception as error:  # one odd file must not cost the report on all the others
             self.blind_spots.append(BlindSpot(source.path, cause_of(error)))
             return False
+
+    def _skip(self, kind: str) -> None:
+        """An archive is named in place of its member, since the cache keeps no member's name."""
+        self.skipped.append(Skipped(kind, self._path))
 
     def note_socket(self, source: Source) -> None:
         self._content.parse(source, b"", catalog.expected_socket(source), len(self.seen))
@@ -132,7 +138,8 @@ class FileDigger:
         if kind in content.VAULT_KINDS and not source.installed:
             raise UnreadableError("vault", kind)
         # The file is counted once, even if the search decoded its armour and counted that too.
-        self.skipped[skipped_before:] = [kind]
+        del self.skipped[skipped_before:]
+        self._skip(kind)
 
     def _search(
         self, source: Source, head: bytes, rest: IO[bytes] | None, depth: int, origin: _Origin
@@ -151,7 +158,7 @@ class FileDigger:
             return True
         if kind == "image" and not source.installed:
             self._search_text_of_image(source, head, rest)
-        self.skipped.append(kind)
+        self._skip(kind)
         return False
 
     def _search_text_of_image(self, source: Source, head: bytes, rest: IO[bytes] | None) -> None:
@@ -202,7 +209,7 @@ class FileDigger:
                 raise UnreadableError("damaged", kind) from None
             self._search(source, head, streams.rewound(rest, len(head)), depth, _Origin.DUG)
             if origin is not _Origin.DUG:
-                self.skipped.append(f"damaged {kind}")
+                self._skip(f"damaged {kind}")
             return False
         return True
 
@@ -210,7 +217,7 @@ class FileDigger:
         from roomscan.room import pdf
 
         data = head + rest.read(streams.NESTED_LIMIT) if rest else head
-        self.skipped.append(pdf.unread_part(data))
+        self._skip(pdf.unread_part(data))
         try:
             for stream in pdf.streams(data):
                 self._add_dug(source, stream, depth)

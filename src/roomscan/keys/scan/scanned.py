@@ -4,14 +4,14 @@ import itertools
 from typing import NamedTuple
 
 from roomscan.keys.found import Found
-from roomscan.model import BlindSpot
+from roomscan.model import BlindSpot, Skipped
 from roomscan.room.source import Source
 
 
 class Scanned(NamedTuple):
     seen: tuple[tuple[Source, Found], ...] = ()
     blind_spots: tuple[BlindSpot, ...] = ()
-    skipped: tuple[str, ...] = ()  # a label for each thing that was not read
+    skipped: tuple[Skipped, ...] = ()
     counts: tuple[tuple[str, int, int], ...] = ()  # zone, files and bytes that were read
     pointers: tuple[tuple[str, str | None, bool], ...] = ()  # path, store, and whether it is live
     remotes: tuple[tuple[str, str], ...] = ()  # scheme and host
