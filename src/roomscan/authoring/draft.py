@@ -11,7 +11,7 @@ from pathlib import Path
 from roomscan import services
 from roomscan.audit.jobs import without_jobs
 from roomscan.authoring import rewriting
-from roomscan.authoring.grant import is_personal, naming
+from roomscan.authoring.grant import Asked, is_personal, naming
 from roomscan.authoring.policy_file import PolicyFiles, is_writable
 from roomscan.authoring.quoting import quoted
 from roomscan.model import Agent, InputError, Key, Report
@@ -119,7 +119,7 @@ def _grants(report: Report, keys: list[Key], policy: PolicyFiles) -> Iterator[Bl
             continue
         if (agent and not is_writable(agent)) or not (key.profile or _is_outside_home(key)):
             continue
-        fields = naming(key, report.keys, policy)
+        fields = naming(Asked(key), report.keys, policy)
         if fields and not is_personal(key, fields, policy):
             yield [
                 *_prose(f"Only if the agent needs this {key.kind}:"),

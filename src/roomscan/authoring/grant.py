@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from roomscan.agents.policy import grant_in
 from roomscan.authoring import toml_text
 from roomscan.authoring.policy_file import PolicyFiles, is_writable
 from roomscan.link.scene import Scene
-from roomscan.model import Agent, Edit, InputError, Key, Location, Report
+from roomscan.model import UNKNOWN, Agent, Edit, Grant, InputError, Key, Location, Place, Report
 from roomscan.model.agents import TRUSTED_SERVERS, Server
 from roomscan.model.jobs import is_job_id
 from roomscan.system.machine import Machine
@@ -19,8 +19,18 @@ from roomscan.system.machine import Machine
 Fields = dict[str, str]
 
 _IDENTITY = ("agent", "service", "host", "address", "profile", "env", "file", "key", "account")
-_PROFILES_NAME_PEOPLE = ("ssh", "linode")
+# Their entries are named after a person, or after a program that hands out a person's logins.
+_PERSONAL_SERVICES = ("ssh", "linode", "git")
+_PATH_OR_SOCKET = re.compile(r"[/~\\]|[A-Za-z]:[/\\]|unix:|npipe:")
 _MOST_CHOICES = 8
+
+
+class Asked(NamedTuple):
+    """A key, and how the person named it. The grant names it in the same way."""
+
+    key: Key
+    variable: str | None = None
+    places: tuple[Location, ...] = ()
 
 
 class Granted(NamedTuple):
@@ -35,16 +45,15 @@ def grant(
 
     With no agent named, it is for all of them; or for the workflow's job whose key it is.
     """
-    keys = list(
-        {key.id: key for key in (_key(each, report, policy.machine) for each in ids)}.values()
-    )
+    asked = {each.key.id: each for each in (_asked(word, report, policy.machine) for word in ids)}
+    keys = [each.key for each in asked.values()]
     held = {*report.granted}
     everyone = [agent.id for agent in report.agents if not is_job_id(agent.id)]
     named = {key.id: [*agents] or ([key.job] if key.job else []) for key in keys}
     new = [
         key for key in keys if any((name, key.id) not in held for name in named[key.id] or everyone)
     ]
-    fields = {key.id: naming(key, report.keys, policy) for key in new}
+    fields = {key.id: naming(asked[key.id], report.keys, policy) for key in new}
     for key in new:
         if not fields[key.id]:
             raise InputError(f"no [[grant]] can name {key.id}; remove it, or accept its finding")
@@ -79,43 +88,63 @@ def let_in_port(port: int, local: bool, policy: PolicyFiles) -> Path:
     return policy.change(local, lambda text: toml_text.edited(text, edit))
 
 
-def _key(word: str, report: Report, machine: Machine) -> Key:
+def _asked(word: str, report: Report, machine: Machine) -> Asked:
     """By its id, its finding's, or its place. Only an id is quoted: the rest may be a key."""
     if re.fullmatch("[kf]-[0-9a-f]{12}", word):
         wanted = {word, *(finding.key for finding in report.findings if finding.id == word)}
-        keys = [key for key in report.keys if wanted & {key.id, *key.former_ids}]
+        matches = [Asked(key) for key in report.keys if wanted & {key.id, *key.former_ids}]
         missing = (
             f"no key has the id {word}; give the options of the audit that showed it, such as "
             "--home or --env-file"
         )
     else:
-        keys = _keys_at(word, report.keys, machine) or _job_keys_at(word, report.keys, machine)
-        missing = (
-            "no key has that place; give an id, a FILE:LINE or a variable's name from "
-            "`roomscan keys`, never the key itself"
+        matches = (
+            _in_variable(word.removeprefix("$"), report.keys)
+            or _in_file(word, report.keys, machine)
+            or [Asked(key) for key in _job_keys_at(word, report.keys, machine)]
+            or _in_profile(word, report.keys)
         )
-    if not keys:
+        missing = (
+            "no key has that place; give an id, a FILE:LINE, or a variable's or profile's name "
+            "from `roomscan keys`, never the key itself"
+        )
+    if not matches:
         raise InputError(missing)
-    if len(keys) > 1:
-        choices = "; ".join(f"{key.id}, the {key.label}" for key in keys[:_MOST_CHOICES])
-        raise InputError(f"{len(keys)} keys lie there, so give an id or FILE:ENTRY: {choices}")
-    return keys[0]
+    if len(matches) > 1:
+        choices = "; ".join(f"{key.id}, the {key.label}" for key, *_ in matches[:_MOST_CHOICES])
+        raise InputError(f"{len(matches)} keys lie there, so give an id or FILE:ENTRY: {choices}")
+    return matches[0]
 
 
-def _keys_at(place: str, keys: Sequence[Key], machine: Machine) -> list[Key]:
-    """A variable's name, a file, or a file and one entry or line of it."""
+def _in_variable(name: str, keys: Sequence[Key]) -> list[Asked]:
+    """The keys that the variable holds; or else the one that it selects, as AWS_PROFILE does."""
+    of_machine = [key for key in keys if not key.job]
+    selected = Scene([], of_machine).selected_by(Grant(UNKNOWN, Place(""), env=name))
+    return [Asked(key, variable=name) for key in selected]
 
+
+def _in_file(place: str, keys: Sequence[Key], machine: Machine) -> list[Asked]:
+    """The keys in a file, or in one entry or line of it."""
     path, _, entry = place.rpartition(":")
-    variable = f"${place.removeprefix('$')}"
     whole, file = _real(place, machine), _real(path, machine)
 
     def is_there(key: Key, at: Location) -> bool:
-        if at.zone == "env":
-            return at.path == variable
         entries = (str(at.line), key.profile, at.variable, *at.selection.names)
         return at.file == whole or (at.file == file and entry in entries)
 
-    return [key for key in keys if any(is_there(key, at) for at in key.locations)]
+    return _with_places(keys, is_there)
+
+
+def _in_profile(name: str, keys: Sequence[Key]) -> list[Asked]:
+    """The keys that their own tools know by this name."""
+    return _with_places(keys, lambda _, at: at.selection.live and name in at.selection.names)
+
+
+def _with_places(keys: Sequence[Key], is_there: Callable[[Key, Location], bool]) -> list[Asked]:
+    asked = (
+        Asked(key, places=tuple(at for at in key.locations if is_there(key, at))) for key in keys
+    )
+    return [each for each in asked if each.places]
 
 
 def _job_keys_at(place: str, keys: Sequence[Key], machine: Machine) -> list[Key]:
@@ -137,9 +166,10 @@ def _real(path: str, machine: Machine) -> str:
     return os.path.realpath(machine.resolve(path, os.getcwd()) or os.devnull)
 
 
-def naming(key: Key, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
+def naming(asked: Asked, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
     """The first fields that pick out this key and no other; empty if none do."""
-    for selector in _selectors(key, policy):
+    key = asked.key
+    for selector in _selectors(asked, policy):
         fields = {"service": key.service, **selector}
         if not all(map(is_writable, fields.values())):
             continue
@@ -157,22 +187,35 @@ def naming(key: Key, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
     return {}
 
 
-def _selectors(key: Key, policy: PolicyFiles) -> Iterator[Fields]:
-    """A name outlives the key's rotation, so its id comes last."""
+def _selectors(asked: Asked, policy: PolicyFiles) -> Iterator[Fields]:
+    """First the way that was asked for. A name outlives a rotation, so the id comes last."""
+    key = asked.key
     pins = {"host": key.host or _host_of_helper(key), "account": key.account}
     pinned = {name: value for name, value in pins.items() if value and is_writable(value)}
+    if asked.variable:
+        yield {"env": asked.variable, **pinned}
+    # A profile would grant the store's entry, and outlast the copy that was asked for.
+    if not any(at.selection.live and at.selection.names for at in asked.places):
+        yield from _by_file(key, asked.places, pinned, policy)
     if key.profile:
         yield {"profile": key.profile, **pinned, **_address(key, key.locations[0])}
+    yield from _by_file(key, asked.places, pinned, policy)
     for at in key.locations:
         if at.zone == "env":
             yield {"env": at.path[1:], **pinned}
-    for at in key.locations:
+    yield from _by_file(key, key.locations, pinned, policy)
+    yield {"key": key.id}
+
+
+def _by_file(
+    key: Key, places: Sequence[Location], pinned: Fields, policy: PolicyFiles
+) -> Iterator[Fields]:
+    for at in places:
         if at.file and not at.in_history:
             file = {"file": policy.written(at.file)}
             for name in filter(None, (*at.selection.names[:1], at.variable)):
                 yield {**file, "profile": name, **pinned, **_address(key, at)}
             yield file | pinned | _address(key, at)
-    yield {"key": key.id}
 
 
 def _address(key: Key, at: Location) -> Fields:
@@ -194,9 +237,24 @@ def is_personal(key: Key, fields: Fields, policy: PolicyFiles) -> bool:
     names = [fields[name] for name in ("profile", "account") if name in fields]
     if any("@" in name or user in re.findall(r"[^\W_]+", name) for name in names):
         return True
+    if any(_PATH_OR_SOCKET.match(value) for value in fields.values()):
+        return True
     if "file" in fields:
-        return fields["file"].startswith(("~", "/"))
+        return False
+    if "env" in fields:
+        return _is_personal_variable(key, fields["env"], policy.machine)
     if "profile" in fields:
         is_login = key.profile == key.principal and not key.sources
-        return is_login or key.service in _PROFILES_NAME_PEOPLE
+        return is_login or "@" in (key.principal or "") or key.service in _PERSONAL_SERVICES
     return "key" in fields and all(at.zone != "tree" or at.weight.ignored for at in key.locations)
+
+
+def _is_personal_variable(key: Key, name: str, machine: Machine) -> bool:
+    """Whether the variable only leads to a key: to a socket, a file or a profile of one's own.
+
+    In the team's policy, such a grant would give whatever each teammate has there.
+    """
+    if not any(at.path == f"${name}" for at in key.locations):
+        return True
+    is_path = _PATH_OR_SOCKET.match(machine.env.get(name, "")) is not None
+    return key.pointer and (is_path or key.service in _PERSONAL_SERVICES)

@@ -75,7 +75,7 @@ def grant(
         list[str] | None,
         typer.Argument(
             metavar="[KEY]...",
-            help="The id of a key or its finding; or its FILE, FILE:ENTRY or variable's name.",
+            help="The id of a key or its finding; or its FILE, FILE:ENTRY, variable or profile.",
         ),
     ] = None,
     servers: Annotated[
@@ -150,11 +150,11 @@ def _describe_granted(
         page.add(f"Granted to {to} {where}: the {key.label} in {key.locations[0]}.")
         if key.id not in reached and not (key.ambient or key.expired):
             page.add(f"No agent can read it yet: {_way_to_open(key, report, held)}.", "  ")
-        for source in key.sources:
-            if source not in held:
+        for source in report.keys:
+            if source.id in key.sources and source.id not in held:
                 warning = (
-                    f"It runs as {source}. `roomscan run --isolate` keeps that outside; "
-                    "in any other room it is a second key."
+                    f"It runs as the {source.label} ({source.id}). `roomscan run --isolate` keeps "
+                    "that outside; in any other room it is a second key."
                 )
                 page.add(warning, "  ")
         opened = [each for each in report.keys if key.id in each.sources and each.id not in held]

@@ -91,7 +91,7 @@ class Scene:
 
     def _matching(self, grant: Grant) -> list[Key]:
         """The keys that a grant gives."""
-        keys = self._selected_by(grant)
+        keys = self.selected_by(grant)
         if grant.handed_over:
             # Such a grant covers whatever its place holds, but for a namesake at another host.
             return [key for key in keys if not (grant.file and _is_for_other_host(key, grant))]
@@ -107,7 +107,7 @@ class Scene:
             return _with_id(keys, grant.only)
         return [] if _are_namesakes(keys, grant) else keys
 
-    def _selected_by(self, grant: Grant) -> list[Key]:
+    def selected_by(self, grant: Grant) -> list[Key]:
         """The keys in the place that a grant names, whatever their service."""
         if grant.env:
             held = self._index["value", grant.env]
