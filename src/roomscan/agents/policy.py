@@ -30,6 +30,7 @@ from roomscan.model.keys import CHOSEN, GUESSABLE
 from roomscan.model.report import Cover
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.git import GitError
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 T = TypeVar("T", bound=str)
@@ -244,7 +245,7 @@ def grant_in(table: Settings, machine: Machine, folder: str) -> Grant:
         values.get("profile"),
         values.get("env"),
         values.get("file"),
-        path and os.path.realpath(path),
+        path and real_path(path),
         key,
         values.get("account"),
         only=_key_id(table, "only"),

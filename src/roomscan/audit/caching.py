@@ -10,6 +10,7 @@ from roomscan.keys.scan.cache import Cache
 from roomscan.system import cache_folder, installation
 from roomscan.system.ancestry import with_folders
 from roomscan.system.cache_folder import Storage
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -17,9 +18,9 @@ def storage_for(folder: StrPath | None, machine: Machine, destructive: bool) -> 
     """None if the audit must rest on the files alone, or an agent works where the cache lies."""
     if folder is None or destructive:
         return None
-    real = os.path.realpath(folder)
+    real = real_path(folder)
     # A link in the tree could be turned to another folder.
-    on_the_way = map(os.path.realpath, with_folders(os.path.abspath(folder)))
+    on_the_way = map(real_path, with_folders(os.path.abspath(folder)))
     if any(map(machine.in_tree, on_the_way)):
         return None
     return cache_folder.prepared(real)

@@ -14,6 +14,7 @@ from roomscan.link.scene import Scene
 from roomscan.model import UNKNOWN, Agent, Edit, Grant, InputError, Key, Location, Place, Report
 from roomscan.model.agents import TRUSTED_SERVERS, Server
 from roomscan.model.jobs import is_job_id
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 Fields = dict[str, str]
@@ -156,14 +157,14 @@ def _job_keys_at(place: str, keys: Sequence[Key], machine: Machine) -> list[Key]
         names = (key.profile, *at.selection.selected_by)
         if not path:
             return entry.removeprefix("$") in names
-        is_in_file = os.path.realpath(os.path.join(machine.tree, at.path)) == file
+        is_in_file = real_path(os.path.join(machine.tree, at.path)) == file
         return is_in_file and entry in (str(at.line), *names)
 
     return [key for key in keys if key.job and any(is_there(key, at) for at in key.locations)]
 
 
 def _real(path: str, machine: Machine) -> str:
-    return os.path.realpath(machine.resolve(path, os.getcwd()) or os.devnull)
+    return real_path(machine.resolve(path, os.getcwd()) or os.devnull)
 
 
 def naming(asked: Asked, keys: Sequence[Key], policy: PolicyFiles) -> Fields:

@@ -16,6 +16,7 @@ from roomscan.keys.redact import Redactor
 from roomscan.link.scene import Scene
 from roomscan.model import Agent, Grant, Place
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 from roomscan.system.tracked import tracked
 
@@ -74,16 +75,16 @@ def _of_repository(project: Path, machine: Machine) -> Path:
 
 
 def _open_to_other_rooms(places: Iterable[str], project: Path, machine: Machine) -> set[str]:
-    exposed = set(map(os.path.realpath, WritableByRooms(folder.state_of(project), machine).files))
+    exposed = set(map(real_path, WritableByRooms(folder.state_of(project), machine).files))
     paths = {place: machine.resolve(place) for place in places}
-    return {place for place, path in paths.items() if path and os.path.realpath(path) in exposed}
+    return {place for place, path in paths.items() if path and real_path(path) in exposed}
 
 
 def _tracked_in_project(places: Iterable[str], machine: Machine) -> set[str]:
     """A link counts if it is tracked, or if what it leads to is."""
     top = folder.top_of(machine)
     names = {
-        place: {path, os.path.realpath(path)}
+        place: {path, real_path(path)}
         for place in places
         if (path := machine.resolve(place)) and is_under(path, top)
     }
@@ -102,7 +103,7 @@ def admitted(
     for agent in declaring.agents:
         folders += [("write", root, agent.declared or Place(agent.id)) for root in agent.roots]
     for access, path, declared in folders:
-        if path and os.path.exists(path) and not is_under(real := os.path.realpath(path), top):
+        if path and os.path.exists(path) and not is_under(real := real_path(path), top):
             yield Admitted((access, real), f"{machine.show(real)}, to {access}", declared)
     for port, declared in policy.isolate_ports.items():
         yield Admitted(("port", str(port)), f"port {port} of the host's loopback", declared)

@@ -17,6 +17,7 @@ from roomscan.isolate.request import RoomRequest
 from roomscan.link.scene import Scene
 from roomscan.model import CHANGING_POWERS, Agent, InputError
 from roomscan.system.files import is_under, read_whole
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 from roomscan.system.tracked import tracked
 
@@ -34,7 +35,7 @@ class WatchedPath(NamedTuple):
     def has_changed(self) -> bool:
         if self.resolved is None:
             return os.path.lexists(self.path)
-        return os.path.realpath(self.path) != self.resolved
+        return real_path(self.path) != self.resolved
 
 
 class WatchedFolder:
@@ -45,7 +46,7 @@ class WatchedFolder:
         self.path = os.path.normpath(os.path.join(project, pattern.partition("*")[0]))
         self._ending = pattern.rpartition("*")[2]
         self._machine = machine
-        self._resolved = os.path.realpath(self.path)
+        self._resolved = real_path(self.path)
         self._before = self._files()
 
     @property
@@ -59,7 +60,7 @@ class WatchedFolder:
         return f"{first} (and {len(others)} more)" if others else first
 
     def _new_files(self) -> list[str]:
-        if os.path.realpath(self.path) != self._resolved:
+        if real_path(self.path) != self._resolved:
             return [self.path]  # a new link may lead anywhere, so it is named and not followed
         return sorted(self._files() - self._before)
 
@@ -76,7 +77,7 @@ Watched = WatchedPath | WatchedFolder
 
 
 def holds_key(file: str, scene: Scene) -> bool:
-    real = os.path.realpath(file)
+    real = real_path(file)
     return any(at.file == real for key in scene.keys.values() for at in key.locations)
 
 
@@ -119,7 +120,7 @@ class Declaring:
         """Whether it is an audited agent's file, which is never left out: its denies would go."""
         named = {path for agent in self.agents for path, _ in (*agent.files, *self.policy.files)}
         return (
-            os.path.realpath(file) in named
+            real_path(file) in named
             or any(is_under(file, folder) for folder in self.own.folders)
             or file in self.own.logins
         )
@@ -142,7 +143,7 @@ class Declaring:
                 file
                 for file in self.present
                 if is_under(file, top) and not holds_key(file, scene)
-                if os.path.realpath(file) == file and os.stat(file).st_nlink == 1
+                if real_path(file) == file and os.stat(file).st_nlink == 1
             )
             self._left_to_git = tracked(plain, self.machine.tree)
         return [file for file in self.present if file not in self._left_to_git]
@@ -168,7 +169,7 @@ class Declaring:
             return
         # An agent's files are resolved, but it is a link on the way that could be swapped.
         resolved = {file for file, _ in agent.files}
-        linked = (file for file in self._consulted if os.path.realpath(file) in resolved)
+        linked = (file for file in self._consulted if real_path(file) in resolved)
         policies = (file for file, _ in self.policy.files)
         for file in dict.fromkeys((*linked, *sorted(resolved), *policies, *self.own.declares)):
             if mounts.can_change(file):
@@ -184,9 +185,7 @@ class Declaring:
             *(folder.path for folder in (*self.policy.isolate_read, *self.policy.isolate_write)),
             *(grant.resolved_file for agent in self.agents for grant in agent.grants),
         )
-        targets: dict[str, str | None] = {
-            path: os.path.realpath(path) for path in leading_in if path
-        }
+        targets: dict[str, str | None] = {path: real_path(path) for path in leading_in if path}
         in_project = [
             (folder, path)
             for folder in project_folders(self.machine)

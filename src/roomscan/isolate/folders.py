@@ -18,6 +18,7 @@ from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.tools import Tools
 from roomscan.model import InputError
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _PRIVATE = Mount("private")
@@ -66,7 +67,7 @@ class Folders:
             if path not in system["read"] and path not in system["programs"]:
                 mounts.put(path, _PRIVATE)
         for path in (env.get(name, "") for name in self._rules["variables"]["private"]):
-            real = os.path.realpath(path)
+            real = real_path(path)
             is_apart = real != os.sep and not self._machine.in_tree(real)
             if os.path.isabs(path) and os.path.isdir(path) and is_apart:
                 mounts.put(path, _PRIVATE)
@@ -94,7 +95,7 @@ class Folders:
         for folder in folders:
             # A team's policy may name a tool that not everyone has.
             if folder.path and os.path.exists(folder.path):
-                real = os.path.realpath(folder.path)
+                real = real_path(folder.path)
                 if real == os.sep or is_under(real, "/proc") or is_under(real, "/dev"):
                     raise InputError(f"{folder.declared}: {folder.written} cannot be let in")
                 self._mounts.pin(self._mounts.bind(folder.path, kind))
@@ -104,9 +105,9 @@ class Folders:
         """Returns the folders in which a file with a key is hidden, as one in the tree is."""
         mounts, own = self._mounts, self._declaring.own
         folders = [path for path in own.read if os.path.isdir(path) and self.holds_no_home(path)]
-        surveyed = [os.path.realpath(path) for path in folders if mounts.share(path)]
+        surveyed = [real_path(path) for path in folders if mounts.share(path)]
         for source, place in (*own.state, *((path, path) for path in own.write)):
-            real = os.path.realpath(source)
+            real = real_path(source)
             if mounts.kind_at(real) == "write" or not self.holds_no_home(real):
                 continue
             if self._request.command and (source, place) in own.state:
@@ -135,7 +136,7 @@ class Folders:
     def mount_programs(self, tools: Tools) -> None:
         mounts, request = self._mounts, self._request
         for path in tools.of_roomscan():
-            real = os.path.realpath(path)
+            real = real_path(path)
             # A made-up home is no part of this machine, so there the installation is left unread
             # as /etc is.
             if mounts.share(path):
@@ -144,18 +145,18 @@ class Folders:
                 else:
                     self.own_installation.append(real)
             # An agent that could change the auditor would not need a key to pass next time.
-            if {real, os.path.realpath(sys.prefix)}.isdisjoint(self.write):
+            if {real, real_path(sys.prefix)}.isdisjoint(self.write):
                 mounts.protect(path)
         program = request.command and shutil.which(request.command[0], path=request.env.get("PATH"))
         for path in tools.of_command(program or None):
             if mounts.share(path):
-                self.read.append(os.path.realpath(path))
+                self.read.append(real_path(path))
         # roomscan may be installed in an environment that the user works with too.
         on_path = request.env.get("PATH", "").split(os.pathsep)
-        for folder in map(os.path.realpath, filter(os.path.isabs, on_path)):
+        for folder in map(real_path, filter(os.path.isabs, on_path)):
             if os.path.dirname(folder) in self.own_installation:
                 self.read.append(os.path.dirname(folder))
 
     def holds_no_home(self, path: str) -> bool:
-        real = os.path.realpath(path)
+        real = real_path(path)
         return not any(is_under(each, real) for each in (self._home, *self._own_homes))

@@ -35,6 +35,7 @@ from roomscan.system import cache_folder
 from roomscan.system.ancestry import with_folders
 from roomscan.system.cache_folder import Storage
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _PRIVATE = Mount("private")
@@ -65,7 +66,7 @@ class Layout(NamedTuple):
 class LayoutBuilder:
     def __init__(self, request: RoomRequest, own_homes: Iterable[str]) -> None:
         """`own_homes` are this user's homes, which stay out of a room with another."""
-        self._own_homes = {os.path.realpath(each) for each in own_homes} - {os.sep}
+        self._own_homes = {real_path(each) for each in own_homes} - {os.sep}
         self._machine = machine_for(request.tree, request.home, request.env, request.system)
         cache.choose([self._machine.tree], request.destructive)
         self._request, self._declaring = for_started_agent(request, self._machine)
@@ -90,7 +91,7 @@ class LayoutBuilder:
         self._folders.read += needs.let_in(tools, self._folders.holds_no_home)
         surveyed += tools.settings(self._folders.read)
 
-        settings = map(os.path.realpath, declaring.settings)
+        settings = map(real_path, declaring.settings)
         storage = self._cache()
         report, values = request.survey([*surveyed, *settings], overlooked, progress, storage)
         with_roots = machine._replace(roots=tuple(declaring.roots))
@@ -104,7 +105,7 @@ class LayoutBuilder:
         for path in git:
             needs.git_code.protect(path)
         hiding = Hiding(machine, mounts, admission)
-        hiding.hide({*map(os.path.realpath, declaring.present)}, overlooked.to_empty)
+        hiding.hide({*map(real_path, declaring.present)}, overlooked.to_empty)
         for folder in sorted(overlooked.histories):
             mounts.put(folder, _PRIVATE)
             admission.hidden.append(folder)
@@ -146,7 +147,7 @@ class LayoutBuilder:
         if folder is None:
             return None
         machine = self._machine._replace(roots=tuple(self._declaring.roots))
-        real = os.path.realpath(folder)
+        real = real_path(folder)
         if machine.in_tree(real):
             mounts.protect(folder)
         elif mounts.shows(real):
@@ -194,7 +195,7 @@ class LayoutBuilder:
         audited = (*self._folders.read, *self._folders.write, *places, *admission.files, *at_home)
         whole = tuple(dict.fromkeys(filter(None, (*audited, *self._system_settings()))))
         system = (*self._rules["system"]["read"], *self._folders.own_installation)
-        folders = {os.path.realpath(path) for path in system if os.path.isdir(path)} - {*whole}
+        folders = {real_path(path) for path in system if os.path.isdir(path)} - {*whole}
         outermost = (each for each in folders if folders.isdisjoint(list(with_folders(each))[1:]))
         unread = dict.fromkeys(sorted(outermost), _SYSTEM_FOLDER)
         return Audited(whole, unread)
@@ -226,7 +227,7 @@ class LayoutBuilder:
         # An empty file keeps the agent from putting its own there.
         known = runtimes.stubs(self._machine)
         for path in {*known}.intersection(declaring.absent):
-            if self._mounts.kind_at(os.path.realpath(path)) == "private":
+            if self._mounts.kind_at(real_path(path)) == "private":
                 self._mounts.pin(self._mounts.put(path, Mount("fixed")))
 
     def _review(self, admission: Admission, network: Network) -> Review:

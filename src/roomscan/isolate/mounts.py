@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 
 # read, write: the path as it is outside. private: an empty folder in memory.
 # fixed, scratch: a file in memory, read-only or writable. link: a symbolic link.
@@ -96,17 +97,17 @@ class Mounts:
     def put(self, path: str, mount: Mount) -> str:
         """Mount it in place of whatever is at the path. Returns the resolved path."""
         self.keep_links(path)
-        real = os.path.realpath(path)
+        real = real_path(path)
         self._at[real] = mount
         return real
 
     def bind(self, path: str, kind: Literal["read", "write"]) -> str:
-        return self.put(path, Mount(kind, os.path.realpath(path)))
+        return self.put(path, Mount(kind, real_path(path)))
 
     def scratch(self, path: str, content: bytes) -> None:
         """Add a file that can be written and renamed over, in a folder that is not let in."""
         folder, name = os.path.split(path)
-        if self.kind_at(real := os.path.realpath(folder)) is None:
+        if self.kind_at(real := real_path(folder)) is None:
             self.put(folder, Mount("private"))
         self.keep_links(folder)
         self.pin(real)
@@ -117,7 +118,7 @@ class Mounts:
         if not os.path.exists(path):
             return False
         self.keep_links(path)
-        real = os.path.realpath(path)
+        real = real_path(path)
         is_new = self.kind_at(real) in (None, "private") and real not in self._at
         if is_new:
             self.bind(real, "read")
@@ -125,24 +126,24 @@ class Mounts:
 
     def pin(self, path: str) -> None:
         """Keep a mount from being swapped by renaming a folder above it."""
-        self._pinned.add(os.path.realpath(path))
+        self._pinned.add(real_path(path))
 
     def protect(self, path: str) -> None:
         """Keep what can be seen at a path from being changed or replaced."""
         if os.path.exists(path):
-            if self.kind_at(os.path.realpath(path)) == "write":
+            if self.kind_at(real_path(path)) == "write":
                 self.bind(path, "read")
             self.pin(path)
 
     def is_writable(self, path: str) -> bool:
         """Whether a path, or a link on the way to it, lies in a folder where writes last."""
-        places = (os.path.realpath(path), *links_on_way(path))
+        places = (real_path(path), *links_on_way(path))
         return any(self.kind_at(each) == "write" for each in places)
 
     def can_change(self, file: str) -> bool:
         """Whether a file is writable, or has a hard link that might lie in a writable folder."""
         has_other_name = os.path.isfile(file) and os.stat(file).st_nlink > 1
-        return self.is_writable(file) or (has_other_name and self.shows(os.path.realpath(file)))
+        return self.is_writable(file) or (has_other_name and self.shows(real_path(file)))
 
     def in_order(self) -> list[tuple[str, Mount]]:
         """Every mount, with those that pin a path or keep a link, parents first."""

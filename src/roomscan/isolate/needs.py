@@ -20,6 +20,7 @@ from roomscan.keys.stores.ssh import settings as ssh_settings
 from roomscan.model import Place
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under, read_small
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _HOME_VARIABLE = re.compile(r"^\$\{?HOME\}?(?=/)")
@@ -61,7 +62,7 @@ class Needs:
             is_plain = os.path.isfile(path) or os.path.isdir(path)
             is_new = is_plain and holds_no_home(path) and mounts.share(path)
             if is_new:
-                shared.append(os.path.realpath(path))
+                shared.append(real_path(path))
             return is_new
 
         for path in runtimes.existing(machine, self._rules["certificates"]):
@@ -83,7 +84,7 @@ class Needs:
     def _mount_ssh_socket_folders(self) -> None:
         """Empty ones, so that ssh can make a master socket of its own at its `ControlPath`."""
         for folder in self._ssh_socket_folders():
-            if self._mounts.kind_at(os.path.realpath(folder)) in (None, "private"):
+            if self._mounts.kind_at(real_path(folder)) in (None, "private"):
                 self._mounts.put(folder, Mount("private"))
 
     def _commands_in(self, file: Settings) -> Iterator[DeclaredCommand]:
@@ -123,7 +124,7 @@ class Needs:
 
     def _package_of(self, script: str) -> str:
         """The nearest package that holds a script and not the tree, or else the script itself."""
-        real = os.path.realpath(script)
+        real = real_path(script)
         apart = (each for each in with_folders(real) if not is_under(self._machine.tree, each))
         return next(filter(self._is_package, apart), real)
 
@@ -162,7 +163,7 @@ class Needs:
         return self._left_outside(path for path in paths if path and os.path.exists(path))
 
     def _left_outside(self, paths: Iterator[str]) -> str | None:
-        for real in map(os.path.realpath, paths):
+        for real in map(real_path, paths):
             is_there = self._mounts.shows(real) or self._mounts.content_at(real) is not None
             if not (
                 is_there or self._mounts.is_private(real) or real.startswith(("/dev", "/proc"))

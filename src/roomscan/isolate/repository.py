@@ -8,6 +8,7 @@ from roomscan.keys.stores.git.settings import is_include, settings_in
 from roomscan.model import UnreadableError
 from roomscan.system.files import decode, read_whole
 from roomscan.system.git import enclosing_repository
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 # Git runs what these name, also outside the room.
@@ -32,12 +33,12 @@ class Checkout(NamedTuple):
 
     def configs(self) -> list[str]:
         """The config files that are there: the repository's own, and those of its submodules."""
-        paths = (os.path.realpath(os.path.join(each, "config")) for each in self.every_folder())
+        paths = (real_path(os.path.join(each, "config")) for each in self.every_folder())
         return list(filter(os.path.isfile, paths))
 
     def _named_in(self, config: str, machine: Machine, read: set[str]) -> Iterator[str]:
         """The included files and hook folders that a config file names."""
-        read.add(os.path.realpath(config))
+        read.add(real_path(config))
         try:
             settings = list(settings_in(text_of(config)))
         except UnreadableError:
@@ -47,7 +48,7 @@ class Checkout(NamedTuple):
             is_named = is_include(setting) or (setting.key == "core.hookspath" and setting.value)
             if is_named and (path := machine.resolve(setting.value, base)):
                 yield path
-                if is_include(setting) and os.path.realpath(path) not in read:
+                if is_include(setting) and real_path(path) not in read:
                     yield from self._named_in(path, machine, read)
 
 
@@ -60,7 +61,7 @@ def find(tree: str) -> Checkout | None:
     if not os.path.isdir(own):
         own = os.path.join(top, text_of(own).removeprefix("gitdir:").strip())
     common = os.path.join(own, text_of(os.path.join(own, "commondir")).strip())
-    folders = tuple(dict.fromkeys(map(os.path.realpath, (own, common))))
+    folders = tuple(dict.fromkeys(map(real_path, (own, common))))
     is_git = all(os.path.isfile(os.path.join(folder, "HEAD")) for folder in folders)
     return Checkout(top, folders if is_git and _points_back(folders, top) else ())
 
@@ -88,7 +89,7 @@ def _points_back(folders: tuple[str, ...], top: str) -> bool:
 
 
 def _same(first: str, second: str) -> bool:
-    return os.path.realpath(first) == os.path.realpath(second)
+    return real_path(first) == real_path(second)
 
 
 def _with_submodules(folder: str) -> Iterator[str]:

@@ -15,6 +15,7 @@ from roomscan.room import home
 from roomscan.room.folders import package_names
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _PACKAGE = os.path.dirname(roomscan.__file__)
@@ -49,7 +50,7 @@ class Tools:
         system = rulebook.table("isolate")["system"]["programs"]
         for folder in dict.fromkeys(filter(self._is_allowed, folders)):
             is_ignored = any(fnmatch.fnmatch(folder, each) for each in self._rules["ignored"])
-            if not is_ignored and os.path.realpath(folder) not in system:
+            if not is_ignored and real_path(folder) not in system:
                 yield from self._of_folder(folder)
         if command and os.sep in command:
             yield from self._of_program(os.path.abspath(command))
@@ -59,24 +60,24 @@ class Tools:
                     yield from (os.path.join(*each) for each in home.expand(machine, template))
 
     def _of_folder(self, folder: str) -> Iterator[str]:
-        parent = os.path.dirname(os.path.realpath(folder))
+        parent = os.path.dirname(real_path(folder))
         if self._is_installation(parent):
             yield from (parent, folder)
         elif self._mounts.kind_at(folder) != "write":
             yield folder
-            if os.path.basename(os.path.realpath(folder)) == "bin" and parent != self._machine.home:
+            if os.path.basename(real_path(folder)) == "bin" and parent != self._machine.home:
                 yield from (os.path.join(parent, name) for name in self._rules["siblings"])
         for link in _links_in(folder):
             yield from self._of_program(link)
 
     def _of_program(self, path: str) -> Iterator[str]:
-        real = os.path.realpath(path)
+        real = real_path(path)
         if self._mounts.shows(real) and self._mounts.shows(path):
             yield path  # for the links on the way
         elif installation := self._installation_of(real):
             yield from (installation, path)
             python = os.path.join(installation, "bin", "python")
-            if base := self._installation_of(os.path.realpath(python)):
+            if base := self._installation_of(real_path(python)):
                 yield from (base, python)
         # An agent may have made a link in the tree, to have a file let in on its next run.
         elif self._mounts.kind_at(path) != "write" and os.path.isfile(real):
@@ -87,10 +88,10 @@ class Tools:
         for folder in filter(self._is_installation, dict.fromkeys(folders)):
             for pattern in self._rules["settings"]:
                 found = glob.glob(os.path.join(glob.escape(folder), pattern))
-                yield from map(os.path.realpath, found)
+                yield from map(real_path, found)
 
     def _is_allowed(self, path: str) -> bool:
-        real = os.path.realpath(path)
+        real = real_path(path)
         if real in self._too_wide or not os.path.exists(real):
             return False
         if self._mounts.shows(real) or (self._machine.home and is_under(real, self._machine.home)):
@@ -118,7 +119,7 @@ class Tools:
         entries = sys.path if sys.flags.safe_path else sys.path[1:]
 
         def is_trusted(entry: str) -> bool:
-            real = os.path.realpath(entry)
+            real = real_path(entry)
             if not (os.path.isabs(entry) and os.path.exists(entry)) or real in self._too_wide:
                 return False
             if is_under(entry, sys.prefix):
@@ -131,7 +132,7 @@ class Tools:
     def of_roomscan(self) -> Iterator[str]:
         """The paths of roomscan's interpreter, code, rules and libraries."""
         for prefix in dict.fromkeys((sys.base_prefix, sys.prefix)):
-            if self._is_installation(os.path.realpath(prefix)):
+            if self._is_installation(real_path(prefix)):
                 yield prefix
         yield from (sys.executable, _PACKAGE, rulebook.FOLDER)
         for entry in self.import_path():
@@ -140,7 +141,7 @@ class Tools:
                 # Some installers link each package into place.
                 targets = (os.path.join(entry, os.readlink(link)) for link in _links_in(entry))
                 for target in {os.path.dirname(each): each for each in targets}.values():
-                    yield from filter(None, [self._installation_of(os.path.realpath(target))])
+                    yield from filter(None, [self._installation_of(real_path(target))])
 
 
 def _links_in(folder: str) -> list[str]:

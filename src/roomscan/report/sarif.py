@@ -15,6 +15,7 @@ from roomscan.report import coverage, explain, isolation, waivers
 from roomscan.report.labels import other_ways
 from roomscan.report.page import count, printable
 from roomscan.system.folders import up_to_the_top
+from roomscan.system.letter_case import real_path
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # GitHub refuses a whole run that has more.
@@ -37,7 +38,7 @@ def check(report: Report, tree: str | os.PathLike[str] | None = None) -> str:
 
     Given the `tree`, paths start at the top of its repository, as code scanning expects.
     """
-    writer = _ResultWriter(report, up_to_the_top(os.path.realpath(tree)) if tree else [])
+    writer = _ResultWriter(report, up_to_the_top(real_path(tree)) if tree else [])
     results = [*map(writer.finding, report.findings), *map(writer.blind_spot, report.blind_spots)]
     results.sort(key=lambda result: SEVERITIES.index(result["level"]))
     driver = {

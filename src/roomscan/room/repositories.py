@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 from roomscan.system.git import Git
+from roomscan.system.letter_case import real_path
 from roomscan.system.worktrees import common_folder, linked_folder
 
 _EVERY_COMMIT = ("--all", "--reflog")
@@ -126,9 +127,7 @@ def store_at(path: str, shown: str, tree: str) -> GitStore | None:
     git = Git(folder, tree, {"GIT_DIR": path, "GIT_WORK_TREE": folder})
     answer = git.output("rev-parse", "--is-shallow-repository", "--git-common-dir")
     is_shallow, _, common = os.fsdecode(answer).removesuffix("\n").partition("\n")
-    return GitStore(
-        git, os.path.realpath(os.path.join(folder, common)), shown, is_shallow == "true"
-    )
+    return GitStore(git, real_path(os.path.join(folder, common)), shown, is_shallow == "true")
 
 
 def may_hold_objects(path: str) -> bool:

@@ -9,6 +9,7 @@ from typing import IO, NamedTuple
 from roomscan.model import Zone
 from roomscan.room import folders
 from roomscan.system.git import Git
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -74,7 +75,7 @@ def id_path(machine: Machine, source: Source) -> str:
 
 def source_at(machine: Machine, path: str) -> Source | None:
     """A file that a known path or a pointer leads to; None if it is outside the room."""
-    file = os.path.realpath(path)
+    file = real_path(path)
     if machine.in_tree(file):
         shown = machine.show(file)
         return Source("tree", shown, file, is_installed(shown))

@@ -14,6 +14,7 @@ from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
 from roomscan.system import cache_folder, installation
 from roomscan.system.files import cause_of, is_under
 from roomscan.system.git import enclosing_repository
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 from roomscan.system.worktrees import common_folder
 
@@ -75,7 +76,7 @@ class Sweep(Walker):
                     yield from self._at_edited(file)
 
     def _at_edited(self, file: str) -> Iterator[Source]:
-        show, real = self._machine.show, os.path.realpath(file)
+        show, real = self._machine.show, real_path(file)
         if os.path.isfile(real) and not self._was_read(real):
             self._linked_files.add(real)
             yield Source("home", show(file), real, target=None if real == file else show(real))
@@ -175,7 +176,7 @@ class WholePlaces(Walker):
     def __init__(self, machine: Machine, places: Iterable[str], done: Collection[str | None]):
         """`done` has the paths that were read."""
         super().__init__(machine, "home")
-        self.places = sorted({os.path.realpath(place) for place in places})
+        self.places = sorted({real_path(place) for place in places})
         self._done = done
 
     def sources(self) -> Iterator[Source]:
@@ -189,7 +190,7 @@ class WholePlaces(Walker):
         )
         # Installed from a checkout, roomscan lies in no folder of packages. The examples in its
         # rules would then be hidden as guesses, from the very audit that needs them.
-        own_code = tuple(os.path.realpath(each) + os.sep for each in installation.FOLDERS)
+        own_code = tuple(real_path(each) + os.sep for each in installation.FOLDERS)
         for source in itertools.chain(walk, alone):
             if not self._is_wanted(source.file or ""):
                 continue

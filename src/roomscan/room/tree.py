@@ -11,6 +11,7 @@ from roomscan.model import BlindSpot, Skipped, Zone, because
 from roomscan.room import folders
 from roomscan.room.source import Source, is_installed
 from roomscan.system.files import cause_of, irregular, is_kernel_path, is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 Entry = tuple[str, str]  # path on disk, path as shown
@@ -152,7 +153,7 @@ class Walker:
         except OSError:
             self.skipped.append(Skipped("broken link", shown))
             return
-        target = os.path.realpath(path)
+        target = real_path(path)
         if stat.S_ISDIR(mode):
             yield from self._follow_folder(target, shown, installed or is_installed(shown))
         elif stat.S_ISREG(mode):

@@ -3,6 +3,7 @@
 import os
 
 from roomscan.system.files import read_small
+from roomscan.system.letter_case import real_path
 
 _LONGEST_PATH = 4096
 
@@ -27,4 +28,4 @@ def _named_in(folder: str, file: str, prefix: bytes = b"") -> str | None:
     text = read_small(os.path.join(folder, file), _LONGEST_PATH).rstrip(b"\r\n")
     if not text or not text.startswith(prefix) or b"\0" in text:
         return None
-    return os.path.realpath(os.path.join(folder, os.fsdecode(text.removeprefix(prefix))))
+    return real_path(os.path.join(folder, os.fsdecode(text.removeprefix(prefix))))

@@ -8,6 +8,7 @@ from roomscan.agents.claude_code import RUNTIME
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.model import InputError
 from roomscan.model.access import ExposedLines
+from roomscan.system.letter_case import real_path
 
 _SNAPSHOTS = RUNTIME.relative("snapshots")
 _OWN = RUNTIME.relative("customisations", "snapshots")
@@ -32,7 +33,7 @@ def open_to_file_tools(settings: ClaudeSettings) -> list[str]:
     sessions = [path.format(project=project) for path in RUNTIME.relative("sessions")]
     moved = (layer.data.get("autoMemoryDirectory") for layer in settings)
     memories = (settings.machine.resolve(path) for path in moved if path and isinstance(path, str))
-    return [*_own(settings, *_OWN, *sessions), *map(os.path.realpath, filter(None, memories))]
+    return [*_own(settings, *_OWN, *sessions), *map(real_path, filter(None, memories))]
 
 
 def snapshots(settings: ClaudeSettings) -> str | None:
@@ -52,7 +53,7 @@ def in_snapshots(settings: ClaudeSettings) -> Iterator[ExposedLines]:
 
 def _own(settings: ClaudeSettings, *names: str) -> list[str]:
     folder = settings.user_folder
-    return [os.path.realpath(os.path.join(folder, name)) for name in names] if folder else []
+    return [real_path(os.path.join(folder, name)) for name in names] if folder else []
 
 
 def _followed(
@@ -62,13 +63,13 @@ def _followed(
     machine, texts = settings.machine, dict[str, str]()
     pending = list(map(machine.resolve, names)) if machine.home else []
     for file in pending:
-        if file and os.path.realpath(file) not in texts and len(texts) < _MOST_FILES:
+        if file and real_path(file) not in texts and len(texts) < _MOST_FILES:
             try:
                 text = settings.files.text(file)
             except InputError:
                 continue  # the search for keys names it as a blind spot
             if text is not None:
-                texts[os.path.realpath(file)] = text
+                texts[real_path(file)] = text
                 folder = base or os.path.dirname(file)
                 pending += (machine.resolve(name.strip(), folder) for name in include.findall(text))
     return texts

@@ -1,7 +1,6 @@
 """What Codex's launch flags say."""
 
 import contextlib
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +11,7 @@ from roomscan.agents.coding.flags import FlagLayer, Flags, FlagSyntax
 from roomscan.agents.coding.launch import Launch
 from roomscan.agents.files import apply
 from roomscan.model import Edit
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _YOLO = "--dangerously-bypass-approvals-and-sandbox"
@@ -42,7 +42,7 @@ class CodexFlags:
     def escapes(self) -> Iterator[SandboxEscape]:
         """The flags' escapes. `--cd` to another folder is one: other files and keys are there."""
         start = self._machine.resolve(self.flags.last("--cd") or ".")
-        stays = start and os.path.realpath(start) == self._machine.tree
+        stays = start and real_path(start) == self._machine.tree
         return self.flags.escapes() if stays else self.flags.escapes("--cd")
 
     def _dedicated(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from roomscan.agents.coding import paths
 from roomscan.agents.coding.layers import has, not_understood
 from roomscan.agents.files import Settings
 from roomscan.model import AccessRules, BlindSpot, PathRule, PathRules
+from roomscan.system.letter_case import real_path
 
 READ_ONLY, WORKSPACE, FULL_ACCESS = ":read-only", ":workspace", ":danger-full-access"
 MODES = {"read-only": READ_ONLY, "workspace-write": WORKSPACE, "danger-full-access": FULL_ACCESS}
@@ -74,7 +75,7 @@ class CodexSandbox:
     def reads(self, can_ask: bool) -> tuple[PathRules, ...]:
         """What a command may read. It can ask for a path that no rule opens, unless denied."""
         temporary = ["/tmp", *self._tmpdir()] if self.base == WORKSPACE else []
-        opened = paths.opened(self._machine, map(os.path.realpath, temporary))
+        opened = paths.opened(self._machine, map(real_path, temporary))
         rules = (*self._rules, *self._writable, *opened)
         by_narrowest = PathRules(rules, "narrowest-deny")
         if self.base or can_ask:
@@ -158,7 +159,7 @@ class CodexSandbox:
         written += ((command.layers[0], path) for path in command.folders)
         for layer, path in written:
             if folder := paths.resolve(self._machine, path, layer.folder):
-                yield os.path.realpath(folder)
+                yield real_path(folder)
 
     def _of(self, profile: str) -> Iterator[FilesystemEntry]:
         table = ("permissions", profile, "filesystem")

@@ -1,6 +1,5 @@
 """Settings files that override each other."""
 
-import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -8,6 +7,7 @@ from typing import TypeVar
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.files import Files, Settings
 from roomscan.model import BlindSpot, Handover, Place, because
+from roomscan.system.letter_case import real_path
 
 T = TypeVar("T")
 
@@ -33,17 +33,15 @@ def declaring_files(
 ) -> tuple[tuple[str, str], ...]:
     """The settings files that the agent is not kept from; failing those, one that it can create."""
     on_disk = (layer for layer in layers if not isinstance(layer, FlagLayer))
-    exposed = [layer for layer in on_disk if can_write(os.path.realpath(layer.file))]
+    exposed = [layer for layer in on_disk if can_write(real_path(layer.file))]
     chosen = [layer for layer in exposed if layer.text or layer.data] or exposed[:1]
-    return tuple({os.path.realpath(layer.file): layer.shown for layer in chosen}.items())
+    return tuple({real_path(layer.file): layer.shown for layer in chosen}.items())
 
 
 def handovers(layers: Iterable[Settings], *at: str) -> tuple[Handover, ...]:
     """The variables that a table of these files sets for every command."""
     return tuple(
-        Handover(os.path.realpath(layer.file), name)
-        for layer in layers
-        for name in layer.get(dict, *at)
+        Handover(real_path(layer.file), name) for layer in layers for name in layer.get(dict, *at)
     )
 
 

@@ -10,6 +10,7 @@ from roomscan.agents.files import Settings
 from roomscan.model import BlindSpot, because
 from roomscan.model.agents import Program
 from roomscan.secret_names import is_secret_name
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 # A fixed message or sound. Any other program may run or show a file that the agent has written.
@@ -64,7 +65,7 @@ def in_tree(
     for command in commands:
         words = shell.words(command)
         named = (machine.resolve(re.sub(r"^\$\{?HOME\}?", "~", word)) for word in words)
-        files = (os.path.realpath(path) for path in named if path and os.path.isfile(path))
+        files = (real_path(path) for path in named if path and os.path.isfile(path))
         if _TREE.search(command) or any(map(machine.in_tree, files)):
             yield Program(layer.shown, ".".join(at), checksum(words))
 

@@ -10,6 +10,7 @@ from roomscan.agents.coding import paths
 from roomscan.model import AccessRules, Exposure, PathRules
 from roomscan.system.files import is_under
 from roomscan.system.folders import up_to_the_top
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 from roomscan.system.worktrees import common_folder
 
@@ -31,7 +32,7 @@ def needed(machine: Machine, exposure: Exposure, access_rules: AccessRules) -> l
     own_denies = _narrow_denies(machine, access_rules)
 
     def may_reopen(path: str) -> bool:
-        real = os.path.realpath(path)
+        real = real_path(path)
         if not os.path.exists(path) or real in exposed:
             return False
         if is_under(path, machine.tree) or paths.holds_home(machine, real):
@@ -40,7 +41,7 @@ def needed(machine: Machine, exposure: Exposure, access_rules: AccessRules) -> l
 
     wanted = (*exposure.needed, *_settings_beside(exposure.needed), *_working_folders(machine))
     found = set(filter(may_reopen, wanted))
-    found |= set(map(os.path.realpath, found))
+    found |= set(map(real_path, found))
     found |= {
         link + path[len(target) :]
         for link, target in links_to(machine, found).items()
@@ -83,7 +84,7 @@ def links_to(machine: Machine, wanted: Collection[str]) -> dict[str, str]:
     places = (".*", ".config/*", ".*/*", ".config/*/*") if machine.home else ()
     usual = (name for place in places for name in glob.glob(place, root_dir=machine.home))
     links = filter(os.path.islink, (os.path.join(machine.home or "", name) for name in usual))
-    targets = {link: os.path.realpath(link) for link in links}
+    targets = {link: real_path(link) for link in links}
     return {
         link: target
         for link, target in targets.items()

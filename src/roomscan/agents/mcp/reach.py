@@ -10,6 +10,7 @@ from roomscan.agents.mcp import grants
 from roomscan.agents.mcp.setup import Setup
 from roomscan.model import AccessRules, Opening, PathRule, PathRules, VariableRules
 from roomscan.model.agents import Fallback
+from roomscan.system.letter_case import real_path
 
 
 def folders(setup: Setup) -> list[str]:
@@ -23,7 +24,7 @@ def folders(setup: Setup) -> list[str]:
     machine = setup.entry.machine
     start = machine.resolve(setup.entry.folder or ".")
     found = (machine.resolve(each, start) for each in given if not each.startswith("-"))
-    return [os.path.realpath(folder) for folder in found if folder and os.path.exists(folder)]
+    return [real_path(folder) for folder in found if folder and os.path.exists(folder)]
 
 
 def fallback(setup: Setup) -> Fallback | None:
@@ -104,6 +105,6 @@ def _login_paths(setup: Setup, login: dict[str, str]) -> PathRules:
             values.append(machine.env.get(name, ""))
         for value in values:
             written += filter(None, value.split(os.pathsep))
-    places = (os.path.realpath(path) for path in map(machine.resolve, written) if path)
+    places = (real_path(path) for path in map(machine.resolve, written) if path)
     opened = (PathRule(place, "", allows=True) for place in places)
     return PathRules((PathRule(os.sep, "", allows=False), *opened), "any-allow")

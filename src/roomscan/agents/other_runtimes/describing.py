@@ -26,6 +26,7 @@ from roomscan.model import (
 )
 from roomscan.model.access import ToolLimit
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 
 _TOOL_NAME = re.compile(r"[\w*.-]{1,64}")
 _PROC = "/proc"
@@ -99,7 +100,7 @@ class _AppliedRules:
         self._servers = [self._limited(each).under(request.policy) for each in tools.servers]
         self.connected = [each for each in self._servers if self._decisions(SERVER + each.name)]
         resolved = filter(None, map(self._machine.resolve, tools.folders))
-        self.folders = [self._machine.tree, *map(os.path.realpath, resolved)]
+        self.folders = [self._machine.tree, *map(real_path, resolved)]
 
     def shell_escapes(self) -> Iterator[SandboxEscape]:
         for name in self._tools_with("host-shell"):

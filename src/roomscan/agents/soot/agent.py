@@ -20,6 +20,7 @@ from roomscan.model import (
     ordered_powers,
 )
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 
 _SELECTING_FIELDS = ("use", "packs", "host_use", "host_packs", "tools", "operations")
 
@@ -89,7 +90,7 @@ class Soot:
             variables=((operator_token, "soot"),) if operator_token else (),
             roots=(root,) if root and not _is_whole_disk(root) else (),
             writes=(root,) if root and held & CHANGING_POWERS else (),
-            files=tuple((os.path.realpath(each.file), each.shown) for each in declaring),
+            files=tuple((real_path(each.file), each.shown) for each in declaring),
             assumptions=tuple(dict.fromkeys(toolset.assumptions)),
             hosts=(*toolset.http_hosts, *self._file.texts("execution", "sandbox", "network_allow")),
             may_be_sandboxed=toolset.may_be_sandboxed,
@@ -114,7 +115,7 @@ class Soot:
         declared = workspace.entry.get(str, *at, "workspace")
         data = workspace.setting("data_dir") or "data"
         path = workspace.resolve(declared or os.path.join(data, "workspaces", self.id))
-        root = path and os.path.realpath(path)
+        root = path and real_path(path)
         home = workspace.machine.home
         if declared and (root is None or _is_whole_disk(root) or (home and is_under(home, root))):
             place = workspace.entry.place(*at, "workspace")

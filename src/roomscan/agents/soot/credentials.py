@@ -10,6 +10,7 @@ from roomscan.agents.soot.packs import Pack, PackTool
 from roomscan.agents.soot.workspace import Workspace
 from roomscan.model import UNKNOWN, Grant, Place
 from roomscan.secret_names import is_secret_name
+from roomscan.system.letter_case import real_path
 
 _PACK_GRANTS = (("pack_grants",), ("grants", "packs"))
 _SOURCES_OF_PATHS = ("workspace", "data_pool")
@@ -169,7 +170,7 @@ class Credentials:
         if path is None or "\0" in path:
             return grant
         shown = self._workspace.machine.show(path)
-        return grant._replace(file=shown, resolved_file=os.path.realpath(path))
+        return grant._replace(file=shown, resolved_file=real_path(path))
 
     def passed(
         self, tools: list[PackTool], packs: dict[str, Pack | None]

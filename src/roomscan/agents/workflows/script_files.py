@@ -11,6 +11,7 @@ from roomscan.agents.workflows import script
 from roomscan.agents.workflows.document import LARGEST_FILE, YamlValue
 from roomscan.agents.workflows.steps import JobStep, Workflows, words_of
 from roomscan.model import InputError, Place
+from roomscan.system.letter_case import real_path
 
 # A start of a path that only the run knows: `$GITHUB_WORKSPACE/`, or `$(dirname "$0")/`.
 _COMPUTED_FOLDER = re.compile(r"^.*\$(?:\{\{.*\}\}|\{\w++\}|\w++|\(\))/", re.DOTALL)
@@ -86,7 +87,7 @@ class ScriptFiles:
         outer, _, inner = os.path.normpath(relative).partition(os.sep)
         if outer and not os.path.exists(os.path.join(machine.tree, outer)):
             paths.append(os.path.normpath(os.path.join(machine.tree, inner)))
-        return [path for path in dict.fromkeys(paths) if machine.in_tree(os.path.realpath(path))]
+        return [path for path in dict.fromkeys(paths) if machine.in_tree(real_path(path))]
 
     def _named_by(self, word: str) -> Iterator[ScriptFile]:
         for path in self._paths(word):

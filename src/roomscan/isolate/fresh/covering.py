@@ -10,6 +10,7 @@ from roomscan.isolate import bubblewrap
 from roomscan.isolate.fresh.provision import Command
 from roomscan.isolate.mounts import Mounts
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 
 _SNAP = "/usr/bin/snap"  # every snap's command is a link to it
 
@@ -29,4 +30,4 @@ def covered(command: Command, mounts: Mounts) -> Command:
 def _needs_privileges(program: str) -> bool:
     """Whether it works only as another user or group, which bubblewrap does not allow."""
     is_set_id = os.stat(program).st_mode & (stat.S_ISUID | stat.S_ISGID)
-    return bool(is_set_id) or os.path.realpath(program) == _SNAP
+    return bool(is_set_id) or real_path(program) == _SNAP

@@ -17,6 +17,7 @@ from roomscan.model import Key, Location
 from roomscan.room.source import Source
 from roomscan.system.files import is_under
 from roomscan.system.git import enclosing_repository
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _HOME_VARIABLE = re.compile(r"\$HOME\b|\$\{HOME\}")
@@ -53,7 +54,7 @@ class Outside:
         return list(catalog.known_files(self.machine, [], stores_only=True))
 
     def is_trusted(self, path: str) -> bool:
-        real = os.path.realpath(path)
+        real = real_path(path)
         if self._repository and is_under(real, self._repository):
             return False
         in_tree = self.machine.in_tree(real) or self.machine.in_tree(os.path.normpath(path))
@@ -61,7 +62,7 @@ class Outside:
 
     def require_trusted(self, path: str) -> None:
         if not self.is_trusted(path):
-            shown = self.machine.show(os.path.realpath(path))
+            shown = self.machine.show(real_path(path))
             why = f"fetching it depends on {shown}, which is in the tree or the room can write"
             raise RefusedError(why, _MOVE_IT)
 

@@ -9,6 +9,7 @@ from roomscan.keys.stores.document import Surroundings
 from roomscan.keys.stores.git import settings as git_settings
 from roomscan.keys.stores.git.settings import Setting
 from roomscan.model import UnreadableError
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -47,7 +48,7 @@ def in_folders(hook_folders: Iterable[str]) -> list[str]:
 
 def with_neighbours(hook: str) -> str:
     """What a hook's link leads to: the whole folder if that is one of hooks, which share code."""
-    real = os.path.realpath(hook)
+    real = real_path(hook)
     folder = os.path.dirname(real)
     is_of_hooks = "hooks" in os.path.basename(folder).lower()
     return folder if is_of_hooks and not os.path.exists(f"{folder}/.git") else real

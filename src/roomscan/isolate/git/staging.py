@@ -17,6 +17,7 @@ from roomscan.isolate.git import stand_ins
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.system import tracked
 from roomscan.system.files import WHOLE_FILE_LIMIT, is_under, read_small
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 # No such encoding exists, so git cannot convert the file. Unlike a filter, it needs no config.
@@ -88,7 +89,7 @@ def _guard_checkout(mounts: Mounts, checkout: repository.Checkout, files: Collec
 def _guard_bare_tree(machine: Machine, mounts: Mounts, files: Collection[str], home: str) -> None:
     """The user's own rules count in a repository that the agent may yet make of the tree."""
     config = machine.env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config")
-    folder = os.path.realpath(os.path.join(config, "git"))
+    folder = real_path(os.path.join(config, "git"))
     ignore, attributes = os.path.join(folder, "ignore"), os.path.join(folder, "attributes")
     # In a folder that is let in, only a file that is there can be covered.
     if not mounts.shows(folder) or (os.path.isfile(ignore) and os.path.isfile(attributes)):
@@ -102,6 +103,6 @@ def _add_rules(mounts: Mounts, ignore: str, attributes: str, patterns: list[byte
 
 def _append(mounts: Mounts, file: str, lines: list[bytes]) -> None:
     """Gives the room a copy of the file as it would see it, with these lines at the end."""
-    real = os.path.realpath(file)
+    real = real_path(file)
     before = read_small(real, WHOLE_FILE_LIMIT) if mounts.shows(real) else mounts.content_at(real)
     mounts.put(file, Mount("fixed", content=b"\n".join([before or b"", *lines, b""])))

@@ -14,6 +14,7 @@ from roomscan.checks import wording
 from roomscan.isolate.mounts import Mounts
 from roomscan.model import Check, Finding, Place
 from roomscan.system.files import WHOLE_FILE_LIMIT, read_small
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 from roomscan.system.tracked import names_in_git
 
@@ -28,7 +29,7 @@ class TrackedCode:
 
     def protect(self, path: str) -> None:
         """Makes a file or folder read-only, but for what git tracks of it."""
-        real = os.path.realpath(path)
+        real = real_path(path)
         is_open = self._may_change and self._mounts.kind_at(real) == "write"
         files = set(_files_at(real)) if is_open and ".git" not in real.split(os.sep) else set()
         left_to_git = names_in_git(files, self._tree).keys()
@@ -78,8 +79,8 @@ def _files_at(path: str) -> Iterator[str]:
 def _states(path: str) -> dict[str, str]:
     """By resolved folder and name, all that decides what each file does when it is run."""
     states = {}
-    for file in _files_at(os.path.realpath(path)):
-        states[file] = os.path.realpath(file)
+    for file in _files_at(real_path(path)):
+        states[file] = real_path(file)
         with contextlib.suppress(OSError):
             status, content = os.stat(file), read_small(file, WHOLE_FILE_LIMIT)
             digest = hashlib.sha256(content).hexdigest()

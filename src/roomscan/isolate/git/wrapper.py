@@ -17,6 +17,7 @@ from roomscan.isolate.git.staging import Guarded
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.repository import text_of
 from roomscan.model import UnreadableError
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 # Debian keeps a second copy of git, so there the wrapper can also catch a call by full path.
@@ -52,7 +53,7 @@ class GitWrapper:
         self._unseen = [
             record
             for record, worktree in self._worktrees.items()
-            if record not in folders and mounts.kind_at(os.path.realpath(worktree)) != "write"
+            if record not in folders and mounts.kind_at(real_path(worktree)) != "write"
         ]
         self._only_copies = OnlyCopies(machine, guarded.files, self._writable)
 
@@ -71,7 +72,7 @@ class GitWrapper:
             mounts.protect(record)
         mounts.put(FOLDER, Mount("private"))
         found = shutil.which("git", path=programs.trusted_path(path, mounts))
-        if found is None or not mounts.shows(real := os.path.realpath(found)):
+        if found is None or not mounts.shows(real := real_path(found)):
             return env
         if real == _SYSTEM_GIT and os.path.isfile(_ITS_TWIN) and not os.path.islink(_ITS_TWIN):
             git, wrapper = _ITS_TWIN, real

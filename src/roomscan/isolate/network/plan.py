@@ -15,6 +15,7 @@ from roomscan.model import Key, UnreadableError
 from roomscan.model.isolation import OpenPort, PortReason
 from roomscan.room.listeners import Listener
 from roomscan.system.files import decode, read_whole
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -50,7 +51,7 @@ class Contents(NamedTuple):
 
     def text_of(self, file: str) -> str:
         """As the room has it, so a copy shows only the entries that were kept."""
-        real = os.path.realpath(file)
+        real = real_path(file)
         content = self.mounts.content_at(real)
         try:
             if content is None and self.mounts.shows(real):

@@ -11,6 +11,7 @@ from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.project import folder
 from roomscan.isolate.project.private import read_from_room
 from roomscan.isolate.repository import text_of
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -23,7 +24,7 @@ class CodexTrust:
         self._projects = {machine.tree, folder.top_of(machine)}
         self.place: str | None = None  # None: the room's settings are read-only
         file = Runtime("codex").locate(machine, "user_settings")
-        if file is None or mounts.shows(os.path.dirname(real := os.path.realpath(file))):
+        if file is None or mounts.shows(os.path.dirname(real := real_path(file))):
             return
         copy = mounts.content_at(real)
         text = text_of(real) if copy is None else copy.decode()

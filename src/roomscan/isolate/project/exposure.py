@@ -25,6 +25,7 @@ from roomscan.isolate.project.baseline import Baseline, project_files, text_of
 from roomscan.keys.redact import Redactor
 from roomscan.model import Check, Finding, Place
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _ROOMS = "rooms"
@@ -74,7 +75,7 @@ class RoomLog:
         is_policy = os.path.basename(file) in (FILE_NAME, LOCAL_NAME)
         if project in self._room["folders"] and (self._room["compares_policy"] or not is_policy):
             return False
-        paths = (file, os.path.realpath(file))
+        paths = (file, real_path(file))
         return any(is_under(path, each) for path in paths for each in self._room["writable"])
 
     def periods(self) -> Iterator[Period]:
@@ -145,7 +146,7 @@ def _declaring_files(project: str, machine: Machine) -> list[str]:
 
 def _change_times(file: str) -> list[float]:
     """Those of the file, and of each link on the way to it."""
-    return [os.lstat(each).st_ctime for each in (os.path.realpath(file), *links_on_way(file))]
+    return [os.lstat(each).st_ctime for each in (real_path(file), *links_on_way(file))]
 
 
 def _digest(file: str, text: str) -> str:

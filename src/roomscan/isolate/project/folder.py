@@ -15,6 +15,7 @@ from roomscan.system.ancestry import with_folders
 from roomscan.system.cache_folder import NAME
 from roomscan.system.files import is_under
 from roomscan.system.git import enclosing_repository
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -58,7 +59,7 @@ def _as_environment(variables: Mapping[str, str]) -> Iterator[None]:
 def project_folder(state: str | None, machine: Machine) -> Path | None:
     """None where nothing can be recorded, or where the project itself could write the record."""
     top = top_of(machine)
-    if state is None or is_under(os.path.realpath(state), top):
+    if state is None or is_under(real_path(state), top):
         return None
     return Path(state, "projects", short_hash(top))
 

@@ -19,6 +19,7 @@ from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.isolate.project import folder
 from roomscan.system.cache_folder import TAG, TAG_FILE
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _KEYS = "keys.json"
@@ -63,7 +64,7 @@ def mount_caches(state: Path, machine: Machine, mounts: Mounts) -> list[str]:
     taken = [path for path, _ in mounts.in_order()]
     for name, templates in rulebook.table("workday")["caches"].items():
         for path in runtimes.expanded(machine, templates):
-            real = os.path.realpath(path)
+            real = real_path(path)
             is_free = not any(is_under(each, real) for each in taken)
             if is_free and mounts.kind_at(real) in (None, "private"):
                 folder.make(state / name)
@@ -82,9 +83,9 @@ class Answers:
         self._projects = {machine.tree, folder.top_of(machine)}
         self.place: str | None = None  # None: the room has no copy of its own
         file = Runtime("claude-code").locate(machine, "user_state")
-        if file is None or mounts.kind_at(os.path.realpath(file)) not in ("scratch", "private"):
+        if file is None or mounts.kind_at(real_path(file)) not in ("scratch", "private"):
             return
-        self.place = os.path.realpath(file)
+        self.place = real_path(file)
         if kept := folder.load(self._record):
             copy = json.loads(mounts.content_at(self.place) or b"{}")
             mounts.scratch(self.place, json.dumps(_merged(copy, kept), indent=2).encode())

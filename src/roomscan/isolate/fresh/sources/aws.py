@@ -24,6 +24,7 @@ from roomscan.keys.stores.formats import ini
 from roomscan.keys.stores.formats.edits import Edits
 from roomscan.keys.stores.formats.times import to_seconds
 from roomscan.model import Grant, Key
+from roomscan.system.letter_case import real_path
 
 _FETCHED_KINDS = ("role", "sso", "login", "process")
 _FILES = {"AWS_CONFIG_FILE": "~/.aws/config", "AWS_SHARED_CREDENTIALS_FILE": "~/.aws/credentials"}
@@ -60,7 +61,7 @@ def provide(context: Context, key: Key, grant: Grant) -> Provision | None:
         entries,
         [supply],
         [Rewrite(config, lambda text: _with_process(text, names, process))],
-        [StandIn(os.path.realpath(config), name) for name in names],
+        [StandIn(real_path(config), name) for name in names],
         {"AWS_PROFILE": asked} if should_select else {},
     )
 

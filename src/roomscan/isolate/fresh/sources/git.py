@@ -25,6 +25,7 @@ from roomscan.keys.stores.formats.times import to_seconds
 from roomscan.keys.stores.git import settings as git_settings
 from roomscan.keys.stores.git.settings import Setting
 from roomscan.model import Grant, Key, Location, UnreadableError
+from roomscan.system.letter_case import real_path
 
 _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 # An OAuth helper also gives its refresh token, which stays outside.
@@ -96,8 +97,8 @@ def _own_files(outside: Outside) -> list[str]:
     for file in files:
         for setting in filter(git_settings.is_include, _settings_of(outside, file)):
             path = outside.machine.resolve(setting.value, os.path.dirname(file))
-            if path and outside.is_trusted(path) and os.path.realpath(path) not in files:
-                files.append(os.path.realpath(path))
+            if path and outside.is_trusted(path) and real_path(path) not in files:
+                files.append(real_path(path))
     return files
 
 
@@ -183,7 +184,7 @@ def _adding(outside: Outside, settings: list[Setting]) -> Provision:
         raise RefusedError(why, "Run with a home, and leave GIT_CONFIG_GLOBAL unset.")
     outside.require_trusted(file)
     stand_ins = [
-        StandIn(os.path.realpath(file), _program(each) or None, _host(each))
+        StandIn(real_path(file), _program(each) or None, _host(each))
         for each in settings
         if each.value
     ]

@@ -24,6 +24,7 @@ from roomscan.keys.stores.formats.structured import dump_yaml
 from roomscan.keys.stores.formats.times import to_seconds
 from roomscan.keys.stores.kubernetes import kubeconfig
 from roomscan.model import Grant, Key
+from roomscan.system.letter_case import real_path
 
 _VERSION = "client.authentication.k8s.io/v1"
 _STATUS_FIELDS = ("token", "clientCertificateData", "clientKeyData", "expirationTimestamp")
@@ -68,7 +69,7 @@ def provide(context: Context, key: Key, grant: Grant) -> Provision | None:
         entries[:1],
         [supply],
         [Rewrite(file, lambda text: _with_plugin(text, name, plugin))],
-        [StandIn(os.path.realpath(file), name)],
+        [StandIn(real_path(file), name)],
     )
 
 

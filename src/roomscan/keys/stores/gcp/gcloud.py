@@ -16,6 +16,7 @@ from roomscan.keys.stores.gcp import settings as gcloud_settings
 from roomscan.keys.stores.gcp import terraform as gcp_terraform
 from roomscan.keys.stores.gcp.settings import ADC_FILE, account_handle, variable_for
 from roomscan.model import UnreadableError
+from roomscan.system.letter_case import real_path
 
 # Handles by which other stores say that they run as gcloud's identity, or as the libraries'.
 IN_EFFECT = "gcloud in effect"
@@ -52,7 +53,7 @@ def _as_chosen_file(found: Found, document: Document) -> Found:
 
     def is_this(path: str | None) -> bool:
         resolved = path and room.machine.resolve(path)
-        return bool(resolved and os.path.realpath(resolved) == document.source.file)
+        return bool(resolved and real_path(resolved) == document.source.file)
 
     gcloud = room.once(gcloud_settings.live)
     variables = [template[1:] for template in document.entry["moved"] if "/" not in template]

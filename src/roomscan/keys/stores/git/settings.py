@@ -11,6 +11,7 @@ from roomscan import rulebook
 from roomscan.keys.stores.document import Surroundings
 from roomscan.model import UnreadableError
 from roomscan.room import home
+from roomscan.system.letter_case import real_path
 
 _BLANK = re.compile(r"(?:\s++|[#;].*+)*+")
 _HEADER = re.compile(r'\[([\w.-]*+)(?:[ \t]++"((?:[^"\\\n]|\\.)*+)")?\]')
@@ -121,7 +122,7 @@ def with_includes(room: Surroundings, settings: list[Setting], folder: str) -> l
     read: set[str] = set()
     for setting, base in located:
         path = room.machine.resolve(setting.value, base) if is_include(setting) else None
-        if path and (real := os.path.realpath(path)) not in read:
+        if path and (real := real_path(path)) not in read:
             read.add(real)
             # A broken file is reported when it is scanned itself.
             with contextlib.suppress(UnreadableError):

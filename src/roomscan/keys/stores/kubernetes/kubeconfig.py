@@ -16,6 +16,7 @@ from roomscan.keys.stores.formats.structured import dump_yaml, load_json, load_y
 from roomscan.keys.stores.kubernetes import users as kube_users
 from roomscan.model import Selection, Target, UnreadableError
 from roomscan.room import home
+from roomscan.system.letter_case import real_path
 
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
 
@@ -192,7 +193,7 @@ def _live_view(room: Surroundings) -> _MergedConfig:
     template = "$KUBECONFIG[]" if room.env.get("KUBECONFIG") else "~/.kube/config"
     configs: list[tuple[str | None, dict[str, Any]]] = []
     for base, rest in home.expand(room.machine, template):
-        file = os.path.realpath(os.path.join(base, rest))
+        file = real_path(os.path.join(base, rest))
         # A broken file is reported when it is parsed itself.
         with contextlib.suppress(UnreadableError):
             config = load(room.read(file) or "")

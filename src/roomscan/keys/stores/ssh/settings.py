@@ -2,7 +2,6 @@
 
 import fnmatch
 import glob
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from roomscan.keys.stores.document import Surroundings
 from roomscan.keys.stores.formats import lines
 from roomscan.model import UnreadableError
 from roomscan.room.source import source_at
+from roomscan.system.letter_case import real_path
 
 _LINE = re.compile(r"\s*+(\w++)(?:\s*+=|\s)(.*)")
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
@@ -85,7 +85,7 @@ def user_options(room: Surroundings) -> list[SshOption]:
         options.append(option)
         included: list[SshOption] = []
         for file in included_files(room, option):
-            if (real := os.path.realpath(file)) not in read:
+            if (real := real_path(file)) not in read:
                 read.add(real)
                 included += options_in(room.read(file) or "", option.hosts)
         pending += reversed(included)
@@ -119,5 +119,5 @@ def identity_files(room: Surroundings) -> dict[str, list[str]]:
         if option.name == "identityfile":
             for file in files_at(room, option.values[0]):
                 plain = [host for host in option.hosts if not set(host) & set("*?!")]
-                hosts.setdefault(os.path.realpath(file), []).extend(plain)
+                hosts.setdefault(real_path(file), []).extend(plain)
     return hosts
