@@ -38,7 +38,8 @@ def _run() -> None:
 
         cache.allow()
         try:
-            build(*sys.argv[1:2])(prog_name="roomscan")
+            # On Windows, typer would expand wildcards and variables in every argument.
+            build(*sys.argv[1:2])(prog_name="roomscan", windows_expand_args=False)
         except InputError as error:
             complain(str(error))
             sys.exit(2)

@@ -5,18 +5,19 @@ import io
 import os
 import re
 import select
-import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from roomscan.model import UnreadableError
-from roomscan.system.files import is_under
+from roomscan.system import programs
 from roomscan.system.streams import Part
 
 _SETTINGS = (
     "core.fsmonitor=false",
     "safe.directory=*",
+    "core.longpaths=true",  # only Git for Windows needs this
     # Several gits run at once, and each would map whole packs.
     "core.deltaBaseCacheLimit=16m",
     "core.packedGitLimit=16m",
@@ -25,15 +26,19 @@ _SETTINGS = (
 _SAFE_OPTIONS = [word for setting in _SETTINGS for word in ("-c", setting)]
 _SAFE_ENV = {
     "GIT_ALLOW_PROTOCOL": "",  # a missing object would otherwise be fetched by a remote's command
-    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_GLOBAL": "/dev/null",  # git knows it by this name on Windows too
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_FLUSH": "0",
-    "GIT_GRAFT_FILE": os.devnull,  # a graft hides the commits before it
+    "GIT_GRAFT_FILE": "/dev/null",  # a graft hides the commits before it
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
 }
+# Windows' own libraries fail in a process that lacks this.
+_SYSTEM_VARIABLES = ("SYSTEMROOT",)
+# A `git.cmd` would have cmd.exe read the names that a repository holds as commands.
+_PROGRAM = "git.exe" if sys.platform == "win32" else "git"
 # git sets these for a hook: `git commit -a` builds its commit in an index of its own.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE")
 _BLOCK = 1 << 20
@@ -109,15 +114,10 @@ class Git:
         self._env = _SAFE_ENV | {
             name: os.path.abspath(given[name]) for name in _HOOK_VARIABLES if name in given
         }
+        self._env |= {name: os.environ[name] for name in _SYSTEM_VARIABLES if name in os.environ}
 
     def _start(self, *arguments: str, stdin: int, pipe_size: int = -1) -> "subprocess.Popen[bytes]":
-        # A `git` that lies in the room is not run.
-        trusted = [
-            folder
-            for folder in os.get_exec_path()
-            if os.path.isabs(folder) and not is_under(os.path.realpath(folder), self._tree)
-        ]
-        program = shutil.which("git", path=os.pathsep.join(trusted))
+        program = programs.outside(self._tree, _PROGRAM, os.environ.get("PATH", os.defpath))
         if program is None:
             raise GitError("no-git")
         return subprocess.Popen(
