@@ -6,6 +6,7 @@
 #   a/b            a relative path lies in the project; `*` is a wildcard
 #   {name}/b       starts with another path of this entry
 #   $NAME/a|~/b    the first choice whose variable is set counts
+#   /a, C:/a       a system-wide path; one that starts at `/` does not count on Windows
 #   {project}      the tree's path, with dashes
 
 claude-code:
@@ -28,7 +29,7 @@ claude-code:
     preferences: ['{folder}/keybindings.json', '{folder}/hooks', '{folder}/output-styles']
     snapshots: '{folder}/shell-snapshots'
     sessions: '{folder}/projects/{project}'
-    system: [/etc/claude-code, /Library/Application Support/ClaudeCode, 'C:\Program Files\ClaudeCode']
+    system: [/etc/claude-code, /Library/Application Support/ClaudeCode, C:/Program Files/ClaudeCode]
     managed_settings: '{system}/managed-settings.json'
     managed_drop_ins: '{system}/managed-settings.d/*.json'
     managed_servers: '{system}/managed-mcp.json'
@@ -59,7 +60,7 @@ codex:
     customisations: ['{folder}/AGENTS.md', '{folder}/prompts', '{folder}/rules']
     sessions: '{folder}/sessions'
     isolated_sessions: '{sessions}/isolated/{project}'
-    system: /etc/codex
+    system: [/etc/codex, $PROGRAMDATA/OpenAI/Codex|C:/ProgramData/OpenAI/Codex]
     managed_settings: '{system}/managed_config.toml'
     requirements: '{system}/requirements.toml'
   declared_by: [project_settings, rules_folder]
@@ -90,7 +91,7 @@ gemini:
     dotenv: '{folder}/.env'
     credentials: '{folder}/mcp-oauth-tokens.json'
     customisations: ['{folder}/GEMINI.md', '{folder}/google_accounts.json']
-    system: [/etc/gemini-cli, /Library/Application Support/GeminiCli]
+    system: [/etc/gemini-cli, /Library/Application Support/GeminiCli, C:/ProgramData/gemini-cli]
     system_settings: '{system}/settings.json'
     system_defaults: '{system}/system-defaults.json'
     system_policies: '{system}/policies'
@@ -146,7 +147,7 @@ opencode:
     data: $XDG_DATA_HOME/opencode|~/.local/share/opencode
     login: '{data}/auth.json'
     credentials: '{data}/mcp-auth.json'
-    system: [/etc/opencode, /Library/Application Support/opencode]
+    system: [/etc/opencode, /Library/Application Support/opencode, $PROGRAMDATA/opencode|C:/ProgramData/opencode]
   declared_by: [project_settings, folder_settings, agents]
   model_files: [login, user_settings]
   model_variables: OPENCODE_API_KEY OPENCODE_AUTH_CONTENT
@@ -170,7 +171,8 @@ copilot:
     user_programs: ['{folder}/hooks/*', '{folder}/extensions/*', '{folder}/installed-plugins/*']
     login: '{folder}/config.json'
     credentials: '{folder}/mcp-oauth-config'
-    managed_settings: [/etc/github-copilot/managed-settings.json, /Library/Application Support/GitHubCopilot/managed-settings.json]
+    system: [/etc/github-copilot, /Library/Application Support/GitHubCopilot, $PROGRAMFILES/GitHubCopilot|C:/Program Files/GitHubCopilot]
+    managed_settings: '{system}/managed-settings.json'
   declared_by: [project_settings, project_servers]
   model_files: [login]
   # It can sign in with GH_TOKEN too, but that is GitHub's own key, so only a policy grants it.

@@ -164,7 +164,7 @@ def test_a_selected_profile_overrides_and_the_home_can_move(room):
 
 
 def test_system_files_count_only_for_the_real_machine(room, monkeypatch):
-    monkeypatch.setattr(config_files, "SYSTEM_FOLDER", str(room.folder / "etc"))
+    monkeypatch.setattr(config_files, "SYSTEM_FOLDERS", [str(room.folder / "etc")])
     configure(room)
     room.write("../etc/config.toml", NEVER)
     room.write(

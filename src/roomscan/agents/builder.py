@@ -12,6 +12,7 @@ from roomscan.agents.declared import Declared, Request, host_shell_openings, thr
 from roomscan.agents.description import Description, FileTools, Sandbox
 from roomscan.model import AccessRules, Agent, Opening, Power, Tool, ordered_powers
 from roomscan.model.agents import Program
+from roomscan.system.machine import Machine
 
 _NOT_CREDITED = "its own sandbox and ignore files are not credited"
 _MERGED_FIELDS = "grants denies openings roots writes files assumptions hosts servers programs"
@@ -44,7 +45,7 @@ def _agent(request: Request, description: Description) -> Agent:
         tools=tools,
         grants=tuple(description.grants),
         denies=tuple(description.denies),
-        openings=tuple(_openings(description)),
+        openings=tuple(_openings(description, request.files.machine)),
         roots=paths.roots(request.files.machine, description.folders),
         writes=tuple(description.writes),
         files=declaring_files(
@@ -105,10 +106,16 @@ def _programs(request: Request, description: Description) -> Iterator[Program]:
         yield from server.programs
 
 
-def _openings(description: Description) -> Iterable[Opening]:
+def _openings(description: Description, machine: Machine) -> Iterable[Opening]:
     if description.sandbox is None:
-        return _openings_with_no_sandbox(description)
-    return _openings_of_sandbox(description, description.sandbox)
+        openings = _openings_with_no_sandbox(description)
+    else:
+        openings = _openings_of_sandbox(description, description.sandbox)
+    if machine.is_windows and (description.sandbox is None or description.escapes.shell):
+        # Neither an agent's sandbox nor the isolated room is to be had there.
+        remedy = f"start {description.id} as another user or in a container"
+        return (opening._replace(remedy=remedy) for opening in openings)
+    return openings
 
 
 def _openings_with_no_sandbox(description: Description) -> Iterator[Opening]:

@@ -78,6 +78,16 @@ def path_of(machine: Machine, choices: str) -> str | None:
     return None
 
 
+def system_wide(machine: Machine, paths: Iterable[str]) -> list[str]:
+    """Those of a runtime's system-wide paths that are this system's, if they are in the room."""
+    if not machine.system:
+        return []
+    if not machine.is_windows:
+        return [path for path in paths if path.startswith("/")]
+    found = (path_of(machine, path) for path in paths if not path.startswith("/"))
+    return list(filter(None, found))
+
+
 def in_files(machine: Machine, grant: Grant, paths: Iterable[str]) -> Iterator[Grant]:
     """The grant, once for each of these files that is there."""
     for choices in paths:

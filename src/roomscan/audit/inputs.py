@@ -32,13 +32,16 @@ def machine_for(
     for folder in (tree, home):
         if folder is not None and not os.path.isdir(folder):
             raise InputError(f"{folder}: no such folder")
-    return Machine(
+    machine = Machine(
         os.path.realpath(tree),
         None if home is None else os.path.realpath(home),
         dict(env or {}),
         time.time() if now is None else now,
         system and home is not None,
     )
+    if machine.is_windows:  # where a variable's name has no letter case
+        return machine._replace(env={name.upper(): value for name, value in machine.env.items()})
+    return machine
 
 
 def set_by(command: Sequence[str]) -> dict[str, str]:
@@ -112,8 +115,8 @@ def _up_to_declarations(machine: Machine, declared: Declarations, with_soots: bo
     files = {file for agent in soots for file, _ in agent.files if file.endswith(".json")}
     folders = up_to_the_top(machine.tree)
     home = machine.home
-    if home is None and "HOME" in machine.env:
-        home = os.path.realpath(machine.env["HOME"])
+    if home is None and machine.home_in_env:
+        home = os.path.realpath(machine.home_in_env)
     heights = [
         next((height for height, folder in enumerate(folders) if is_under(path, folder)), 0)
         for path in (declared.policy.folder, *files)

@@ -15,7 +15,7 @@ from roomscan.authoring.ignoring import keep_out_of_git
 from roomscan.authoring.toml_text import Table, with_tables
 from roomscan.keys.redact import MASK
 from roomscan.model import InputError
-from roomscan.system.files import is_under
+from roomscan.system.files import is_under, relative
 from roomscan.system.git import enclosing_repository
 from roomscan.system.machine import Machine
 
@@ -38,7 +38,7 @@ class PolicyFiles(NamedTuple):
 
     def file(self, personal: bool = False) -> Path:
         name = os.path.join(self.folder, LOCAL_NAME if personal else FILE_NAME)
-        return self.named or Path(os.path.relpath(name))
+        return self.named or Path(relative(name))
 
     def is_shared(self, path: str) -> bool:
         """Whether everyone on the team has this path."""
@@ -52,10 +52,10 @@ class PolicyFiles(NamedTuple):
         """The path as a policy should have it: from the policy's folder if the team shares it."""
         if not self.is_shared(path):
             return self.machine._replace(tree=self.folder).show(path)
-        relative = os.path.relpath(path, self.folder).replace(os.sep, "/")
-        if relative.startswith(("~", "$")):
-            return f"./{relative}"  # or it would be read as home, or as a variable
-        return relative
+        from_policy = os.path.relpath(path, self.folder).replace(os.sep, "/")
+        if from_policy.startswith(("~", "$")):
+            return f"./{from_policy}"  # or it would be read as home, or as a variable
+        return from_policy
 
     def add(
         self, personal: bool, kind: str, tables: Sequence[Table], identity: Sequence[str]

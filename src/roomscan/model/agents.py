@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from roomscan.model.access import AccessRules, ToolLimit
-from roomscan.model.base import UNKNOWN, Place, Power, Target, Zone
+from roomscan.model.base import UNKNOWN, Place, Power, Target, Zone, is_outside_the_tree
 
 # policy: the agent fetches the key by itself. The runtime hands over the others: a binding to a
 # Soot's tool, a server's key to an MCP server, and a model key to the model's provider. A workflow
@@ -114,7 +114,7 @@ class Server(NamedTuple):
     @property
     def is_personal(self) -> bool:
         """Whether it is declared outside the tree."""
-        return self.declared.path.startswith(("~", "/"))
+        return is_outside_the_tree(self.declared.path)
 
 
 class Program(NamedTuple):

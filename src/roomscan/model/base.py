@@ -31,6 +31,11 @@ def make_id(prefix: str, *parts: object) -> str:
     return f"{prefix}-{hashlib.sha256(text).hexdigest()[:12]}"
 
 
+def is_outside_the_tree(shown: str) -> bool:
+    """Whether a path, as the report shows it, starts at home, at the root or at a drive."""
+    return shown.startswith(("~", "/")) or shown[1:3] == ":/"
+
+
 class Place(NamedTuple):
     """Where something is declared."""
 

@@ -43,7 +43,7 @@ class Backups:
     def rule_out(self, template: str) -> bool:
         """A quick test that a template has neither a file nor a copy, as is true of most."""
         for base, rest in home.expand(self._machine, template):
-            first, slash, _ = rest.partition("/")
+            first, slash, _ = rest.partition(os.sep)
             if not first or home.WILDCARD.search(first) or self._is_there(f"{base}{os.sep}{first}"):
                 return False
             if not slash and first in self._copies(base):

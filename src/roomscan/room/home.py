@@ -29,12 +29,17 @@ _VARIABLE = re.compile(r"\$(\w+)(\[\])?")
 def expand(machine: Machine, template: str) -> Iterator[tuple[str, str]]:
     """Each folder or file that a template's first part stands for, with the rest of it.
 
-    `$NAME[]` is a variable that holds a list of paths.
+    `$NAME[]` is a variable that holds a list of paths. The rest has this system's separators.
     """
+    for base, rest in _expand(machine, template):
+        yield base, rest.replace("/", os.sep)
+
+
+def _expand(machine: Machine, template: str) -> Iterator[tuple[str, str]]:
     first, _, rest = template.partition("/")
     if first in BASE_FOLDERS:
         for base in BASE_FOLDERS[first]:
-            yield from expand(machine, f"{base}/{rest}")
+            yield from _expand(machine, f"{base}/{rest}")
     elif first == "~":
         if machine.home:
             yield machine.home, rest
@@ -43,8 +48,8 @@ def expand(machine: Machine, template: str) -> Iterator[tuple[str, str]]:
         for item in value.split(os.pathsep) if variable[2] else [value]:
             if item and (path := machine.resolve(item)):
                 yield path, rest
-    elif machine.system:
-        yield os.sep, rest
+    elif machine.system and first.endswith(":") == machine.is_windows:
+        yield first + os.sep, rest  # `/etc/x` is not for Windows, and `C:/x` is for nothing else
 
 
 def variable_of(template: str) -> str | None:
@@ -63,6 +68,7 @@ def sources(machine: Machine, template: str, blind_spots: list[BlindSpot]) -> It
 
 def matching(machine: Machine, pattern: str, blind_spots: list[BlindSpot]) -> list[str]:
     """The paths that an absolute glob may stand for. Unlike `glob`, it names each closed folder."""
+    pattern = pattern.replace("/", os.sep)
     wildcard = WILDCARD.search(pattern)
     if wildcard is None:
         return [pattern]

@@ -5,7 +5,6 @@ from typing import Any
 
 _FROM_OWN_PATH = re.compile(r"\{(\w+)\}(.*)")
 _FROM_RUNTIME = re.compile(r"\{([\w-]+)\.(\w+)\}(.*)")
-_WINDOWS_DRIVE = re.compile("[A-Z]:")
 
 
 def as_written(runtime: dict[str, Any], name: str) -> list[str]:
@@ -55,6 +54,5 @@ def _choices(template: str, runtimes: dict[str, Any]) -> list[str]:
         choice.replace("{project}", "*") + rest
         for path in written_out(runtimes[runtime], name)
         for choice in path.split("|")
-        if not _WINDOWS_DRIVE.match(choice)  # a store's absolute paths start at `/`
     )
     return sorted(dict.fromkeys(choices), key=lambda choice: choice.startswith("$"))

@@ -101,7 +101,18 @@ def cause_of(error: Exception) -> Cause:
 
 
 def is_under(path: str, folder: str) -> bool:
+    """On Windows, a bare separator is the folder that holds every drive."""
+    if folder == os.sep and os.path.splitdrive(path)[0]:
+        return True
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def relative(path: str, start: str = os.curdir) -> str:
+    """The path from `start`; or the path as it is, if it lies on another drive."""
+    try:
+        return os.path.relpath(path, start)
+    except ValueError:
+        return path
 
 
 def decode(data: bytes) -> str:

@@ -5,7 +5,12 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from roomscan.system.files import is_under
+from roomscan.system.files import is_under, relative
+
+
+def home_variable(platform: str) -> str:
+    """On Windows, the agents and most tools pay no heed to HOME."""
+    return "USERPROFILE" if platform == "win32" else "HOME"
 
 
 class Machine(NamedTuple):
@@ -22,6 +27,11 @@ class Machine(NamedTuple):
     def is_windows(self) -> bool:
         return self.platform == "win32"
 
+    @property
+    def home_in_env(self) -> str | None:
+        """The home that the environment names, whether or not it is in the room."""
+        return self.env.get(home_variable(self.platform))
+
     def resolve(self, path: str, base: str | None = None) -> str | None:
         """An absolute path for one that a setting gives; None if it needs a home that is off."""
         if "\0" in path:
@@ -37,7 +47,7 @@ class Machine(NamedTuple):
         elif self.home and is_under(path, self.home):
             path = "~" + path[len(self.home.rstrip(os.sep)) :]
         elif self.in_tree(path):
-            path = os.path.relpath(path, self.tree)
+            path = relative(path, self.tree)
         return path.replace(os.sep, "/")
 
     def from_policy(self, shown: str) -> str:

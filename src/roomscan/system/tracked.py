@@ -32,7 +32,7 @@ def names_in_git(files: Iterable[str], tree: str) -> dict[str, str]:
 def _in_index(top: str, tree: str) -> dict[str, str]:
     """By absolute path, git's name for each file that it tracks."""
     names = map(os.fsdecode, Git(top, tree).output("ls-files", "-z").split(b"\0"))
-    return {os.path.join(top, name): name for name in names}
+    return {os.path.join(top, name.replace("/", os.sep)): name for name in names}
 
 
 def ignored(files: Iterable[str], tree: str) -> set[str]:

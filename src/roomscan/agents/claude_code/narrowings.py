@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from roomscan.agents import access, server_escapes
 from roomscan.agents.claude_code import AGENT_ID, RUNTIME, home, servers
+from roomscan.agents.claude_code.permissions import as_specifier
 from roomscan.agents.claude_code.sandbox import (
     ALLOW_READ,
     ALLOW_WRITE,
@@ -63,6 +64,8 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
     for session in load(changes.edits):
         _Editor(changes, session).deny_what_is_left(exposure)
     widest = sessions[-1]
+    if widest.shells and machine.is_windows:
+        return gate.gating()  # there is no sandbox to switch on, and no rule binds the shell
     on_host = bool(widest.escapes.servers)
     confining = server_escapes.narrowings(
         changes,
@@ -143,7 +146,7 @@ class _Editor:
         tool_limits = [access_rules._replace(copies=(), handovers=()) for access_rules in rule_sets]
         left = exposure._replace(locations=access.not_hidden(tool_limits, exposure.locations))
         denied = paths.to_deny(self._settings.machine, left)
-        reads = [f"Read({'' if path.startswith('~') else '/'}{path})" for path in denied]
+        reads = [f"Read({as_specifier(path)})" for path in denied]
         self._changes.add(self._personal, _DENY, reads)
         if self._session.shells:
             self._changes.add(self._personal, DENY_READ, denied)

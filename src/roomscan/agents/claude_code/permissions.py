@@ -21,6 +21,10 @@ MODE = ("permissions", "defaultMode")
 _RULE = re.compile(r"([^\s()]+)(?:\((.*)\))?", re.DOTALL)
 # The sandbox resolves such a path. The file tools take it for a pattern, which matches nothing.
 _NO_PATTERN = re.compile(r"~?/*|.*(?:/\.|(?<![^/])\.\.)(?:/.*)?", re.DOTALL)
+# On Windows, a rule spells `C:\x` as `//c/x`.
+_DRIVE_IN_RULE = re.compile(r"//+([a-zA-Z])(?:/|$)")
+_DRIVE_IN_PATH = re.compile(r"([a-zA-Z]):/")
+_NOT_OF_WINDOWS_RULES = re.compile(r".*[:\\]|//+(?![a-zA-Z](?:/|$)|[*/])", re.DOTALL)
 _ASKING_MODES = ("default", "manual", "plan", "dontAsk")
 _LOOSE_MODES = ("acceptEdits", "auto", BYPASS)
 
@@ -72,6 +76,13 @@ def command_pattern(written: str) -> str:
     return re.sub(r":\*$", " *", written.strip())
 
 
+def as_specifier(path: str) -> str:
+    """An absolute path, or one from `~`, as a `Read` or `Edit` rule must have it."""
+    if drive := _DRIVE_IN_PATH.match(path):
+        return f"//{drive[1].lower()}/{path[drive.end() :]}"
+    return path if path.startswith("~") else f"/{path}"
+
+
 class Permissions:
     def __init__(self, settings: ClaudeSettings) -> None:
         self._settings = settings
@@ -100,6 +111,9 @@ class Permissions:
             rules = [rule for rule in rules if rule.layer is not self._settings.command.rules]
         else:
             rules = [rule for rule in rules if not _NO_PATTERN.fullmatch(rule.specifier)]
+        if self._settings.machine.is_windows:
+            # `C:\x`, `~\x` and `//Users/x` name files for Python, and none for Claude Code.
+            rules = [rule for rule in rules if not _NOT_OF_WINDOWS_RULES.match(rule.specifier)]
         # An exception may carve anything out of its own file's relative rules.
         carved = [rule.layer for rule in rules if rule.specifier.startswith("!")]
         kept = (r for r in rules if r.layer not in carved or r.specifier.startswith(("/", "~")))
@@ -107,7 +121,9 @@ class Permissions:
 
     def paths(self, rule: ClaudeRule) -> list[PathRule]:
         path, folder = rule.specifier, self._settings.machine.tree
-        if path.startswith("//"):
+        if self._settings.machine.is_windows and (drive := _DRIVE_IN_RULE.match(path)):
+            path, folder = path[drive.end() :], f"{drive[1].upper()}:{os.sep}"
+        elif path.startswith("//"):
             path, folder = path.lstrip("/"), os.sep
         elif path.startswith("/"):
             path, folder = f".{path}", self._settings.anchor(rule.layer)

@@ -48,7 +48,7 @@ class ClaudeSession:
         self.servers = [
             each.under(request.policy) for each in servers.connections(settings, permissions)
         ]
-        self._is_sandboxed = bool(
+        self._is_sandboxed = not settings.machine.is_windows and bool(
             settings.get(bool, *ENABLED) or declared_sandboxed(request, AGENT_ID)
         )
         self.escapes = open_escapes(
@@ -58,6 +58,8 @@ class ClaudeSession:
             shell=self.sandbox.escapes() if self.shells else (),
             servers=(each.escape(f"mcp__{each.name}") for each in self.servers),
         )
+        if self.shells and settings.machine.is_windows:
+            self.escapes = self.escapes.with_no_sandbox("it has no sandbox on native Windows")
 
     def describe(self) -> Description:
         settings = self.settings
@@ -104,7 +106,7 @@ class ClaudeSession:
     def _has_powershell(self) -> bool:
         variables = {*self.settings.command.env, *self.settings.table("env")}
         is_allowed = any(rule.tool == "PowerShell" for rule in self.permissions.allow)
-        return os.name == "nt" or _POWERSHELL_SWITCH in variables or is_allowed
+        return self.settings.machine.is_windows or _POWERSHELL_SWITCH in variables or is_allowed
 
     def tools(self) -> Iterator[Tool]:
         permissions, declared = self.permissions, self.settings.declared

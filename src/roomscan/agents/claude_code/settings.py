@@ -12,6 +12,7 @@ from roomscan.agents.claude_code.flags import ClaudeFlags, read
 from roomscan.agents.coding import project_folders
 from roomscan.agents.coding.layers import Layers, or_empty
 from roomscan.agents.files import Files, Settings
+from roomscan.agents.runtimes import system_wide
 from roomscan.model import BlindSpot, Place
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.worktrees import main_checkout
@@ -144,7 +145,7 @@ class ClaudeSettings(Layers):
                     yield layer
 
     def _file(self, *parts: str) -> Settings:
-        path = os.path.join(*parts)
+        path = os.path.join(*parts).replace("/", os.sep)
         return or_empty(self.files, path, read(self.files, path))
 
     def _layer(self, *parts: str) -> Settings:
@@ -165,7 +166,7 @@ class ClaudeSettings(Layers):
         return layer if self._as_written else layer.holding({})
 
     def _managed_folders(self) -> list[str]:
-        return list(filter(os.path.isabs, MANAGED_FOLDERS)) if self.machine.system else []
+        return system_wide(self.machine, MANAGED_FOLDERS)
 
     def _managed_paths(self) -> Iterator[str]:
         drop_ins, main_file = RUNTIME.relative("managed_drop_ins", "managed_settings")

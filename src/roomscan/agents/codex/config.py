@@ -9,9 +9,10 @@ from roomscan.agents.coding import project_folders
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.coding.layers import Layers, or_empty
 from roomscan.agents.files import Files, Settings
+from roomscan.agents.runtimes import system_wide
 from roomscan.model import BlindSpot, Place
 
-SYSTEM_FOLDER = RUNTIME.path("system")
+SYSTEM_FOLDERS = RUNTIME.paths("system")
 ENVIRONMENT = "shell_environment_policy"
 
 _KNOWN = {
@@ -54,7 +55,7 @@ class ConfigFiles:
             self.user += self._layers(self.home, f"{command.profile}.{settings_name}")
         if command.loads_user:
             self.user += self._layers(self.home, settings_name)
-        system = SYSTEM_FOLDER if machine.system else None
+        system = next(iter(system_wide(machine, SYSTEM_FOLDERS)), None)
         self.system = self._layers(system, settings_name)
         self.managed = self._layers(system, *RUNTIME.relative("managed_settings"))
         self.requirements = self._layers(system, *RUNTIME.relative("requirements"))

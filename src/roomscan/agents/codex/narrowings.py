@@ -1,7 +1,6 @@
 """Edits to Codex's configuration that take something away from it."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator, Sequence
 
 from roomscan.agents import access, server_escapes
@@ -14,6 +13,7 @@ from roomscan.agents.coding import paths, reopen
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.files import Settings
 from roomscan.model import Edit, Exposure, Location, Narrowing
+from roomscan.system.programs import on_path
 
 Load = Callable[
     [Sequence[Edit]], list[CodexSession]
@@ -34,6 +34,8 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
         _confine(changes, session, preferred, exposure, closes_home)
         _deny_variables(changes, session, preferred, exposure.locations)
         _gate(gate, session, preferred)
+    if sessions[0].config.machine.is_windows:
+        return gate.gating()  # its sandbox is not credited there
     for session in load(changes.edits):
         _deny_what_is_left(changes, session, exposure)
     escaping = []
@@ -91,7 +93,7 @@ def _needed(session: CodexSession, exposure: Exposure) -> Iterator[str]:
     yield ":minimal"
     yield from filter(os.path.isdir, _PROGRAM_FOLDERS)
     found = reopen.needed(machine, exposure, session.access_rules())
-    if program := shutil.which("codex", path=machine.env.get("PATH", "")):
+    if program := next(on_path("codex", machine.env.get("PATH", "")), None):
         package, marker, _ = os.path.realpath(program).partition(f"node_modules{os.sep}@openai")
         found.append(package + marker)
     yield from (paths.as_written(machine, path) for path in found)

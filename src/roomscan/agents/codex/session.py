@@ -32,6 +32,7 @@ REVIEWER = "approvals_reviewer"
 SERVER_APPROVAL = "default_tools_approval_mode"
 
 _POLICIES = ("on-request", "never", "on-failure")
+_ON_WINDOWS = "its sandbox for native Windows is not known to keep a command from reading a file"
 
 
 class CodexSession:
@@ -52,6 +53,8 @@ class CodexSession:
             shell=self._shell_escapes(),
             servers=(each.escape(f"mcp__{each.name}") for each in self.servers),
         )
+        if config.machine.is_windows:
+            self.escapes = self.escapes.with_no_sandbox(_ON_WINDOWS)
 
     def describe(self) -> Description:
         """Codex has no file tool of its own: it reads files with commands, in the sandbox."""

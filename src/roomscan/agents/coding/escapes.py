@@ -34,6 +34,10 @@ class Escapes(NamedTuple):
         """Whether there are some, and `sandboxed = true` in the policy would settle them all."""
         return bool(self.all) and all(escape.assumed for escape in self.all)
 
+    def with_no_sandbox(self, reason: str) -> "Escapes":
+        """These, on a system where the shell runs on the host whatever settings and policy say."""
+        return self._replace(shell=[SandboxEscape(reason), *self.shell])
+
 
 def open_escapes(
     request: Request,

@@ -46,7 +46,9 @@ def path_rules(machine: Machine, written: str, folder: str, allows: bool) -> lis
     if base is None:
         return []
     # A denied folder is denied where it really is. A link to a file leaves its target readable.
-    if allows or os.path.isdir(base):
+    if base == os.sep:
+        pass  # on Windows it stands for every drive, and would be resolved to the current one
+    elif allows or os.path.isdir(base):
         base = os.path.realpath(base)
     else:
         base = os.path.join(os.path.realpath(os.path.dirname(base)), os.path.basename(base))
@@ -67,7 +69,7 @@ def _is_root(folder: str) -> bool:
 
 
 def holds_home(machine: Machine, folder: str) -> bool:
-    home = machine.home or machine.env.get("HOME")
+    home = machine.home or machine.home_in_env
     return _is_root(folder) or bool(home and is_under(home, folder))
 
 

@@ -13,7 +13,7 @@ from roomscan.agents.other_runtimes import reading
 from roomscan.agents.other_runtimes.describing import RuledTools, declared_at, describe
 from roomscan.agents.other_runtimes.reading import below, layers_at, listed, machine_at, pick
 from roomscan.agents.other_runtimes.rules import SERVER, Action, ToolRule, call_of
-from roomscan.agents.runtimes import Runtime
+from roomscan.agents.runtimes import Runtime, system_wide
 from roomscan.model import Place, Power
 from roomscan.model.agents import Program
 from roomscan.system.folders import up_to_the_top
@@ -63,8 +63,9 @@ def read(request: Request, launch: Launch | None) -> Description:
     layers = [*project, *lists, *user, *saved]
     at = ("locations", folders[-1])
     approvals = [each.holding(pick(each, dict, *at), *at) for each in saved]
+    managed = layers_at(files, *system_wide(machine, _RUNTIME.paths("managed_settings")))
     rules = [
-        *_managed(layers_at(files, *_RUNTIME.paths("managed_settings"))),
+        *_managed(managed),
         ToolRule("*", "*", "ask", declared_at(layers)),
         ToolRule("read", "*", "allow", declared_at(layers)),
         *_modes(settings, flags, machine.env.get("COPILOT_ALLOW_ALL", "")),

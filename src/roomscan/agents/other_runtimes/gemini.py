@@ -33,7 +33,7 @@ from roomscan.agents.other_runtimes.rules import (
     decide,
     for_server,
 )
-from roomscan.agents.runtimes import Runtime
+from roomscan.agents.runtimes import Runtime, system_wide
 from roomscan.model import Place, Power
 from roomscan.model.agents import Program
 from roomscan.system.files import is_under
@@ -131,7 +131,7 @@ def _expanded(path: str, machine: Machine) -> str:
 def _system(files: Files, machine: Machine, name: str, variable: str) -> list[Settings]:
     if moved := machine.env.get(f"GEMINI_CLI_SYSTEM_{variable}_PATH"):
         return layers_at(files, machine.resolve(moved))
-    return layers_at(files, *_RUNTIME.paths(name))
+    return layers_at(files, *system_wide(machine, _RUNTIME.paths(name)))
 
 
 def _of_flags(machine: Machine, flags: Flags) -> Settings:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from roomscan.agents.files import Files, Settings
 from roomscan.agents.other_runtimes.reading import listed, pick
 from roomscan.agents.other_runtimes.rules import SERVER, SOME_USES, Action, ToolRule
+from roomscan.agents.runtimes import system_wide
 from roomscan.model import InputError
 
 SHELL = "run_shell_command"
@@ -40,8 +41,7 @@ def read(
     machine = files.machine
     named = [machine.resolve(path) for path, _ in listed(layers, "policyPaths")]
     admin = [machine.resolve(path) for path, _ in listed(layers, "adminPolicyPaths")]
-    if machine.system:
-        admin += system_folders
+    admin += system_wide(machine, system_folders)
     # Each place comes with its tier, and with whether it is sure to be loaded. A path that is named
     # replaces the user's folder, and an administrator's counts only with the right owner.
     places = [(user_folder, USER_TIER, not named)]

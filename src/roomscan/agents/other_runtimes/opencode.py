@@ -20,7 +20,7 @@ from roomscan.agents.other_runtimes import reading
 from roomscan.agents.other_runtimes.describing import RuledTools, declared_at, describe
 from roomscan.agents.other_runtimes.reading import below, layers_at, machine_at, pick, value_at
 from roomscan.agents.other_runtimes.rules import Action, ToolRule, decide, for_server
-from roomscan.agents.runtimes import Runtime
+from roomscan.agents.runtimes import Runtime, system_wide
 from roomscan.model import Grant, Place, Power
 from roomscan.model.agents import Program
 from roomscan.system.folders import up_to_the_top
@@ -146,7 +146,7 @@ def read_layers(files: Files, machine: Machine) -> tuple[list[Settings], list[st
     for folder in own:
         layers += (*within(folder), *_agent_files(files, folder))
     layers += _of_variable(machine, "OPENCODE_CONFIG_CONTENT")
-    layers += within(*_RUNTIME.paths("system"))
+    layers += within(*system_wide(machine, _RUNTIME.paths("system")))
     for permission in _of_variable(machine, "OPENCODE_PERMISSION"):
         layers.append(permission.holding({"permission": permission.data}))
     return layers or [Settings(machine.tree, ".", "", {})], [*user, *own]
