@@ -77,9 +77,8 @@ def _with_step(
 
 def carry_out(fix: Fix) -> None:
     """Writes the changes, unless any of their files has changed since `prepare` read it."""
-    with contextlib.ExitStack() as locks:
+    with rewriting.locked(*fix.changes):
         for file, change in sorted(fix.changes.items()):
-            locks.enter_context(rewriting.locked(file))
             if rewriting.read(file) != change.before:
                 raise InputError(f"{change.shown}: has changed since the diff; nothing was written")
         for file in fix.changes:

@@ -1,17 +1,18 @@
 """Changes a user's file so that nothing in it is lost, even to a second writer."""
 
 import contextlib
+import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
-
-import filelock
 
 from roomscan.model import InputError, UnreadableError
 from roomscan.system import writing
 from roomscan.system.files import read_whole
+from roomscan.system.locks import folder_lock
 
 _BOM = "\ufeff"
 _LOCK_TIMEOUT = 30  # seconds
+_DRAFTS = ".roomscan-draft"
 
 
 def read(file: Path) -> str:
@@ -44,32 +45,48 @@ def rewrite(file: Path, change: Callable[[str], str]) -> None:
 
 
 def write(file: Path, text: str) -> None:
-    with _as_input_errors(file):
-        writing.replace(file, text.encode(errors="surrogateescape"))
+    """Replaces the file. The caller holds its lock."""
+    with _as_input_errors(file), _drafts_beside(file.resolve()) as drafts:
+        writing.replace(file, text.encode(errors="surrogateescape"), drafts)
 
 
 @contextlib.contextmanager
-def locked(file: Path) -> Iterator[None]:
-    real = file.resolve()
-    # This kind of lock leaves no file behind.
-    lock = filelock.SoftFileLock(real.with_name(f".{real.name}.lock"), timeout=_LOCK_TIMEOUT)
-    with _as_input_errors(file):
-        writing.check_writable(file)
-        real.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
+def _drafts_beside(file: Path) -> Iterator[Path]:
+    """A folder that git ignores, so that a writer that is killed leaves nothing to commit."""
+    drafts = file.with_name(_DRAFTS)
+    shutil.rmtree(drafts, ignore_errors=True)  # what such a writer left
+    drafts.mkdir()
     try:
-        yield
+        (drafts / ".gitignore").write_bytes(b"*\n")
+        yield drafts
     finally:
-        lock.release()
+        shutil.rmtree(drafts, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def locked(*files: Path) -> Iterator[None]:
+    """Keeps every other roomscan from writing in the folders of these files."""
+    by_folder = {file.resolve().parent: file for file in files}
+    for file in files:
+        with _as_input_errors(file):
+            writing.check_writable(file)
+    with contextlib.ExitStack() as locks:
+        # All writers lock in one order, so none waits for another that waits for it.
+        for folder, file in sorted(by_folder.items()):
+            with _as_input_errors(file):
+                folder.mkdir(parents=True, exist_ok=True)
+                locks.enter_context(folder_lock(folder, _LOCK_TIMEOUT))
+        yield
 
 
 @contextlib.contextmanager
 def _as_input_errors(file: Path) -> Iterator[None]:
     try:
         yield
-    except filelock.Timeout as error:
+    except TimeoutError:
         raise InputError(
-            f"{file}: is being written; if no other roomscan runs, delete {error.lock_file}"
+            f"{file}: a running program has held its folder's lock for {_LOCK_TIMEOUT} seconds; "
+            "try again once it has ended"
         ) from None
     except OSError as error:
         raise InputError(f"{file}: cannot be written: {error.strerror}") from None

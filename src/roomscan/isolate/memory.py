@@ -1,7 +1,6 @@
 """Files that never touch the disk, for the copies of keys that go into the room."""
 
 import contextlib
-import fcntl
 import glob
 import os
 import shutil
@@ -12,6 +11,7 @@ from typing import BinaryIO
 
 from roomscan.model import InputError
 from roomscan.system.ancestry import with_folders
+from roomscan.system.locks import folder_lock
 
 _SHARED_MEMORY = "/dev/shm"
 _PREFIX = "roomscan-"
@@ -52,21 +52,10 @@ def folder() -> Iterator[MemoryFolder]:
     _remove_abandoned()
     with (
         tempfile.TemporaryDirectory(prefix=_PREFIX, dir=_SHARED_MEMORY) as path,
-        _locked(path),
+        folder_lock(path, wait_seconds=0),  # marks it as in use while this process lives
         _removed_on_signal(path),
     ):
         yield MemoryFolder(path)
-
-
-@contextlib.contextmanager
-def _locked(path: str) -> Iterator[None]:
-    """Marks a folder as in use for as long as this process lives. Raises OSError if it is."""
-    descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def _remove_abandoned() -> None:
@@ -76,7 +65,7 @@ def _remove_abandoned() -> None:
             # An empty folder may be a new one, which its owner is about to lock.
             names = os.listdir(path) if os.lstat(path).st_uid == os.geteuid() else []
             if names and all(name.startswith(_COPY_PREFIX) for name in names):
-                with _locked(path):
+                with folder_lock(path, wait_seconds=0):
                     shutil.rmtree(path)
 
 

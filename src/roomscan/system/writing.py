@@ -16,11 +16,14 @@ def check_writable(path: Path) -> None:
         raise PermissionError(errno.EACCES, "it is read-only")
 
 
-def replace(path: Path, data: bytes) -> None:
-    """Keeps the file's mode and owner, and a link that leads to it."""
+def replace(path: Path, data: bytes, drafts: Path | None = None) -> None:
+    """Keeps the file's mode and owner, and a link that leads to it.
+
+    The new file is first written in `drafts`, a folder on the same file system; or else beside it.
+    """
     check_writable(path)
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    draft = (drafts or path.parent) / f".{path.name}.{os.urandom(4).hex()}"
     try:
         with draft.open("xb") as file:
             with contextlib.suppress(FileNotFoundError):
