@@ -180,3 +180,11 @@ followers: >-
   f:aefilortuy g:aeghilnorsu h:aeiortu i:abcdefglmnoprstvxz j:eos k:aeis l:adeilostuy m:abeimopsuy
   n:acdefgiklnopstuvy o:abcdfgiklmnoprstuvwx p:aehiloprstuy q:lu r:acdefgiklmnoprstuvwy
   s:acefhiklopqstuwy t:acehiloprstuy u:abcdefgilmnprst v:aeio w:aehinors x:ceipt y:ipst z:aeo
+
+# The vendor generates the names of hosts under these domains, so such a name is not masked.
+assigned-domains: >-
+  amazonaws.com amazonaws.com.cn on.aws awsapps.com cloudfront.net azmk8s.io azurewebsites.net
+  azuredatabricks.net googleusercontent.com gke.goog run.app cloudflarestorage.com
+  cloudflareaccess.com ondigitalocean.com linodelke.net scw.cloud oraclecloud.com appdomain.cloud
+  supabase.co mongodb.net neon.tech clickhouse.cloud cockroachlabs.cloud upstash.io redis-cloud.com
+  redislabs.com cloud.es.io render.com weaviate.cloud qdrant.io pinecone.io
