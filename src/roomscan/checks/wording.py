@@ -1,7 +1,6 @@
 """The sentences that findings share."""
 
 import functools
-import shlex
 from collections.abc import Iterable, Sequence
 
 from roomscan.link.reach import Reach
@@ -122,14 +121,14 @@ def _in_the_tree(names: Sequence[str], location: Location) -> str:
 
 def removal(key: Key, locations: Sequence[Location]) -> str:
     """How to take a key out of the room, as a clause."""
-    variables = [shlex.quote(at.path[1:]) for at in locations if at.zone == "env"]
+    variables = [at.path[1:] for at in locations if at.zone == "env"]
     files = [at for at in locations if at.zone != "env" and not at.in_history]
     steps = [f"run `{at.selection.logout}`" for at in files if at.selection.logout]
     if by_hand := [str(at) for at in files if not at.selection.logout]:
         entry = f"the entry '{key.profile}'" if key.profile else "it"
         steps.append(f"remove {entry} from {listing(by_hand)}")
     if variables:
-        steps.append(f"run `unset {' '.join(variables)}` before the agent starts")
+        steps.append(f"unset {listing(variables)} before the agent starts")
     if in_history := [at for at in locations if at.in_history]:
         if all(at.is_unreachable for at in in_history):
             steps.append("revoke it if it was ever pushed")

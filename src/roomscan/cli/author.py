@@ -1,6 +1,7 @@
 """init, grant and accept: the commands that write the policy."""
 
 import datetime
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -57,7 +58,7 @@ def init(
 
 
 def _check_command(tree: Path, who: options.Who, room: options.Room) -> str:
-    import shlex
+    from roomscan.system import commands
 
     words = ["roomscan", "check"]
     if tree != Path():
@@ -66,7 +67,7 @@ def _check_command(tree: Path, who: options.Who, room: options.Room) -> str:
         words += ["--agent", agent]
     if who.config:
         words += ["--config", str(who.config)]
-    return shlex.join(words + room.words())
+    return commands.join(words + room.words(), sys.platform)
 
 
 def grant(

@@ -15,6 +15,7 @@ from roomscan.keys.locality import Locality, clues_of, locality_of
 from roomscan.model import UNKNOWN, Key, Location, Selection, Target, Weight, make_id
 from roomscan.model.base import Certainty
 from roomscan.room.source import Source, id_path
+from roomscan.system import commands
 from roomscan.system.machine import Machine
 
 _LAST_SECOND = 253402300799  # of the year 9999
@@ -69,6 +70,9 @@ class Sealer:
             found = found._replace(local=True)
         clues = clues_of(source, found, target.service, self._compose)
         location = _location(source, found, target, variable)._replace(clues=clues)
+        if logout := location.selection.logout:
+            logout = commands.from_sh(logout, self._machine.platform)
+            location = location._replace(selection=location.selection._replace(logout=logout))
         lifetime, links = found.lifetime, found.links
         # In this order, NaN comes out as the last second and not the first.
         expires = None if lifetime.expires is None else max(0, min(_LAST_SECOND, lifetime.expires))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from roomscan.model import InputError
+from roomscan.system.files import relative
 from roomscan.system.machine import Machine
 
 Matcher = Callable[[str], bool]  # takes a path as shown, with a final slash for a folder
@@ -33,7 +34,7 @@ class Excludes:
 
     def in_history(self, top: str) -> Matcher:
         """For paths that start at `top`, which is the policy's folder or one above it."""
-        below = os.path.relpath(self._machine.policy_folder or self._machine.tree, top)
+        below = relative(self._machine.policy_folder or self._machine.tree, top)
         prefix = f"{below}/".replace(os.sep, "/").removeprefix("./")
         return lambda path: self._in_folder(
             path[len(prefix) :] if path.startswith(prefix) else f"../{path}"
