@@ -189,7 +189,7 @@ def test_wrong_identity_when_env_keys_shadow_the_granted_profile(room):
     assert room.audit().verdict == "pass"
     room.env["AWS_ACCESS_KEY_ID"], room.env["AWS_SECRET_ACCESS_KEY"] = room.mint.aws()
     [finding] = findings(room.audit(), "wrong-identity")
-    assert "unset AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" in finding.fix
+    assert "Unset AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" in finding.fix
 
 
 @pytest.mark.parametrize(("account", "count"), [("210987654321", 0), ("310987654321", 1)])

@@ -85,7 +85,7 @@ def test_env_keys_shadow_the_granted_profile(room):
     grant(room, "aws", env="AWS_PROFILE")
     report = room.audit()
     assert sorted(each.check for each in about_keys(report)) == ["second-key", "wrong-identity"]
-    assert "unset AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" in report.findings[0].fix
+    assert "Unset AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY" in report.findings[0].fix
 
 
 @pytest.mark.parametrize("by", ["file", "env"])
