@@ -1,5 +1,6 @@
 """self-grant: an agent that can rewrite its own grants has no fixed ones."""
 
+import os
 from collections.abc import Iterator, Mapping
 
 from roomscan.agents.policy import FILE_NAME
@@ -16,7 +17,8 @@ def check(scene: Scene) -> Iterator[Finding]:
         in_its_folders = [
             shown
             for file, shown in agent.files
-            if not {*with_folders(file)}.isdisjoint(agent.writes)
+            # On Windows, a bare separator stands for every drive.
+            if not {*with_folders(file), os.sep}.isdisjoint(agent.writes)
         ]
         files = [shown for _, shown in agent.files] if writes_anywhere else in_its_folders
         if not files:

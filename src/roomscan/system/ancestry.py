@@ -9,5 +9,3 @@ def with_folders(path: str) -> Iterator[str]:
     yield path
     while path != (path := os.path.dirname(path)):
         yield path
-    if os.path.splitdrive(path)[0]:
-        yield os.sep  # which stands for every drive
