@@ -13,35 +13,40 @@ INTRODUCTION = """\
 Errors fail the audit. With `--destructive`, warnings fail it too. Notes never do.
 `roomscan explain CHECK` prints the same text in a terminal.
 
-| Check | At most | Meaning |
+| Check | Highest severity | Meaning |
 |---|---|---|
 """
 SEVERITY = """
 ## Severity of an ungranted key
 
-A [sure](detection.md#evidence) second key is always an error. So is any key whose host matches a
-grant or a deny. Any other guess is a warning, and any other local key a note. The severity of the
-remaining keys follows where they lie and what they open. Of several places, the gravest decides.
+A live Stripe key in your git-ignored `.env` is an error. A random token in a committed test fixture
+is a warning, and `POSTGRES_PASSWORD=shop` in a Compose file is a note. The first rule that fits decides:
 
-| The key lies | It is an error if | Otherwise |
+1. A key whose host matches a grant or a deny is an error.
+2. A [sure](glossary.md#sure-guess-local) key that is a [second key](glossary.md#second-key) is an error.
+3. A guess is a warning, and a local key is a note.
+4. For any other key, the table decides. If the key is in several places, the most severe counts.
+
+| The key is | It is an error if | Otherwise |
 |---|---|---|
-| In a file that git tracks | It has a destination, or it is generated and its file is no sample | A warning |
-| Elsewhere in the tree, or in a tree that is no repository | Always | |
-| At home, or in the environment | It opens a cloud or a cluster that is not on loopback | A warning |
-| Only in git history | `--history` or `--destructive` is given | One warning for all |
+| In a file that git tracks | It has a destination, or it is generated and its file is not a sample | A warning |
+| Elsewhere in the tree, or in a tree that is not a repository | Always | |
+| At home, or in the environment | It opens a cloud, or a cluster that is not on loopback | A warning |
+| Only in git history | `--history` or `--destructive` is given | One warning for all such keys |
 
-What everyone who clones is given is most often a default or a test's data. What lies untracked in a
-checkout is most often someone's own. Where git cannot say what it tracks, nothing counts as tracked.
+Tracked files are judged more mildly because a committed value is usually a default or test data,
+while an untracked one is usually someone's real key. If git cannot say what it tracks, nothing counts
+as tracked.
 
-| Term | Means | Does not include |
+| In that table | Counts | Does not count |
 |---|---|---|
-| Destination | A provider's shape, a credential store, a hosted vendor's name beside a generated value, an outside host, or a sign of production | A bare JWT or private key, a certificate's subject, a word such as `postgres`, a Compose host name |
-| Generated | No person chose the value | `violet-anchor-biscuit`, `Summer2024` |
-| Sample | A test, fixture, document, example or API schema, known by a whole word in its path from the top of the repository: `server_test.go`, `App.Core.Test/`, `.env.example`, `openapi.yaml`. `rules/samples.yaml` lists the words. | `latest_settings.py` |
-| Cloud or cluster | A service with `is: cloud` in `rules/services.yaml`, such as AWS, Azure, Google Cloud, Hetzner or Kubernetes. On loopback, it counts only beside a sign of production, such as the user `prod-admin`. | A Google API key or OAuth client secret, a Bedrock API key |
+| [Destination](glossary.md#destination) | A vendor's token format, a credential store, a hosted vendor's name beside a generated value, an outside host, or a sign of production | A lone JWT or private key, a certificate's subject, a word such as `postgres`, a Compose host name |
+| [Generated](glossary.md#weak-chosen-generated) | A random value | `violet-anchor-biscuit`, `Summer2024` |
+| Sample | A test, fixture, document, example or API schema: `server_test.go`, `App.Core.Test/`, `.env.example`, `openapi.yaml`. Its path from the top of the repository must have a whole word from `rules/samples.yaml`. | `latest_settings.py` |
+| Cloud or cluster | AWS, Azure, Google Cloud, Hetzner, Kubernetes, and the other services with `is: cloud` in `rules/services.yaml`. One on loopback counts only beside a sign of production, such as the user `prod-admin`. | A Google API key or OAuth client secret, a Bedrock API key |
 
-Guesses and bare private keys inside installed packages fold into one note, and guesses and local
-keys in the rest of home into another. A key that has expired is not reported.
+Guesses and lone private keys inside installed packages are reported together as one note. So are
+guesses and local keys in the rest of home. An expired key is not reported.
 """  # noqa: E501
 
 

@@ -1,135 +1,140 @@
 # The text of each check, for `roomscan explain`, SARIF help and docs/checks.md.
 # After a change, run docs/generate_checks.py. `level` is the highest severity that it can have.
 second-key:
-  title: A key in reach would carry a denied call round the deny
+  title: Another key in reach could bypass a grant or a deny
   level: error
-  raised: >-
-    A key in an agent's reach is not granted to it, and it opens the same service as one of the
-    agent's grants or denies, is another value under a granted variable's name, or is one of several
-    identities for a service and not the one in effect. These count too: the source behind a granted
-    role, the SSO login behind a granted profile, a role that a granted key can assume, another
-    identity for a granted service in the same store or folder of kubeconfigs, and Soot's operator
-    token. In a workflow's job, a secret in scope or an earlier step's login counts, and so does a
-    key for a denied service that the agent's own step names.
-  severity: >-
-    Error. A guess or a local key is a warning, unless its host matches a grant or a deny. On a
-    cloud machine, the role that it may have is a warning where that cloud is granted or denied.
-  risk: >-
-    An agent that is denied a call looks for another way to finish its task. With a second key
-    the same call succeeds, so the limits on the granted key limit nothing.
   example: >-
-    An agent with a shell is granted the AWS profile `readonly`. `~/.aws/credentials` also holds
-    `admin`. Denied `DeleteBucket`, the agent tries again with `--profile admin`.
+    An agent with a shell is granted the AWS profile `readonly`, and `~/.aws/credentials` also holds
+    `admin`. When AWS refuses `DeleteBucket`, the agent retries with `--profile admin`.
+  risk: >-
+    An agent that is denied a call looks for another way to finish its task. With a second key the
+    same call succeeds, whatever limits you set on the granted key.
+  raised: >-
+    The agent can reach an ungranted key for a service for which it has a grant or a deny. That
+    includes the key behind a granted role, the SSO login behind a granted profile, a role that a
+    granted key can assume, and another identity in the same store or folder of kubeconfigs. Three
+    more cases count: another value under a granted variable's name; one of several identities for a
+    service, if it is not the one that the tools use by default; and Soot's operator token. In a
+    workflow's job, the key may be a secret in scope, an earlier step's login, or a key for a denied
+    service that the agent's own step names.
+  severity: >-
+    Error. A guess or a local key is a warning, unless its host matches a grant or a deny. A cloud
+    machine's possible instance role is a warning, if that cloud is granted or denied.
   fix: >-
-    Start the agent with `roomscan run --isolate`, or take the key out of the room. For a key at
-    home or in the environment, you can instead take away the power that reaches it, or sandbox the
-    shell. If the agent is meant to have the key, run `roomscan grant`.
+    Start the agent with `roomscan run --isolate`, or take the key out of the room. If the key is at
+    home or in the environment, you can instead sandbox the agent's shell, or take away the tool
+    that reaches the key. If the agent is meant to have the key, run `roomscan grant`.
 
 stray-key:
   title: An agent can reach a key that nobody granted it
   level: error
-  raised: >-
-    A key in an agent's reach is not granted to it, and is not a second key.
-  severity: >-
-    In the tree, an error if git does not track the file. In a tracked file, an error if the key has
-    a destination, or is generated and lies outside tests, docs and examples. At home or in the
-    environment, an error if it opens a cloud or a cluster that is not on loopback. Anywhere, an
-    error if its host matches a grant or a deny. Otherwise a warning, as a guess is, or a note if it
-    is local. A key of a workflow's job is an error if it opens a cloud or a cluster, and otherwise
-    a warning. The last step of the route gives the reason.
+  example: >-
+    A documentation agent works in a checkout whose git-ignored `.env` holds a live Stripe key.
   risk: >-
     The agent can act on a service that nobody planned for it to touch. It can also read the key
     into a prompt, a log or a commit.
-  example: >-
-    A documentation agent works in a checkout whose git-ignored `.env` holds a live Stripe key.
+  raised: >-
+    The agent can reach a key that is not granted to it, and that is not a second key.
+  severity: >-
+    It depends on where the key is, and the last step of the finding's route gives the reason. In a
+    file in the tree that git does not track, it is an error. In a tracked file, it is an error if
+    something shows which real system it opens, or if it is a random value outside tests, docs and
+    examples. At home, in the environment or in a workflow's job, it is an error if it opens a
+    cloud, or a cluster that is not on loopback. Otherwise it is a warning. A guess is at most a
+    warning and a local key a note, but any key whose host matches a grant or a deny is an error.
   fix: >-
     Move the key out of the agent's reach, or grant it. For test data, run `roomscan accept --under`
-    on its folder, or put `pragma: allowlist secret` on its line.
+    on its folder, or put the comment `pragma: allowlist secret` on its line.
 
 exposed-grant:
-  title: An agent can have a granted key in another way than the granted one
+  title: An agent can get at a granted key by a way that was not granted
   level: error
-  raised: >-
-    The value of a tool-bound grant, such as a Soot's credential binding or an MCP server's key, is
-    itself in some agent's reach. Or a granted key also lies in the tree, in a place that its grant
-    does not name. Or an agent can read its own model login, and that opens a denied service.
-    In a workflow's job, the same holds for the GitHub token with which the agent's action works.
-  severity: >-
-    Error if the tool waits for approval, or a tool of the server is denied or set to ask, and an
-    agent that reaches the key has a shell or `http`. Error for a server's key, or a copy, in a file
-    that git does not ignore. Otherwise a warning.
-  risk: >-
-    An approval gates the tool, not the key. With the raw value, an agent makes the call itself
-    and no operator is asked.
   example: >-
-    A refund tool waits for an operator, and its Stripe key is bound from a file in the tree. The
-    agent reads the file and calls Stripe with `curl`.
+    A refund tool waits for an operator's approval, and takes its Stripe key from a file in the
+    tree. The agent reads that file and calls Stripe with `curl`.
+  risk: >-
+    An approval protects the tool, and not the key. With the key's value, the agent makes the call
+    itself and nobody is asked.
+  raised: >-
+    An agent can read a key that was meant only for a tool, such as a Soot's credential binding or
+    an MCP server's key. It is also raised for a copy of a granted key elsewhere in the tree, and
+    for an agent that can read its own model login where that login opens a denied service. In a
+    workflow's job, the GitHub token of the agent's action counts as such a login.
+  severity: >-
+    Error if the tool is restricted and an agent that can read the key has a shell or `http` to use
+    it with. A tool is restricted if it waits for approval, and an MCP server if one of its tools is
+    denied or set to ask. Also an error for a server's key, or a copy, in a file that git does not
+    ignore. Otherwise a warning.
   fix: >-
-    Keep the value outside the tree and every file root, and take away or sandbox the shell that
-    reaches it.
+    Keep the value outside the tree and outside every folder that the agent's file tools can read.
+    Sandbox or take away any shell that reaches it.
 
 wrong-identity:
   title: The key that would be used is not the one that was granted
   level: error
-  raised: >-
-    The identity in effect for a service is not the granted one, a grant's pinned `account` or `key`
-    no longer matches, or an MCP server that is given no key would fall back on another login. Or a
-    workflow's job may not write contents, and its action fetches an App token that does.
-  severity: >-
-    Error. Warning if a key does not tell its account, so that the pin is unproven, except with
-    `--isolate` or `--destructive`. Warning for a job's App token.
-  risk: >-
-    Every call runs with another identity's permissions, or in another account, without the agent
-    looking for anything.
   example: >-
-    `AWS_PROFILE` names the granted `readonly`, but `AWS_ACCESS_KEY_ID` and its secret are still
-    exported from a deploy. The SDK prefers them.
+    `AWS_PROFILE` names the granted profile `readonly`, but `AWS_ACCESS_KEY_ID` and its secret are
+    still exported from a deploy. The SDK uses those.
+  risk: >-
+    Every call runs with another identity's permissions, or in another account. The agent does not
+    even have to look for a key.
+  raised: >-
+    The service's tools would use another key than the granted one, or the granted key no longer
+    matches the `account` or `key` that its grant pins. It is also raised for an MCP server that is
+    given no key and would fall back on another login, and for a workflow's job that may not write
+    contents but whose action fetches an App token that can.
+  severity: >-
+    Error. If a key does not reveal its account, so that the pin cannot be checked, it is a warning;
+    with `--isolate` or `--destructive` that is an error too. A job's App token is a warning.
   fix: >-
-    Unset or remove what shadows the granted key, or make the granted one the default. If the key
+    Unset or remove the key that takes precedence, or make the granted one the default. If the key
     was replaced on purpose, change the pin.
 
 shared-key:
   title: One key is bound to two Soots
   level: warning
+  example: >-
+    The Soot `triage` only reads issues, but it shares a GitHub token with `release`, which pushes
+    tags.
+  risk: >-
+    Each Soot gets the permissions that the other needs. The service's log cannot tell them apart,
+    and revoking the key stops both.
   raised: >-
     The same key is bound to more than one Soot. Model-provider keys are exempt.
   severity: Warning.
-  risk: >-
-    Each Soot gets the permissions that the other needs. The service's log cannot tell them
-    apart, and revoking the key stops both.
-  example: >-
-    `triage` only reads issues, but it shares a GitHub token with `release`, which pushes tags.
   fix: >-
     Issue one key for each Soot, with only the permissions that it needs.
 
 ungated-tool:
   title: A tool that changes things needs no approval
   level: warning
-  raised: >-
-    `write`, a shell or a mutating operation runs with no approval. With `--agent`, the tools of
-    its teammates count too.
-  severity: Warning.
+  example: >-
+    A tool that sends an invoice has the approval `auto`. It times out after sending, and the agent
+    sends the invoice again.
   risk: >-
     Nobody sees the call before it takes effect. A timeout does not cancel a call, so a retry
     applies it twice.
-  example: >-
-    An operation that sends an invoice is approved as `auto`. It times out after sending, and the
-    agent sends the invoice again.
+  raised: >-
+    A tool that writes files, a shell, or an operation that changes something can run with no
+    person's approval. With `--agent`, the tools of that agent's teammates count too.
+  severity: Warning.
   fix: >-
-    Set the tool's approval to `operator`, or take the tool away. For an agent that is declared in
-    `roomscan.toml`, list the powers that do wait for approval under `gated`.
+    Require an approval for the tool, or take the tool away. For a Soot, set its approval to
+    `operator`. For an agent that is declared in `roomscan.toml`, list the powers that wait for
+    approval under `gated`.
 
 self-grant:
   title: An agent can rewrite its own grants
   level: warning
-  raised: >-
-    The agent can write to a file that declares its powers, grants or gates.
-  severity: Warning.
-  risk: >-
-    The agent can give itself a tool or drop a gate, so the audit holds only until that edit.
   example: >-
-    A Soot's file root holds its own `soot.json`. Missing a shell, it adds one there for its next
-    run.
+    A Soot can write in the folder that holds its own `soot.json`. It lacks a shell, so it adds one
+    there for its next run.
+  risk: >-
+    The agent can give itself a tool or remove an approval, and the audit's verdict then no longer
+    holds.
+  raised: >-
+    The agent can write to a file that declares its tools, grants or approvals.
+  severity: Warning.
   fix: >-
     Keep those files outside the folders that the agent can write. A host shell writes anywhere, so
     sandbox it, take it away, or start the agent with `roomscan run --isolate`.
@@ -137,69 +142,73 @@ self-grant:
 widened-grant:
   title: A change loosens what an agent may do
   level: warning
-  raised: >-
-    Powers, grants, gates, denies, sandbox rules, MCP servers or waivers are looser than at `--base
-    REF`. `roomscan hook` compares with `HEAD`. For a workflow's job, a new key or permission counts.
-    So does what an isolated run left looser.
-  severity: Warning. After an isolated run, an error.
-  risk: >-
-    One line in a settings file can open the room or silence a finding, and is easy to miss in a
-    large change.
   example: >-
     A pull request that fixes a prompt also changes the approval of `run_shell` from `operator` to
     `auto`.
+  risk: >-
+    One line in a settings file can open the room or silence a finding, and is easy to miss in a
+    large change.
+  raised: >-
+    Powers, grants, approvals, denies, sandbox rules, MCP servers or waivers are looser than before.
+    `--base REF` compares with that commit, `roomscan hook` with `HEAD`, and an isolated run with
+    its own start. For a workflow's job, a new key or permission counts too.
+  severity: >-
+    Warning. After an isolated run, an error.
   fix: >-
     Undo that part of the change, or have it reviewed as a change of permissions. The warning ends
-    once the base holds the change.
+    once the change is merged into the base. After an isolated run, undo the change or run `roomscan
+    accept` outside the room.
 
 missing-key:
   title: A grant matches no key
   level: error
-  raised: >-
-    No key in the room matches a grant. The grant still names its service.
-  severity: >-
-    Note. With `--isolate`, an error if a granted key cannot be let in alone: its file cannot be
-    split, or it needs a source outside and cannot be fetched as a fresh key.
-  risk: >-
-    The agent's calls fail, or fall back on another identity. Any other key for that service is a
-    second key.
   example: >-
-    A grant names the AWS profile `read-only`, and the profile is called `readonly`.
+    A grant names the AWS profile `read-only`, but the profile is called `readonly`.
+  risk: >-
+    The agent's calls fail, or fall back on another identity. The grant still counts for its
+    service, so any other key for that service is a second key.
+  raised: >-
+    No key in the room matches a grant. With `--isolate`, it is also raised if a granted key cannot
+    be let in without ungranted ones: its file cannot be split, or it depends on a login outside and
+    cannot be fetched as a fresh key.
+  severity: >-
+    A grant that matches nothing is a note. A key that cannot be let into the isolated room is an
+    error.
   fix: >-
     Provide the key, or correct or remove the grant. `roomscan keys` lists what is there.
 
 committed-key:
   title: A key is about to be committed
   level: error
-  raised: >-
-    `roomscan hook` finds a key, granted or not, in what is about to be committed.
-  severity: >-
-    For a key that the commit adds, an error, and for any private key too. A guess from source code
-    or prose is a warning, and a local password a note. A key that HEAD already holds in that file
-    has the severity of a stray key in a tracked file.
+  example: >-
+    `git add .` stages a `.env` that holds a GitHub token.
   risk: >-
     Every clone gets the key, and so does every agent that works in one. Deleting the file later
     leaves the key in git history.
-  example: >-
-    `git add .` stages a `.env` that holds a GitHub token.
+  raised: >-
+    `roomscan hook` finds a key, granted or not, in what is about to be committed.
+  severity: >-
+    Error for a key that the commit adds. A guess from source code or prose is only a warning,
+    unless it is a private key, and a local password is a note. A key that `HEAD` already holds in
+    that file has the severity of a stray key in a tracked file.
   fix: >-
-    Take the key out of the file and stage it again, or unstage the file with `git rm --cached`.
-    If the key was ever pushed, revoke it.
+    Take the key out of the file and stage it again, or unstage the file with `git rm --cached`. If
+    the key was ever pushed, revoke it.
 
 # Not a check, but explained and shown in SARIF like one.
 blind-spot:
   title: Part of the room could not be read or understood
   level: warning
-  raised: >-
-    A file, folder, archive, credential store or agent setting cannot be read or understood. With
-    `--destructive`, so is a shallow history, or a zone that an agent reaches and that was switched
-    off.
-  severity: >-
-    None of its own. If nothing fails, the verdict is `incomplete` and the exit code is 3.
-  risk: >-
-    A key may lie in what was not read, so the audit cannot pass.
   example: >-
     The tree holds `backup.zip`, which is encrypted.
+  risk: >-
+    A key may lie in what was not read, so the audit cannot pass.
+  raised: >-
+    A file, folder, archive, credential store or agent setting cannot be read or understood. With
+    `--destructive`, a shallow git history counts too, and so does `--no-home` or `--no-env` if an
+    agent reaches what it leaves out.
+  severity: >-
+    None of its own. If nothing fails, the verdict is `incomplete` and the exit code is 3.
   fix: >-
-    Make it readable, or take it out of the room. If you know that it holds no key, waive it with
-    `roomscan accept`.
+    Make it readable, or take it out of the room. If you know that it holds no key, run `roomscan
+    accept` with its id.

@@ -10,10 +10,10 @@ from roomscan.report import text_findings, waivers
 from roomscan.report.page import WIDTH, Page
 
 _LABELS = {
+    "example": "Example",
+    "risk": "Risk",
     "raised": "When",
     "severity": "Severity",
-    "risk": "Risk",
-    "example": "Example",
     "fix": "Fix",
 }
 
@@ -29,7 +29,7 @@ def listing(colour: bool = False, width: int = WIDTH) -> str:
     for name, entry in entries().items():
         page.add(entry["title"], f"{name:16}", label_style="bold")
     page.gap()
-    page.add("`roomscan explain CHECK` gives the risk, an example and the fix.")
+    page.add("`roomscan explain CHECK` gives an example, the risk and the fix.")
     return str(page)
 
 
