@@ -32,6 +32,7 @@ from roomscan.model import (
     Waiver,
     because,
 )
+from roomscan.model.changes import Piece
 from roomscan.report import coverage, graph, html, layout, routes, text
 from roomscan.report.page import printable
 
@@ -376,12 +377,9 @@ def test_page_is_whole_without_its_script(room, evaluate):
 
 
 @in_browser
-def test_settings_are_a_block_to_merge_with_a_copy_button(evaluate):
-    edits = (
-        Edit("", "a.json", ("permissions", "deny"), ["Read(~/.aws)"], "add"),
-        Edit("", "b.toml", ("features", "shell_snapshot"), False),
-    )
-    report = named("bot")._replace(plan=(Step("confine bot", ("f-1",), edits=edits),))
+def test_a_list_s_new_entries_are_copied_alone_with_where_they_go(evaluate):
+    piece = Piece("a.json", "add entries", ("permissions", "deny"), ["Read(~/.aws)"])
+    report = named("bot")._replace(plan=(Step("confine bot", ("f-1",), pieces=(piece,)),))
     body = """
         const copied = [];
         navigator.clipboard.writeText = (text) => copied.push(text);
@@ -390,9 +388,9 @@ def test_settings_are_a_block_to_merge_with_a_copy_button(evaluate):
         return [copied, one('plan').innerText];
     """
     copied, said = evaluate(html.check(report), body)
-    as_json = json.dumps({"permissions": {"deny": ["Read(~/.aws)"]}}, indent=2)
-    assert copied == [as_json, "[features]\nshell_snapshot = false"]
-    assert "Merge this into a.json" in said
+    assert copied == ["roomscan fix", '"Read(~/.aws)",']
+    assert "By hand, in a.json" in said
+    assert "Add to the list `permissions.deny`" in said
 
 
 @in_browser
@@ -424,7 +422,7 @@ def test_a_folded_box_leads_to_exactly_its_keys_whatever_the_filter(room, evalua
             one('words').dispatchEvent(new Event('input'));
             return visible();
         };
-        const boxes = all('[data-keys]').map(box => {
+        const boxes = all('.node[data-keys]').map(box => {
             type('stripe');
             box.dispatchEvent(new MouseEvent('click', {bubbles: true}));
             return [box.dataset.node, visible()];
@@ -447,18 +445,20 @@ def test_a_page_loaded_at_a_folded_finding_shows_it(evaluate):
 
 
 @in_browser
-def test_at_phone_width_the_map_opens_on_its_keys(room, evaluate):
+def test_at_phone_width_the_map_opens_on_its_keys_with_no_script(room, evaluate):
+    report = audited(room, crowded)
+    source = re.sub("(?s)<script>.*?</script>", "", html.check(report))
     body = """
-        // Chromium has no window this narrow.
-        const frame = one('diagram').parentElement;
-        frame.style.width = '366px';
-        frame.scrollLeft = 0;
-        openOnKeys(one('diagram'));
-        const box = document.querySelector('.node.bypass rect').getBoundingClientRect();
-        const view = frame.getBoundingClientRect();
-        return [box.left >= view.left, box.right <= view.right, box.height > 36];
+        const map = document.getElementById('map');
+        const shown = [...map.querySelectorAll('.title')].filter(each => each.checkVisibility());
+        const boxes = shown.map(each => each.getBoundingClientRect());
+        return [shown.map(each => each.textContent),
+                boxes.every(box => box.left >= 0 && box.right <= innerWidth),
+                boxes[0].top - map.getBoundingClientRect().top < innerHeight / 2];
     """
-    assert evaluate(html.check(audited(room, demo)), body, "--window-size=390,800") == [True] * 3
+    _, _, keys, _ = graph_of(report).columns
+    titles = [node.title for node in keys]
+    assert evaluate(source, body, "--window-size=390,800") == [titles, True, True]
 
 
 def test_the_page_does_not_say_that_fix_trusts_a_server():

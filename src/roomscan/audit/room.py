@@ -35,6 +35,7 @@ from roomscan.link.merge import merge
 from roomscan.link.scene import Scene
 from roomscan.model import AccessRules, Agent, BlindSpot, Coverage, Finding, Key, Report, because
 from roomscan.plan import Planner
+from roomscan.plan.by_hand import with_pieces
 from roomscan.room import cloud, ignored
 from roomscan.room.listeners import Listener, keys_of_listeners
 from roomscan.room.revision import Repository
@@ -127,7 +128,7 @@ def audit(
     report = verdict.decide(report, findings, redactor.clean(_with_ids(spots, machine)), waivers)
     if plan and report.verdict == "fail":
         planner = Planner(report, scene, declared, files, load, isolated=review is not None)
-        report = report._replace(plan=planner.steps())
+        report = report._replace(plan=with_pieces(planner.steps(), files))
     if job_rooms:
         widenings = job_rooms.widenings_since(base, before)
         report = job_rooms.added_to(report, findings, waivers, widenings, plan)

@@ -30,6 +30,8 @@ Auditor = Callable[..., Report]
 _HOLDS_A_KEY = "the reason holds a key; say why the risk is acceptable without quoting it"
 _IDENTITY = ("id", "key", "path")
 _TRIAL_ID = "f-trial"
+# What stands for the reason in a command that was copied from a report or a manual.
+_PLACEHOLDER = re.compile(r"TEXT|REASON|<[^<>]*>|\.\.\.|…")
 
 
 class Terms(NamedTuple):
@@ -56,6 +58,8 @@ def terms(reason: str, until: str | None, today: datetime.date) -> Terms:
     """The checked options. No message quotes what was typed: it may be a key."""
     if not reason.strip():
         raise InputError("--reason is empty; say why the risk is acceptable")
+    if _PLACEHOLDER.fullmatch(reason.strip()):
+        raise InputError("--reason is only a placeholder; say why the risk is acceptable")
     if reason != reason.encode(errors="replace").decode():
         raise InputError("--reason is not UTF-8")
     if passes.in_text(Source("tree", "reason.txt"), reason):

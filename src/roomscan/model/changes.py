@@ -14,6 +14,30 @@ class Edit(NamedTuple):
     value: Any
     action: Literal["set", "add", "remove"] = "set"
 
+    @property
+    def is_toml(self) -> bool:
+        return self.shown.endswith(".toml")
+
+
+class Piece(NamedTuple):
+    """What to paste or delete at one place in a settings file, to make edits by hand."""
+
+    path: str  # as shown
+    action: Literal[
+        "create",  # the file, with the table `value`
+        "delete",
+        "replace",
+        "add entries",  # to the list at `at`
+        "drop entries",
+        "add members",  # to a JSON object, or to a TOML table in braces
+        "add keys",  # to any other TOML table
+        "add tables",
+    ]
+    at: tuple[str, ...]
+    value: Any = None
+    is_empty: bool = False  # the list or table has nothing else, so no comma may follow
+    header: tuple[str, ...] = ()  # for "add keys", the header to put them under; () for the top
+
 
 class Narrowing(NamedTuple):
     """A change to an agent's own files that takes something away from it."""
@@ -41,3 +65,4 @@ class Step(NamedTuple):
     breaks: tuple[str, ...] = ()  # ids of granted keys that an agent can no longer use
     caution: str = ""  # what stops working, as a sentence
     isolates: bool = False  # offers a room of its own; the other steps are complete without it
+    pieces: tuple[Piece, ...] = ()  # its edits, as a person would make them

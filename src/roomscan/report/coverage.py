@@ -11,7 +11,7 @@ _MOST_EXCLUDED_NAMED = 5
 _MOST_PATHS_IN_BRIEF = 3
 _MOST_KINDS_NAMED_IN_BRIEF = 6
 # Few people keep a key in one of these, so they are the last to be named.
-_UNLIKELY = ("image", "media", "large media file", "font", "broken link", "socket or empty device")
+_UNLIKELY = ("image", "audio or video", "large media file", "font", "socket or empty device")
 
 
 class Unread(NamedTuple):

@@ -49,6 +49,26 @@ class Graph(NamedTuple):
     folded: bool  # some node stands for several keys
 
 
+class KeyRow(NamedTuple):
+    """A key node with all that its routes pass through, for a screen too narrow for a diagram."""
+
+    node: Node
+    agents: list[str]
+    ways: list[str]
+    services: list[str]
+
+
+def key_rows(graph: Graph) -> list[KeyRow]:
+    agents, ways, keys, services = graph.columns
+
+    def titles(key: Node, column: list[Node]) -> list[str]:
+        return [node.title for node in column if node.id in graph.through[key.id]]
+
+    return [
+        KeyRow(key, titles(key, agents), titles(key, ways), titles(key, services)) for key in keys
+    ]
+
+
 def build(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> Graph:
     agent_nodes = _agent_nodes(agents)
     service_nodes = _service_nodes(agents, keys)

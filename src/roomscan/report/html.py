@@ -3,14 +3,16 @@
 import base64
 import hashlib
 import re
+import sys
 from collections import defaultdict
 from importlib import resources
 
 import jinja2
 from markupsafe import Markup
 
+from roomscan import rulebook
 from roomscan.checks.wording import listing
-from roomscan.model import Finding, Report
+from roomscan.model import Finding, Report, Step
 from roomscan.report import (
     coverage,
     graph,
@@ -21,41 +23,76 @@ from roomscan.report import (
     settings,
     text,
     text_plan,
+    waivers,
 )
 from roomscan.report.page import count, printable
 
 _CODE_SPAN = re.compile(r"(`[^`]+`)")
+_LAUNCH = re.compile(r"`(roomscan run [^`]*-- )COMMAND`")
 
 
 def check(report: Report) -> str:
     keys = routes.routed_keys(report)
-    kinds = {each.kind for each in keys}
-    if any(each.holders for each in keys):
-        kinds.add("granted")
+    kinds = {kind for each in keys for kind in each.filed_under}
+    routes_drawn = graph.build(report.agents, keys)
     style, script = _asset("page.css"), _asset("page.js")
     page = _environment(report).get_template("page.html")
     return page.render(
         report=report,
         headline=text.headline(report),
         grant_advice=text_plan.grant_advice(report),
-        coverage=coverage.lines(report, verbose=True),
+        offer=_offer_that_is_enough(report),
+        agent_command=_agent_command(report),
+        read=coverage.read(report.coverage),
+        not_read=coverage.not_read(report),
+        left_out=coverage.left_out(report, verbose=True),
         isolation_notice=isolation.NOTICE,
         isolation_rows=isolation.rows(report.isolation, in_full=True) if report.isolation else [],
-        diagram=layout.lay_out(graph.build(report.agents, keys)),
+        diagram=layout.lay_out(routes_drawn),
+        key_rows=graph.key_rows(routes_drawn),
         kinds=[kind for kind in routes.KINDS if kind in kinds],
         finding_groups=_by_check(report.findings),
         failing=sum(map(report.fails, report.findings)),
         services=_by_service(keys),
-        labels={key.id: key.label for key in report.keys},
+        labels=report.labels(),
         style=style,
         script=script,
         policy=_content_security_policy(style, script),
     )
 
 
+def _offer_that_is_enough(report: Report) -> Step | None:
+    """An isolated room that closes every finding and keeps the granted keys working."""
+    failing = sum(map(report.fails, report.findings))
+    offers = (step for step in report.plan if step.isolates and not step.breaks)
+    return next((step for step in offers if len(step.closes) == failing), None)
+
+
+def _agent_command(report: Report) -> str:
+    """The command that starts the first agent whose runtime is a known program; else empty."""
+    runtimes = rulebook.table("runtimes")
+    commands = (runtimes.get(agent.runtime, {}).get("commands") for agent in report.agents)
+    return next((str(each[0]) for each in commands if each), "")
+
+
+def _launch(step: Step, destructive: bool) -> str:
+    """The `roomscan run` that the step quotes, up to the agent's own command; else empty."""
+    quoted = _LAUNCH.search(step.step)
+    if not (quoted and step.isolates):
+        return ""
+    if destructive and "--destructive" not in quoted[1]:
+        return quoted[1].replace("roomscan run", "roomscan run --destructive")
+    return quoted[1]
+
+
 def _environment(report: Report) -> jinja2.Environment:
     findings = {finding.id: finding for finding in report.findings}
     service_of = {key.id: key.service for key in report.keys}
+    key_labels = report.labels()
+    waiver_anchors = {
+        (waiver.id, waiver.declared, waiver.path): f"waiver-{number}"
+        for number, waiver in enumerate(report.waivers)
+    }
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("roomscan.report"),
         autoescape=True,
@@ -69,7 +106,14 @@ def _environment(report: Report) -> jinja2.Environment:
         "counted": count,
         "facts": labels.facts,
         "code_spans": _CODE_SPAN.split,
-        "blocks": lambda step: list(settings.blocks(settings.made_by_fix(step))),
+        "by_hand": settings.by_hand,
+        "launch": lambda step: _launch(step, report.destructive),
+        "listing": listing,
+        "other_ways": labels.other_ways,
+        "covered": lambda waiver: list(waivers.covered(waiver, key_labels)),
+        "written_for": waivers.written_for,
+        "why_idle": waivers.why_idle,
+        "anchor": lambda waiver: waiver_anchors[waiver.id, waiver.declared, waiver.path],
         "findings_by_id": lambda ids: [findings[each] for each in ids if each in findings],
         "services": lambda closed: listing(
             service_of[each.key] for each in closed if each.key in service_of
@@ -78,6 +122,7 @@ def _environment(report: Report) -> jinja2.Environment:
     environment.globals |= {
         "kind_names": routes.KIND_NAMES,
         "node_height": layout.NODE_HEIGHT,
+        "shell": "powershell" if sys.platform == "win32" else "posix",
         "newline": Markup("\n"),
     }
     return environment

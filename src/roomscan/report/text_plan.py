@@ -99,11 +99,9 @@ def _effect(step: Step, failing: int) -> str:
 
 
 def _edits(page: Page, step: Step) -> None:
-    for path, to_merge, to_remove in settings.blocks(step.edits):
-        lines = to_merge.splitlines()
-        if to_remove:
-            page.add(f"From {path}, remove {' and '.join(to_remove)}.", " " * _INDENT)
-        if lines:
-            page.add(f"Merge this into {path}, keeping what is there:", " " * _INDENT)
+    for path, instructions in settings.by_hand(step).items():
+        page.add(f"By hand, in {path}:", " " * _INDENT)
+        for sentence, lines in instructions:
+            page.add(sentence, " " * _INDENT + "- ")
             for line in lines:
-                page.row((" " * (_INDENT + 2) + line, ""))
+                page.row((" " * (_INDENT + 4) + line, ""))

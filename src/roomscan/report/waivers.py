@@ -22,7 +22,7 @@ class Covered(NamedTuple):
 def covered(waiver: Waiver, labels: dict[str, str]) -> Iterator[Covered]:
     """`labels` has the label of each key, by its id."""
     for spot in waiver.accepted.blind_spots:
-        yield Covered("blind spot", spot.id, f"blind spot at {spot.path}: {spot.reason}")
+        yield Covered("blind spot", spot.id, f"the blind spot {spot.path}: {spot.reason}")
     for finding in waiver.accepted.findings:
         summary = finding.summary.removesuffix(".")
         yield Covered("finding", finding.id, f"{finding.severity}[{finding.check}] {summary}")

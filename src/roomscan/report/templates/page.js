@@ -1,5 +1,5 @@
 "use strict";
-// The page is whole without this script. It adds tracing and filtering, and writes no markup.
+// The page is whole without this script. It adds tracing, filtering and copying, and writes no markup.
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const one = (id) => document.getElementById(id);
 
@@ -29,7 +29,9 @@ function enableFiltering(table, words, kind) {
       `${row.dataset.words} ${row.textContent}`.toLowerCase(),
     ]),
   ]);
-  const filter = (chosen) => {
+  // Three filters hold at once: the words, the kind, and the box of the map that was chosen.
+  let chosen = null;
+  const filter = () => {
     // Every row is a key, whatever its kind is called.
     const wanted = words.value.toLowerCase().split(/\s+/).filter((word) => !/^(keys?)?$/.test(word));
     let shown = 0;
@@ -47,50 +49,93 @@ function enableFiltering(table, words, kind) {
     one("clear").hidden = !filtered;
     one("shown").textContent = filtered ? `${shown.toLocaleString("en")} of ${total}` : total;
     one("no-match").hidden = shown > 0;
+    one("box").hidden = !chosen;
+    return shown;
   };
-  const showOnly = (ids) => {
+  const showAll = () => {
     words.value = kind.value = "";
-    filter(ids && new Set(ids));
+    chosen = null;
+    filter();
   };
-  words.addEventListener("input", () => filter());
-  kind.addEventListener("input", () => filter());
-  one("clear").addEventListener("click", () => showOnly());
-  return showOnly;
+  const choose = (box) => {
+    chosen = new Set(box.dataset.keys.split(" "));
+    one("box").textContent = `Map: ${box.querySelector(".title").textContent} ×`;
+    // A link must lead somewhere, so filters that hide all of the box's keys give way.
+    if (filter() === 0) {
+      words.value = kind.value = "";
+      filter();
+    }
+  };
+  words.addEventListener("input", filter);
+  kind.addEventListener("input", filter);
+  one("box").addEventListener("click", () => {
+    chosen = null;
+    filter();
+  });
+  one("clear").addEventListener("click", showAll);
+  return { showAll, choose };
 }
 
 // A link may point into a closed fold, or at a row that the filter hides.
-function enableRevealing(showOnly) {
+function enableRevealing(filters) {
   const reveal = (target) => {
-    if (target?.hidden) showOnly();
+    if (target?.hidden) filters.showAll();
     target?.closest("details")?.setAttribute("open", "");
     return target;
   };
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a");
-    if (link?.dataset.keys) showOnly(link.dataset.keys.split(" "));
+    if (link?.dataset.keys) filters.choose(link);
     else if (link) reveal(one(link.getAttribute("href").slice(1)));
   });
   reveal(one(location.hash.slice(1)))?.scrollIntoView();
 }
 
-function enableCopying() {
-  for (const button of all(".copyable button")) {
-    button.addEventListener("click", async () => {
-      const block = button.previousElementSibling;
-      // Where the clipboard is refused, the text is at least selected.
-      getSelection().selectAllChildren(block);
-      await navigator.clipboard.writeText(block.textContent);
-      button.textContent = "Copied";
+const QUOTED = {
+  "": (text) => text,
+  posix: (text) => `'${text.replaceAll("'", "'\\''")}'`,
+  // PowerShell takes a typographic apostrophe for a quote too.
+  powershell: (text) => `'${text.replace(/['\u2018-\u201b]/g, "$&$&")}'`,
+};
+
+function enableAnswers() {
+  for (const field of all(".answer")) {
+    field.addEventListener("input", () => {
+      const answer = field.value.trim();
+      const end = field.nextElementSibling.querySelector("var");
+      end.textContent = answer ? QUOTED[field.dataset.quoting](answer) : field.dataset.blank;
+      field.setCustomValidity("");
     });
   }
 }
 
-// On a narrow screen, the keys say more than the agents at the left edge do.
-function openOnKeys(diagram) {
-  const frame = diagram.parentElement;
-  const key = diagram.querySelector(".node use").closest(".node").querySelector("rect");
-  const [inner, outer] = [key, frame].map((element) => element.getBoundingClientRect());
-  if (inner.right > outer.right) frame.scrollLeft = inner.left - outer.left - 6;
+function enableCopying() {
+  for (const button of all(".copyable button")) {
+    let reset;
+    const say = (words) => {
+      button.textContent = words;
+      clearTimeout(reset);
+      reset = setTimeout(() => (button.textContent = "Copy"), 2000);
+    };
+    button.setAttribute("aria-live", "polite");
+    button.addEventListener("click", async () => {
+      const block = button.previousElementSibling;
+      const field = button.parentElement.previousElementSibling;
+      if (field?.matches(".answer") && !field.value.trim()) {
+        field.setCustomValidity("Fill this in first.");
+        field.reportValidity();
+        return;
+      }
+      try {
+        await navigator.clipboard.writeText(block.textContent);
+        say("Copied");
+      } catch {
+        // The browser refuses the clipboard, so the reader copies the selection.
+        getSelection().selectAllChildren(block);
+        say("Selected");
+      }
+    });
+  }
 }
 
 function enablePrinting() {
@@ -104,11 +149,9 @@ function enablePrinting() {
   });
 }
 
-if (one("diagram")) {
-  enableTracing(one("diagram"));
-  openOnKeys(one("diagram"));
-}
+if (one("diagram")) enableTracing(one("diagram"));
 enableRevealing(one("keys") && enableFiltering(one("keys"), one("words"), one("kind")));
+enableAnswers();
 enableCopying();
 enablePrinting();
 for (const element of all(".scripted")) element.hidden = false;
