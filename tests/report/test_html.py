@@ -427,6 +427,7 @@ def test_a_folded_box_leads_to_exactly_its_keys_whatever_the_filter(room, evalua
             box.dispatchEvent(new MouseEvent('click', {bubbles: true}));
             return [box.dataset.node, visible()];
         });
+        one('clear').click();
         return [boxes, type('aws keys')];
     """
     boxes, for_aws = evaluate(html.check(report), body)
