@@ -41,6 +41,25 @@ tools:
     pyenv: [$PYENV_ROOT, ~/.pyenv]
     node: [$NVM_DIR/nvm.sh, $NVM_DIR/alias]
 
+# For `--isolate-with agent`. The variable that points a tool at its copy is in its store's entry.
+agent_sandbox:
+  # Readable beside `system.read`.
+  system: [/home/linuxbrew, /Applications, /Library, /System]
+  # Closed beside home. Codex's profile closes all that it does not open.
+  closed: [/tmp, /var/tmp, /dev/shm, /run/user, /mnt, /media, /srv, /Volumes]
+  # These also move a tool's programs and caches, or an agent's own state.
+  never_set: [
+    CARGO_HOME, COMPOSER_HOME, DOTNET_CLI_HOME, GRADLE_USER_HOME, HF_HOME, PULUMI_HOME, SOOT_HOME,
+    XDG_CONFIG_HOME, CLAUDE_CONFIG_DIR, CLAUDE_SECURESTORAGE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME,
+    GEMINI_CLI_HOME,
+  ]
+  # The tool does not start unless it can write this folder. Each has the cure.
+  needs_writing:
+    AZURE_CONFIG_DIR: Grant a service principal in variables such as AZURE_CLIENT_SECRET, or use bubblewrap.
+  # Domains that a service's tools need, beside its `hosts` in services.yaml.
+  hosts:
+    azure: [login.microsoftonline.com, core.windows.net]
+
 # Settings that are let in always, and those that come with a granted key of a service.
 settings:
   always:

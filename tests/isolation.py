@@ -110,7 +110,9 @@ class IsolatedRoom(Room):
 
     def assert_only(self, *granted):
         """Inside, each granted secret can be found, and nothing else that was minted."""
-        seen = self.dump()
+        self.assert_shows_only(self.dump(), *granted)
+
+    def assert_shows_only(self, seen, *granted):
         assert all(secret in seen for secret in granted)
         others = [each for each in self.mint.minted if not any(each in own for own in granted)]
         assert not [each for each in others if len(each) >= 12 and each in seen], "a key got in"

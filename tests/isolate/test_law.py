@@ -4,6 +4,7 @@ import random
 
 import pytest
 from isolation import USERS
+from sandboxed import PROGRAMS, shell
 
 NODE = "~/.nvm/versions/node/v22.11.0"
 PYTHON = "~/.pyenv/versions/3.12.1"
@@ -66,9 +67,9 @@ def plant(room, chance, number, text):
     room.write(path, chance.choice(HEADS) + before + f" {text} ".encode() + after)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_after_a_pass_no_ungranted_key_can_be_found(new_room, seed):
-    room, chance = new_room(USERS[seed % 2], seed), random.Random(seed)
+def clutter(room, seed):
+    """Plants keys that can all be hidden, so the room must pass. Returns the granted secrets."""
+    chance = random.Random(seed)
     room.tree = room.folder / "repository/app"
     room.write(".claude/settings.json", {})
     room.policy('exclude = ["excluded/"]\n[isolate]\nread = ["~/read"]\nwrite = ["~/write"]\n')
@@ -84,5 +85,23 @@ def test_after_a_pass_no_ungranted_key_can_be_found(new_room, seed):
         has_shape = chance.random() < 0.7
         text = sure_key(room, chance) if has_shape else value_with_no_shape(room, chance, number)
         plant(room, chance, number, text)
-    # All of these can be hidden, so the room must pass as well.
-    room.assert_only(*granted)
+    return granted
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_after_a_pass_no_ungranted_key_can_be_found(new_room, seed):
+    room = new_room(USERS[seed % 2], seed)
+    room.assert_only(*clutter(room, seed))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_nor_from_an_agents_own_sandbox(new_room, program, seed):
+    room = new_room(USERS[seed % 2], seed)
+    granted = clutter(room, seed)
+    # Its own output lies in the tree.
+    search = (
+        f"grep -rao --exclude=said0 '[A-Za-z0-9_/+]\\{{12,\\}}' {room.folder} /proc/[0-9]*/environ"
+    )
+    (seen,) = shell(room, program, search)
+    room.assert_shows_only(seen, *granted)

@@ -33,7 +33,7 @@ def explain(
     who: options.Who,
     depth: options.Depth,
     room: options.Room,
-    isolate: options.Isolate = False,
+    isolating: options.Isolating,
 ) -> None:
     """Explain a check, or give one finding's route and fix."""
     from roomscan.report import explain as explanations
@@ -42,16 +42,20 @@ def explain(
     if name is None:
         emit(explanations.listing(colour, width))
     elif re.fullmatch("[fbk]-[0-9a-f]{12}", name):
-        emit(explanations.of_id(name, _audits(tree, who, depth, room, isolate), colour, width))
+        emit(explanations.of_id(name, _audits(tree, who, depth, room, isolating), colour, width))
     else:
         emit(explanations.text(name, colour, width))
 
 
 def _audits(
-    tree: Path, who: options.Who, depth: options.Depth, room: options.Room, isolate: bool
+    tree: Path,
+    who: options.Who,
+    depth: options.Depth,
+    room: options.Room,
+    isolating: options.Isolating,
 ) -> Iterator[Report]:
     from roomscan.audit.commit import audit_commit
 
-    yield look.audited(tree, who, depth, room.zones(), plan=False, isolate=isolate)
+    yield look.audited(tree, who, depth, room.zones(), plan=False, isolate=isolating.means)
     if enclosing_repository(str(tree.resolve())):
         yield audit_commit(tree, (), who.config, who.policy, agents=who.agents or ())

@@ -200,7 +200,7 @@ def accept(
     who: options.Who,
     depth: options.Depth,
     room: options.Room,
-    isolate: options.Isolate = False,
+    isolating: options.Isolating,
 ) -> None:
     """Waive findings, blind spots or the keys in a folder, with a reason."""
     from roomscan.authoring import accept as accepting
@@ -222,7 +222,7 @@ def accept(
     def audit_room(policy: Path | None, base: str | None = None) -> Report:
         chosen = who._replace(policy=policy)
         # A trial of the reason needs the keys outside too.
-        inside = isolate and policy == who.policy
+        inside = isolating.means if policy == who.policy else None
         return look.audited(
             tree, chosen, depth._replace(base=base), zones, plan=False, isolate=inside
         )

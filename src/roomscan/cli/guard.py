@@ -50,7 +50,7 @@ def run(
     who: options.Who,
     depth: options.Depth,
     room: options.Room,
-    isolate: options.Isolate = False,
+    isolating: options.Isolating,
     yes: Annotated[
         bool,
         typer.Option("--yes", help="With --isolate, let in what tracked files grant, unasked."),
@@ -60,12 +60,13 @@ def run(
     """Audit, then become COMMAND with the audited environment, only on a pass."""
     if re.match(r"\w+=", command[0]):
         raise InputError("COMMAND begins with NAME=VALUE; set it before `roomscan`, to be audited")
-    zones = room.zones()
+    zones, isolate = room.zones(), isolating.means
     who = who._replace(config=who.config or _soot_config(command))
     start: Callable[[], int]
     with contextlib.ExitStack() as stack:
         if isolate:
-            built = stack.enter_context(isolated.room(tree, who, depth, zones, command, yes))
+            audited = isolated.room(isolate, tree, who, depth, zones, command, yes)
+            built = stack.enter_context(audited)
             report, start = built.report, functools.partial(isolated.run, built)
         else:
             report = look.audited(tree, who, depth, zones, command)

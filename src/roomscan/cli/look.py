@@ -25,14 +25,14 @@ def audited(
     command: Sequence[str] = (),
     plan: bool = True,
     whole_home: bool = False,
-    isolate: bool = False,
+    isolate: options.Means | None = None,
 ) -> Report:
     if depth.destructive and depth.history is False:
         raise InputError("give --destructive or --no-history, not both")
     if isolate:
         from roomscan.cli import isolated
 
-        with isolated.room(tree, who, depth, zones) as built:
+        with isolated.room(isolate, tree, who, depth, zones) as built:
             return built.report
     from roomscan.audit.room import audit  # `hook` uses this module, and audits no room
 
@@ -89,11 +89,11 @@ def check(
     who: options.Who,
     depth: options.Depth,
     room: options.Room,
-    isolate: options.Isolate = False,
+    isolating: options.Isolating,
     reporting: options.Reporting,
 ) -> None:
     """Audit the room: which keys can an agent reach that nobody granted it?"""
-    report = audited(tree, who, depth, room.zones(), isolate=isolate)
+    report = audited(tree, who, depth, room.zones(), isolate=isolating.means)
     show(report, reporting, tree)
     raise typer.Exit(report.exit_code)
 

@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -78,7 +79,17 @@ Isolate = Annotated[
     bool,
     typer.Option(
         "--isolate",
-        help="Use a room that holds only the granted keys. Needs Linux, bubblewrap and pasta.",
+        help="Use a room that holds only the granted keys. Needs bubblewrap and pasta; "
+        "on macOS it means `--isolate-with agent`.",
+        rich_help_panel=_ROOM,
+    ),
+]
+Means = Literal["bubblewrap", "agent"]
+IsolateWith = Annotated[
+    Means | None,
+    typer.Option(
+        "--isolate-with",
+        help="Isolate by these means. `agent` uses the sandbox of Claude Code or Codex.",
         rich_help_panel=_ROOM,
     ),
 ]
@@ -113,6 +124,18 @@ class Reporting(NamedTuple):
     form: CheckFormat = "text"
     output: Output = None
     verbose: Verbose = False
+
+
+class Isolating(NamedTuple):
+    isolate: Isolate = False
+    isolate_with: IsolateWith = None
+
+    @property
+    def means(self) -> Means | None:
+        """None if no isolation is asked for."""
+        if self.isolate_with or not self.isolate:
+            return self.isolate_with
+        return "agent" if sys.platform == "darwin" else "bubblewrap"
 
 
 class Zones(NamedTuple):

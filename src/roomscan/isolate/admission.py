@@ -16,7 +16,7 @@ from roomscan.keys.copies import Copier
 from roomscan.keys.copies.own_login import LoginSync, is_json
 from roomscan.keys.copies.portion import Entry, Portion
 from roomscan.keys.stores.copying import NamedFile
-from roomscan.model import Key
+from roomscan.model import Grant, Key
 from roomscan.system.machine import Machine
 
 
@@ -38,6 +38,16 @@ class Admission:
 
     def holds_granted(self, file: str) -> bool:
         return bool(self.survey.portion(os.path.realpath(file)).granted)
+
+    def fetched_by_agent(self) -> dict[str, Grant]:
+        """By key id, the grants of the keys that no runtime hands over: commands need those."""
+        return {
+            key.id: grant
+            for standing in self.scene.audited
+            for grant, keys in standing.matches
+            for key in keys
+            if not grant.handed_over
+        }
 
     def holds_others(self, file: str) -> bool:
         return bool(self.survey.portion(os.path.realpath(file)).others)

@@ -38,7 +38,8 @@ def find(mounts: Mounts) -> str:
     if program is None:
         raise InputError(
             "--isolate needs bubblewrap, and no `bwrap` is on PATH outside the tree; "
-            "install the package `bubblewrap`"
+            "install the package `bubblewrap`, or let the sandbox of Claude Code or Codex do the "
+            "hiding with `--isolate-with agent`"
         )
     return program
 

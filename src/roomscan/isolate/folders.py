@@ -3,6 +3,7 @@
 import contextlib
 import glob
 import os
+import pwd
 import shutil
 import sys
 from collections.abc import Collection, Iterable, Iterator
@@ -22,6 +23,14 @@ from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _PRIVATE = Mount("private")
+
+
+def own_homes() -> set[str]:
+    """This user's homes, resolved. They stay out of a room that has another."""
+    homes = [os.environ.get("HOME", "")]
+    with contextlib.suppress(KeyError):
+        homes.append(pwd.getpwuid(os.getuid()).pw_dir)
+    return {real_path(each) for each in homes if os.path.isabs(each)} - {os.sep}
 
 
 class Folders:
@@ -133,13 +142,14 @@ class Folders:
                 os.mkdir(os.path.join(found.folders[-1], "hooks"))
         return list(found.settings(self._machine))
 
-    def mount_programs(self, tools: Tools) -> None:
+    def mount_programs(self, tools: Tools, with_roomscan: bool = True) -> None:
+        """`with_roomscan` is for a room that is audited from inside."""
         mounts, request = self._mounts, self._request
         for path in tools.of_roomscan():
             real = real_path(path)
             # A made-up home is no part of this machine, so there the installation is left unread
             # as /etc is.
-            if mounts.share(path):
+            if with_roomscan and mounts.share(path):
                 if self._machine.system or is_under(real, self._home):
                     self.read.append(real)
                 else:

@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import pwd
-import resource
 import signal
 import socket
 import subprocess
@@ -17,12 +15,14 @@ from roomscan.audit.inputs import Progress
 from roomscan.checks import wording
 from roomscan.isolate import bubblewrap, logins, memory, programs, seccomp, summary
 from roomscan.isolate.channel import Channel, FilesRead, InsideRequest
+from roomscan.isolate.folders import own_homes
 from roomscan.isolate.fresh.keeper import kept_fresh
 from roomscan.isolate.layout import LayoutBuilder
 from roomscan.isolate.mounts import Mounts
 from roomscan.isolate.network import pasta, servers
 from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.rounds import MOST_ROUNDS, Overlooked
+from roomscan.isolate.signals import NOT_PASSED_ON, take_signal
 from roomscan.isolate.workday import Workday
 from roomscan.model import InputError, Report
 from roomscan.system.cache_folder import Storage
@@ -32,7 +32,6 @@ _INSIDE = (
     "import sys; sys.path[:] = sys.argv[2:]; "
     "from roomscan.isolate.inside import main; main(int(sys.argv[1]))"
 )
-_NOT_PASSED_ON = {signal.SIGCHLD, signal.SIGKILL, signal.SIGSTOP}
 _STREAMS = (0, 1, 2)
 
 
@@ -55,6 +54,7 @@ class AuditedRoom:
         self.workday, layout = workday, workday.layout
         self.isolation = summary.with_waived_keys(layout.isolation, report)
         self.report = report._replace(isolation=self.isolation)
+        self.recording, self.cautions, self.end = workday.recording, workday.cautions, workday.end
         self._uplink = uplink
         self._publisher: servers.Publisher | None = None
         self._layout, self._channel, self._process = layout, channel, process
@@ -76,7 +76,7 @@ class AuditedRoom:
             return self._run_command(of_workday)
 
     def _run_command(self, of_workday: Mapping[str, int]) -> int:
-        passed_on = signal.valid_signals() - _NOT_PASSED_ON
+        passed_on = signal.valid_signals() - NOT_PASSED_ON
         signal.pthread_sigmask(signal.SIG_BLOCK, passed_on)
         self.workday.start(of_workday)
         self._channel.send_number(0)
@@ -97,9 +97,7 @@ class AuditedRoom:
 
     def remarks(self) -> Iterator[str]:
         """What a person should know once the command has ended."""
-        for each in self._layout.watched:
-            if each.has_changed and each.path not in self.workday.placeholders:
-                yield f"You or the run created {each.shown}, which decides what later runs may do."
+        yield from self.recording.created(self._layout.watched)
         yield from self.workday.remarks()
         for carrier in self._carriers:
             if carrier.unsaved:
@@ -128,17 +126,6 @@ class AuditedRoom:
                 self._channel.send_number(signal.sigwait(signals))
 
 
-def take_signal(number: int) -> None:
-    """Stop or die as the command did."""
-    # This process has read every key, so it must leave no core file.
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    if number not in _NOT_PASSED_ON:
-        signal.signal(number, signal.SIG_DFL)
-    signal.raise_signal(number)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
-    signal.pthread_sigmask(signal.SIG_BLOCK, [number])
-
-
 @contextlib.contextmanager
 def built(request: RoomRequest, progress: Progress | None = None) -> Iterator[AuditedRoom]:
     """The audited room. It is built anew while its audit finds keys that can be hidden."""
@@ -160,7 +147,7 @@ def _audited(
     """One room, which ends when the context does."""
     with contextlib.ExitStack() as stack:
         try:
-            layout = LayoutBuilder(request, _own_homes()).layout(overlooked, progress)
+            layout = LayoutBuilder(request, own_homes()).layout(overlooked, progress)
             room = _build(Workday(layout, stack), progress, stack)
         except OSError as error:
             raise InputError(f"the isolated room could not be built: {error.strerror}") from None
@@ -254,10 +241,3 @@ def _search_paths(mounts: Mounts) -> dict[str, str]:
         for name in ("PATH", "LD_LIBRARY_PATH")
     }
     return {name: value for name, value in paths.items() if value}
-
-
-def _own_homes() -> list[str]:
-    homes = [os.environ.get("HOME", "")]
-    with contextlib.suppress(KeyError):
-        homes.append(pwd.getpwuid(os.getuid()).pw_dir)
-    return list(filter(os.path.isabs, homes))

@@ -2,17 +2,23 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from roomscan.audit.inputs import Progress
 from roomscan.audit.isolated import IsolationOptions
 from roomscan.audit.room import audit
-from roomscan.isolate.review import Review
 from roomscan.isolate.rounds import Overlooked
 from roomscan.keys.values import KeyValues
-from roomscan.model import Key, Report
+from roomscan.link.scene import Scene
+from roomscan.model import Finding, Key, Report
 from roomscan.room.listeners import Listener
 from roomscan.system.cache_folder import Storage
+
+
+class Reviewer(Protocol):
+    """Amends the findings of the audit that decides, as `Review` does."""
+
+    def amend(self, scene: Scene, findings: list[Finding], leaked: KeyValues) -> list[Finding]: ...
 
 
 class Audited(NamedTuple):
@@ -68,7 +74,7 @@ class RoomRequest(NamedTuple):
     def audit(
         self,
         audited: Audited,
-        review: Review,
+        review: Reviewer,
         withheld: KeyValues,
         cache: Storage | None,
         progress: Progress | None,

@@ -24,6 +24,7 @@ class Survey:
         report: Report,
         values: KeyValues,
         is_writable: Callable[[str], bool],
+        fresh_folder: str = mounting.FOLDER,
     ) -> None:
         """`is_writable` tells whether the room can write a path."""
         self.scene = Scene(report.agents, report.keys)
@@ -32,7 +33,7 @@ class Survey:
             for each in self.scene.audited
             for key_id in each.granted
         }
-        self.fresh = FreshPlan(machine, self.scene, is_writable, mounting.FOLDER)
+        self.fresh = FreshPlan(machine, self.scene, is_writable, fresh_folder)
         # A fresh key is handed in later. Its entries and caches stay out, like an ungranted key's.
         self._admitted = self.granted.keys() - self.fresh.keys.keys()
         self._entries = _entries_by_place(report, machine)

@@ -8,19 +8,15 @@ import threading
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from roomscan.agents.runtimes import every_runtime
-from roomscan.checks import wording
-from roomscan.isolate import cautions, consent, remount, repository
-from roomscan.isolate.declaring import holds_key
-from roomscan.isolate.git import changes, tracking
+from roomscan.isolate import cautions, consent, remount
 from roomscan.isolate.git import command as git_command
+from roomscan.isolate.git import tracking
 from roomscan.isolate.git.wrapper import GitWrapper
 from roomscan.isolate.layout import Layout
 from roomscan.isolate.mounts import Mount, links_on_way
-from roomscan.isolate.project import folder, placeholders, private
-from roomscan.isolate.project.baseline import Baseline, project_files, text_of
+from roomscan.isolate.project import folder, private
 from roomscan.isolate.project.codex_trust import CodexTrust
-from roomscan.isolate.project.runs import Runs
+from roomscan.isolate.recording import Recording
 from roomscan.model import InputError
 from roomscan.system.files import is_under
 
@@ -33,20 +29,17 @@ class Workday:
     def __init__(self, layout: Layout, stack: contextlib.ExitStack) -> None:
         self.layout, self._declaring = layout, layout.declaring
         self._machine, self._project = layout.declaring.machine, layout.declaring.project
-        self.runs = Runs(self._project, self._machine)
-        self.placeholders: Mapping[str, str] = {}
-        self._baseline: Baseline | None = None
         self._answers: list[private.Answers | CodexTrust] = []
         self._git: GitWrapper | None = None
         self._file_mounts: remount.FileMounts | None = None
         self._descriptors: Mapping[str, int] = {}
-        self._recording = stack.enter_context(contextlib.ExitStack())
+        self.recording = Recording(layout.declaring, layout.needs, layout.scene, stack)
         self._hide_state_folder()
         if not layout.request.command:
             return
         if self._project:
             self._keep_private_state(self._project)
-            self._record_start()
+            self.recording.start(layout.request, layout.mounts)
         self._wrap_git()
         self._keep_path_in_login_shells()
         self._file_mounts = remount.FileMounts(self._machine, layout.mounts)
@@ -77,7 +70,7 @@ class Workday:
             for key, grant in each.granted.items()
         }
         agents = [each.agent.id for each in audited]
-        state = private.prepared(project, agents, keys, is_in_use=self.runs.any_running)
+        state = private.prepared(project, agents, keys, is_in_use=self.recording.runs.any_running)
         places = private.mount_caches(state, self._machine, mounts)
         unread = {**self.layout.audited.unread, **dict.fromkeys(places, _OWN_STATE)}
         self.layout = self.layout._replace(audited=self.layout.audited._replace(unread=unread))
@@ -86,32 +79,6 @@ class Workday:
         if any(each.agent.runtime == "codex" for each in audited):
             may_ask = os.isatty(0) and not self.layout.request.destructive
             self._answers.append(CodexTrust(state, self._machine, mounts, may_ask))
-
-    def _record_start(self) -> None:
-        declaring, mounts, request = self._declaring, self.layout.mounts, self.layout.request
-        self.placeholders = placeholders.texts_for(declaring.needing_placeholders(mounts))
-        there = {*declaring.present, *project_files(self._machine, every_runtime())}
-        recorded = {
-            file
-            for file in (*there, *declaring.absent)
-            if mounts.is_writable(file) and not holds_key(file, self.layout.scene)
-        }
-        checkout = repository.find(self._machine.tree)
-        self._baseline = Baseline(
-            self._machine.tree,
-            folder.top_of(self._machine),
-            request.config,
-            request.policy,
-            declaring.every_agent_id,
-            {file: text_of(file) for file in sorted(recorded)} | {**self.placeholders},
-            sorted(there - recorded),
-            changes.recorded(checkout.configs() if checkout else (), self._machine),
-            self.layout.needs.writable_hooks,
-            sorted({mount.source for _, mount in mounts.in_order() if mount.kind == "write"}),
-        )
-        self._recording.callback(self.runs.settle)
-        self._recording.enter_context(self.runs.running(self._baseline, self.placeholders))
-        placeholders.create(self.placeholders, mounts)
 
     def _wrap_git(self) -> None:
         layout = self.layout
@@ -130,11 +97,6 @@ class Workday:
         if mounts.kind_at(profile) == "private" and profile not in taken and "PATH" in request.env:
             line = f"export PATH={shlex.quote(request.env['PATH'])}\n"
             mounts.scratch(profile, os.fsencode(line))
-
-    def consent(self) -> consent.Consent:
-        layout, machine = self.layout, self._machine
-        admitted = consent.admitted(layout.scene, self._declaring, layout.needs, machine)
-        return consent.Consent(self._project, admitted, machine)
 
     def cautions(self) -> list[str]:
         """What was granted or declared, and will not work."""
@@ -165,12 +127,7 @@ class Workday:
             threading.Thread(target=tracking.serve, args=arguments, daemon=True).start()
 
     def remarks(self) -> Iterator[str]:
-        if self._baseline and (changed := self._baseline.changed()):
-            files = wording.listing(map(self._machine.show, changed))
-            yield f"Changed during the run, and read by later ones: {files}."
-        if changed := self.layout.needs.git_code.changed():
-            files = ", ".join(map(self._machine.show, changed))
-            yield f"Changed during the run, and obeyed by git outside too: {files}."
+        yield from self.recording.remarks()
         if self._git:
             yield from self._git.remarks()
         if self._file_mounts:
@@ -181,4 +138,4 @@ class Workday:
         for answers in self._answers:
             if answers.place and self._descriptors:
                 answers.save(self._descriptors[os.path.dirname(answers.place)])
-        self._recording.close()
+        self.recording.end()

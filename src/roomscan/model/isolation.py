@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-NetworkMode = Literal["own", "host"]
+NetworkMode = Literal["own", "host", "agent"]  # the last is as the agent's own sandbox makes it
 # Why a port of the host's loopback is let in: `[isolate] ports` names it, a granted key is for
 # it, or a setting points the agent at it, as for its model, an MCP server or a proxy.
 PortReason = Literal["policy", "key", "setting"]
@@ -35,3 +35,7 @@ class Isolation(NamedTuple):
     open_ports: tuple[OpenPort, ...] = ()
     closed_ports: tuple[ClosedPort, ...] = ()
     metadata_closed: bool = True  # false on the host's network, or with a granted instance role
+    sandbox: str | None = (
+        None  # the agent whose own sandbox does the hiding, in place of bubblewrap
+    )
+    hosts: tuple[str, ...] = ()  # those that its network lets through for the granted keys

@@ -46,7 +46,7 @@ def check(report: Report) -> str:
         read=coverage.read(report.coverage),
         not_read=coverage.not_read(report),
         left_out=coverage.left_out(report, verbose=True),
-        isolation_notice=isolation.NOTICE,
+        isolation_notice=isolation.notice(report.isolation) if report.isolation else "",
         isolation_rows=isolation.rows(report.isolation, in_full=True) if report.isolation else [],
         diagram=layout.lay_out(routes_drawn),
         key_rows=graph.key_rows(routes_drawn),

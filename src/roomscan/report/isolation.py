@@ -8,9 +8,17 @@ from roomscan.model import SEVERITIES, Report
 from roomscan.model.isolation import ClosedPort, Isolation
 from roomscan.report.page import count
 
-NOTICE = "This verdict holds only in the isolated room of `roomscan run --isolate`."
+_NOTICE = "This verdict holds only in the isolated room of `roomscan run --isolate`."
+_SANDBOX_NOTICE = (
+    "This verdict rests on the sandbox of {}, as `roomscan run --isolate-with agent` starts it."
+)
 
 _WIDTH_FOR_NAMES = 56  # which keeps most lines within 100 columns
+
+
+def notice(isolation: Isolation) -> str:
+    """What the verdict depends on."""
+    return _SANDBOX_NOTICE.format(isolation.sandbox) if isolation.sandbox else _NOTICE
 
 
 def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
@@ -27,7 +35,7 @@ def rows(isolation: Isolation, in_full: bool = False) -> list[tuple[str, str]]:
         ("Keys let in", _keys(isolation, listed)),
         ("Folders let in", listed([tree, "the system", *writable, *isolation.read])),
         ("Hidden", hidden),
-        ("Network", _network(isolation)),
+        ("Network", _network(isolation, listed)),
     ]
     if isolation.closed_ports:
         closed = listed(map(_port_with_program, isolation.closed_ports))
@@ -40,7 +48,7 @@ def short_pass(report: Report) -> str:
     severities = Counter(finding.severity for finding in report.findings)
     totals = ", ".join(count(severities[name], name) for name in SEVERITIES if severities[name])
     found = f"{totals}, which --verbose shows" if totals else "No findings"
-    return f"PASS  {found}. {NOTICE}\n"
+    return f"PASS  {found}. {notice(report.isolation or Isolation())}\n"
 
 
 def as_json(isolation: Isolation | None) -> dict[str, Any] | None:
@@ -48,7 +56,8 @@ def as_json(isolation: Isolation | None) -> dict[str, Any] | None:
     if isolation is None:
         return None
     return {
-        "notice": NOTICE,
+        "notice": notice(isolation),
+        "sandbox": isolation.sandbox,
         "keys": list(isolation.keys),
         "accepted_keys": list(isolation.accepted_keys),
         "quieted_keys": list(isolation.quieted_keys),
@@ -58,6 +67,7 @@ def as_json(isolation: Isolation | None) -> dict[str, Any] | None:
         "hidden": list(isolation.hidden),
         "keys_left_at_home": isolation.keys_left_at_home,
         "network": isolation.network,
+        "hosts": list(isolation.hosts),
         "open_ports": [port._asdict() for port in isolation.open_ports],
         "closed_ports": [port._asdict() for port in isolation.closed_ports],
         "metadata_closed": isolation.metadata_closed,
@@ -72,7 +82,10 @@ def _keys(isolation: Isolation, listed: Callable[[Iterable[str]], str]) -> str:
     return "; ".join(parts) or "none"
 
 
-def _network(isolation: Isolation) -> str:
+def _network(isolation: Isolation, listed: Callable[[Iterable[str]], str]) -> str:
+    if isolation.network == "agent":
+        named = listed(host for host in isolation.hosts if not host.startswith("*"))
+        return "that of the agent's sandbox" + (f", which lets {named} through" if named else "")
     if isolation.network == "host":
         return "the host's, with its loopback and any instance metadata"
     ports = ", ".join(str(port.number) for port in isolation.open_ports) or "none"

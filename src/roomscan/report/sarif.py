@@ -207,7 +207,7 @@ def _of_waivers(report: Report) -> Iterator[tuple[str, str]]:
 def _notifications(report: Report, cut: int) -> list[Json]:
     notes = [("note", f"{label}: {words}") for label, words in coverage.lines(report)]
     if report.isolation:
-        notes.append(("note", isolation.NOTICE))
+        notes.append(("note", isolation.notice(report.isolation)))
     notes += _of_waivers(report)
     if report.blind_spots:
         notes.append(("warning", f"The audit has {count(len(report.blind_spots), 'blind spot')}."))

@@ -16,7 +16,7 @@ def check(report: Report, colour: bool = False, width: int = WIDTH, verbose: boo
     verdict = f"{report.verdict.upper()}  "
     page.add(headline(report), verdict, "bold", _VERDICT_STYLES[report.verdict])
     if report.isolation:
-        page.add(isolation.NOTICE)
+        page.add(isolation.notice(report.isolation))
     text_findings.add(page, report, verbose)
     blind_spots(page, report, verbose)
     waivers.add(page, report, verbose)

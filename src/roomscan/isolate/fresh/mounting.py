@@ -23,21 +23,28 @@ def mount(plan: FreshPlan, mounts: Mounts, let_in: Callable[[str], None]) -> dic
     plan.supplies = [each._replace(command=covered(each.command, mounts)) for each in plan.supplies]
     if plan.folders:
         mounts.pin(mounts.put(plan.folder, Mount("private")))
-    edits: dict[str, list[TextEdit]] = defaultdict(list)
-    for rewrite in plan.rewrites:
-        edits[rewrite.file].append(rewrite.edit)
     renewed = {}
-    for file, of_file in edits.items():
-        let_in(file)
-        text = _text_inside(file, mounts)
-        for edit in of_file:
-            text = edit(text)
+    for file, text in rewritten(plan, mounts, let_in).items():
         if any(supply.file == file for supply in plan.supplies):
             _mount_replaceable(file, text, mounts)
             renewed[file] = text
         else:
             mounts.put(file, Mount("fixed", content=text.encode()))
     return renewed
+
+
+def rewritten(plan: FreshPlan, mounts: Mounts, let_in: Callable[[str], None]) -> dict[str, str]:
+    """By path, the text of each settings file that the plan changes."""
+    edits: dict[str, list[TextEdit]] = defaultdict(list)
+    for rewrite in plan.rewrites:
+        edits[rewrite.file].append(rewrite.edit)
+    texts = {}
+    for file, of_file in edits.items():
+        let_in(file)
+        texts[file] = _text_inside(file, mounts)
+        for edit in of_file:
+            texts[file] = edit(texts[file])
+    return texts
 
 
 def _text_inside(file: str, mounts: Mounts) -> str:

@@ -43,7 +43,8 @@ def _find_programs(mounts: Mounts) -> NetworkPrograms:
             return program
         raise InputError(
             f"--isolate needs `{name}` for the room's own network, and none is on PATH outside "
-            f"the tree; install the package `{package}`, {_OTHER_CURE}"
+            f"the tree; install the package `{package}`, use the sandbox of Claude Code or Codex "
+            f"with `--isolate-with agent`, {_OTHER_CURE}"
         )
 
     # A plain user's PATH often lacks the folders of the administrator's programs.

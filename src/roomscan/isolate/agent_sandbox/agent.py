@@ -1,0 +1,119 @@
+"""The one agent that a run confines, and the command that starts it so."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from roomscan.agents import access, importers
+from roomscan.agents.claude_code import confining as claude_code
+from roomscan.agents.codex import confining as codex
+from roomscan.agents.coding.confinement import Confinement
+from roomscan.agents.coding.flags import COMMAND_LINE
+from roomscan.agents.coding.launch import find_launch
+from roomscan.agents.declared import Request
+from roomscan.agents.description import Description
+from roomscan.agents.files import Files
+from roomscan.agents.runtimes import Runtime
+from roomscan.isolate.declaring import Declaring
+from roomscan.isolate.request import RoomRequest
+from roomscan.model import AccessRules, InputError, PathRule
+from roomscan.system.files import is_under
+from roomscan.system.machine import Machine
+
+_CONFINING = {"claude-code": claude_code, "codex": codex}
+_ONLY_THOSE = "--isolate-with agent needs the sandbox of Claude Code or Codex"
+
+
+class Confined(NamedTuple):
+    """A command with its added flags, and what the agent can do under them."""
+
+    command: tuple[str, ...]
+    env: Mapping[str, str]
+    descriptions: Sequence[Description]  # one for each set of files that it may load
+
+    def __repr__(self) -> str:
+        return "Confined(…)"
+
+    def rules(self, action: str) -> list[AccessRules]:
+        """Those of each tool that reads files, or of each that writes them."""
+        limits = (limit for each in self.descriptions for limit in each.tool_limits)
+        return [
+            limit.access_rules
+            for limit in limits
+            if limit.action == action and limit.access_rules.paths
+        ]
+
+    def opened(self, action: str) -> list[PathRule]:
+        groups = (group for each in self.rules(action) for group in each.paths)
+        return [rule for group in groups for rule in group.rules if rule.allows]
+
+    def hides(self, file: str) -> bool:
+        rule_sets = self.rules("read")
+        return all(access.hides_file(each, file) for each in rule_sets)
+
+
+def narrowed(request: RoomRequest, machine: Machine) -> RoomRequest:
+    """The request for its one agent. With no command, it gets the one that starts that agent."""
+    if request.command:
+        started = [name for name in _CONFINING if find_launch(request.command, _names(name), {})]
+        if not started or {*request.agents} - {started[0]}:
+            raise InputError(f"{_ONLY_THOSE}, and the command must start the one that is audited")
+        return request._replace(agents=(started[0],))
+    audited = [agent.runtime for agent in Declaring(request, machine).agents]
+    chosen = [name for name in audited if name in _CONFINING]
+    if len(chosen) != 1:
+        raise InputError(f"{_ONLY_THOSE}; name one with --agent claude-code or --agent codex")
+    return request._replace(agents=(chosen[0],), command=(_names(chosen[0])[0],))
+
+
+def _names(runtime_id: str) -> list[str]:
+    names: list[str] = Runtime(runtime_id).fields["commands"]
+    return names
+
+
+class SandboxedAgent:
+    def __init__(self, request: RoomRequest, declaring: Declaring) -> None:
+        """`request` is as `narrowed` returns it."""
+        (self.id,) = request.agents
+        self.runtime = _CONFINING[self.id]
+        self._machine, self._command = declaring.machine, request.command
+        files, named = Files(self._machine), frozenset(request.agents)
+        self._request = Request(files, declaring.policy, request.config, named, request.command)
+
+    def confined(self, confinement: Confinement, env: Mapping[str, str]) -> Confined:
+        """Raises InputError if the user's own flags or settings reopen the sandbox as a whole."""
+        given = find_launch(self._command, _names(self.id), dict(env))
+        assert given
+        start = len(self._command) - len(given.arguments)
+        if given.unclear or self._command[start:] != given.arguments or self._is_in_script(start):
+            raise InputError(
+                f"roomscan cannot add flags to {self.id} in this command; start it directly"
+            )
+        launch = self.runtime.confined(self._request, given, confinement)
+        description = importers.describe(self.id, self._request, launch)
+        confined = Confined(
+            (*self._command[:start], *launch.arguments),
+            launch.env,
+            [description, *description.alternatives],
+        )
+        for reason in self._reopenings(confined):
+            raise InputError(f"the sandbox of {self.id} cannot be closed: {reason}")
+        return confined
+
+    def _is_in_script(self, start: int) -> bool:
+        """Whether the agent is named in the text of `sh -c`, which takes no further flags."""
+        return start > 1 and bool(re.fullmatch("-[a-z]*c", self._command[start - 2]))
+
+    def _reopenings(self, confined: Confined) -> Iterator[str]:
+        home = self._machine.home or os.sep
+        for description in confined.descriptions:
+            for escape in description.escapes.all:
+                if escape.declared == COMMAND_LINE and escape not in description.escapes.servers:
+                    yield f"{escape.reason}; leave it out"
+        for rule in (*confined.opened("read"), *confined.opened("write")):
+            if is_under(home, rule.base):
+                opened = self._machine.show(os.path.join(rule.base, rule.pattern))
+                yield f"a flag or setting opens {opened}, and so home; name a narrower folder"
+        if not confined.hides(os.path.join(home, ".unlisted")):
+            yield "home stays open, since managed settings or the tree's name overrule the flags"

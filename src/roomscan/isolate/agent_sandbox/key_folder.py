@@ -1,0 +1,77 @@
+"""The private folder of one run. It lies in roomscan's state folder, which no agent may read."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from roomscan.isolate.project import folder as project_folder
+from roomscan.system.letter_case import real_path
+
+_RUNS = "keys"
+_LOCK = "lock"
+
+
+class KeyFolder:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self.keys = os.path.join(path, "k")  # the agent reads this
+        self.temporary = os.path.join(path, "t")  # and writes this
+        self.fresh = os.path.join(self.keys, "fresh")
+        os.mkdir(self.temporary, 0o700)
+
+    def place_for(self, file: str) -> str:
+        """Where a file's copy lies. Folders are mirrored, so that relative paths in it hold."""
+        return self.keys + file
+
+    def fill(self, contents: Mapping[str, bytes]) -> None:
+        """Replaces all that is in `keys`. `contents` is by place."""
+        shutil.rmtree(self.keys, ignore_errors=True)
+        project_folder.make(Path(self.fresh))
+        for place, content in contents.items():
+            project_folder.make(Path(place).parent)
+            with open(os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+                file.write(content)
+
+    def remove(self) -> None:
+        _remove(self._path)
+
+
+@contextlib.contextmanager
+def made(state: str) -> Iterator[KeyFolder]:
+    """A new folder, which goes when the context ends. So does any that a killed run has left."""
+    runs = Path(real_path(state), _RUNS)
+    project_folder.make(runs)
+    with contextlib.ExitStack() as stack:
+        # While this is held, no other start takes the new folder for one that was left.
+        with FileLock(runs / _LOCK, mode=0o600):
+            _remove_abandoned(runs)
+            path = tempfile.mkdtemp(prefix="", dir=runs)
+            stack.enter_context(_lock_of(Path(path)))
+            stack.callback(_remove, path)
+        yield KeyFolder(path)
+
+
+def _lock_of(run: Path) -> FileLock:
+    return FileLock(run / _LOCK, blocking=False, mode=0o600)
+
+
+def _remove_abandoned(runs: Path) -> None:
+    for run in filter(Path.is_dir, runs.iterdir()):
+        # It is in use if its lock is taken, and is being removed if that cannot be opened.
+        with contextlib.suppress(OSError), _lock_of(run):
+            _remove(str(run))
+
+
+def _remove(run: str) -> None:
+    """Also removes the folders that a command has made read-only, as Go does with its modules."""
+    for folder, subfolders, _ in os.walk(run):
+        for path in (os.path.join(folder, name) for name in subfolders):
+            if not os.path.islink(path):
+                with contextlib.suppress(OSError):
+                    os.chmod(path, 0o700)
+    shutil.rmtree(run, ignore_errors=True)

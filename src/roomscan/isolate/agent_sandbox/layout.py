@@ -1,0 +1,324 @@
+"""Works out what the agent's sandbox opens and closes. Nothing here starts it.
+
+The room's `Mounts` serve as the record of what is open, so the same code decides what comes in.
+"""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+
+from roomscan import rulebook
+from roomscan.agents import access
+from roomscan.agents.coding.confinement import Confinement
+from roomscan.audit.caching import storage_for
+from roomscan.audit.inputs import Progress
+from roomscan.isolate import obstacles, programs, repository, summary
+from roomscan.isolate.admission import Admission
+from roomscan.isolate.agent_sandbox import hosts
+from roomscan.isolate.agent_sandbox.agent import SandboxedAgent
+from roomscan.isolate.agent_sandbox.contents import Contents
+from roomscan.isolate.agent_sandbox.key_folder import KeyFolder
+from roomscan.isolate.agent_sandbox.review import KeysAsConfined, SandboxReview
+from roomscan.isolate.declaring import Declaring
+from roomscan.isolate.folders import Folders, own_homes
+from roomscan.isolate.fresh import mounting
+from roomscan.isolate.fresh.covering import covered
+from roomscan.isolate.fresh.provision import RefusedError
+from roomscan.isolate.fresh.sources import ssh
+from roomscan.isolate.hiding import Hiding
+from roomscan.isolate.mounts import Mounts
+from roomscan.isolate.needs import Needs
+from roomscan.isolate.network.plan import Network
+from roomscan.isolate.recording import Recording
+from roomscan.isolate.request import Audited, RoomRequest
+from roomscan.isolate.review import Review
+from roomscan.isolate.rounds import Overlooked, Round
+from roomscan.isolate.survey import Survey
+from roomscan.isolate.tools import Tools
+from roomscan.isolate.unreadable import Unreadable, is_socket_at
+from roomscan.model import InputError
+from roomscan.model.isolation import Isolation
+from roomscan.room.listeners import find_listeners
+from roomscan.system.ancestry import with_folders
+from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
+from roomscan.system.machine import Machine
+
+_SYSTEM_FOLDER = "system folder that the agent's sandbox leaves open (whole folder)"
+_NO_SOCKET = RefusedError(
+    "it needs a socket, and an open socket is a way out of the agent's sandbox",
+    "Grant a token or a key file with no passphrase in its place.",
+)
+
+
+class SandboxLayout:
+    """One round's layout. Making it fills the folder of keys."""
+
+    def __init__(
+        self,
+        request: RoomRequest,
+        machine: Machine,
+        folder: KeyFolder,
+        overlooked: Overlooked,
+        progress: Progress | None,
+    ) -> None:
+        """`request` is as `agent.narrowed` returns it."""
+        self._rules = rulebook.table("isolate")
+        self.declaring = declaring = Declaring(request, machine)
+        self._machine = machine = machine._replace(roots=tuple(declaring.roots))
+        self.folder, self._agent = folder, SandboxedAgent(request, declaring)
+        self._request = request._replace(listeners=tuple(find_listeners(machine)))
+        self.mounts = mounts = Mounts()
+        self._homes = own_homes()
+        home = machine.home or os.sep
+        self._folders = Folders(request, machine, declaring, mounts, home, self._homes)
+        self.needs = Needs(machine, mounts, declaring)
+        self._git_settings = self._open_folders()
+        self._check_state_is_closed()
+        self.cache = None
+        if request.uses_cache and request.cache_folder:
+            self.cache = storage_for(request.cache_folder, machine, request.destructive)
+
+        settings = list(map(real_path, declaring.settings))
+        report, values = self._request.survey(settings, overlooked, progress, self.cache)
+        survey = Survey(machine, report, values, mounts.is_writable, folder.fresh)
+        self.admission = admission = Admission(machine, mounts, survey)
+        self.scene, self.fresh = survey.scene, survey.fresh
+        self._env = admission.variables()
+        admission.granted_files(logins=())
+        self._hiding = Hiding(machine, mounts, admission)
+        self._hiding.hide({*map(real_path, declaring.present)}, overlooked.to_empty)
+        self._refuse_sockets()
+        self._contents = Contents(
+            machine, mounts, admission, folder, self._agent.runtime.REOPENS_LINKED_FILES
+        )
+        self.renewed = self._fill_folder()
+        self._denied = list(dict.fromkeys([*self._to_deny(), *sorted(overlooked.histories)]))
+        surveyed = {*filter(survey.unwanted, survey.places)}
+        self.round = Round(overlooked, self._hiding.withheld(), surveyed, self._hiding.blanked)
+        for path in declaring.read_only(self.scene):
+            mounts.protect(path)
+        for path in self._git_settings:
+            self.needs.git_code.protect(path)
+
+    def _open_folders(self) -> list[str]:
+        """Records what is open apart from keys. Returns the paths of git's settings."""
+        mounts, folders, machine = self.mounts, self._folders, self._machine
+        system = (*self._rules["system"]["read"], *self._rules["agent_sandbox"]["system"])
+        self._system = [real_path(path) for path in system if mounts.share(path)]
+        folders.mount_tree()
+        # What the runtime and the user's settings open, once home is closed.
+        self._closed = self._agent.confined(self._closing(), machine.env)
+        for rule in self._closed.opened("write"):
+            if mounts.kind_at(rule.base) != "write" and rule.base != self.folder.temporary:
+                folders.write.append(mounts.bind(rule.base, "write"))
+        opened = [rule.base for rule in self._closed.opened("read")]
+        self._open_already = [
+            path for path in opened if path != self.folder.temporary and mounts.share(path)
+        ]
+        repository_parts: list[str] = []
+        git_settings = folders.mount_repository(repository_parts)
+        tools = Tools(machine, mounts, self._homes)
+        folders.mount_programs(tools, with_roomscan=False)
+        folders.read += self.needs.let_in(tools, folders.holds_no_home)
+        skills = (each for each in self.declaring.own.read if folders.holds_no_home(each))
+        folders.read += [*repository_parts, *map(real_path, filter(mounts.share, skills))]
+        return git_settings
+
+    def _closing(self) -> Confinement:
+        machine, rules = self._machine, self._rules
+        variables = (machine.env.get(name, "") for name in rules["variables"]["private"])
+        folders = [*rules["agent_sandbox"]["closed"], *variables, *self._homes]
+        folders.append(self._request.state_folder or "")
+        real = {real_path(path) for path in folders if os.path.isabs(path)}
+        closed = (
+            path
+            for path in sorted(real - {os.sep, *self._system})
+            if os.path.isdir(path) and not machine.in_tree(path)
+            if not is_under(path, machine.home or os.sep)
+        )
+        return Confinement(self.folder.temporary, closed=list(closed))
+
+    def _check_state_is_closed(self) -> None:
+        for path in (self._request.state_folder, self._request.cache_folder):
+            real = real_path(path or os.sep)
+            if path == self._request.state_folder:
+                inside = (place for place, _ in self.mounts.in_order() if is_under(place, real))
+                is_open = self.mounts.shows(real) or any(inside)
+            else:
+                is_open = self._request.uses_cache and self.mounts.is_writable(real)
+                is_open = is_open and not self._machine.in_tree(real)
+            if is_open:
+                raise InputError(
+                    f"the agent's settings or `[isolate]` open {self._machine.show(real)}, which "
+                    "is roomscan's own; name a narrower folder there"
+                )
+
+    def _refuse_sockets(self) -> None:
+        """No socket is opened, so there is no filtered ssh-agent either."""
+        fresh, fetched = self.fresh, self.admission.fetched_by_agent()
+        for key in (self.scene.keys[key_id] for key_id in fetched):
+            places = (
+                at.file or self._machine.env.get(at.path[1:], "").removeprefix("unix://")
+                for at in key.locations
+            )
+            needs_agent = fresh.agent is not None and key.principal in fresh.agent.if_absent
+            if needs_agent or all(map(is_socket_at, places)):
+                fresh.refused[key.id] = _NO_SOCKET
+        fresh.agent = None
+        fresh.variables.pop(ssh.VARIABLE, None)
+        self._env.pop(ssh.VARIABLE, None)
+
+    def _fill_folder(self) -> dict[str, str]:
+        """Returns, by place, the text of each file that gets fresh keys during the run."""
+        admission, contents, fresh = self.admission, self._contents, self.fresh
+        rewritten = mounting.rewritten(fresh, self.mounts, admission.let_in)
+        own = {*map(real_path, self.declaring.own.logins)}
+        files = [
+            file for file in admission.files if not (file in own or self.declaring.is_own(file))
+        ]
+        contents.add(files, rewritten)
+        contents.refuse_what_needs_writing(admission.fetched_by_agent())
+        self.folder.fill(contents.files)
+        moved = {file: contents.places[real_path(file)] for file in rewritten}
+        fresh.supplies = [
+            each._replace(file=moved.get(each.file, each.file)) for each in fresh.supplies
+        ]
+        if sys.platform == "linux" and programs.find("bwrap", self.mounts):
+            fresh.supplies = [
+                each._replace(command=covered(each.command, self.mounts)) for each in fresh.supplies
+            ]
+        supplied = {each.file for each in fresh.supplies}
+        return {moved[file]: text for file, text in rewritten.items() if moved[file] in supplied}
+
+    def _to_deny(self) -> Iterator[str]:
+        """The files with ungranted keys in what stays open. Any other such file fails the audit."""
+        survey, checkout = self.admission.survey, repository.find(self._machine.tree)
+        git_folders = checkout.folders if checkout else ()
+        for file in sorted(self._hiding.replaced):
+            is_needed = survey.portion(file).granted and file not in self._contents.pointed
+            is_gits = any(is_under(file, folder) for folder in git_folders)
+            if not (is_needed or is_gits) and self._stays_denied(file):
+                yield file
+        # Claude Code's sandbox also leaves open what is no part of the room, such as /var.
+        for file in filter(os.path.isabs, survey.places):
+            is_apart = self.mounts.kind_at(file) is None
+            if is_apart and survey.unwanted(file) and not self._closed.hides(file):
+                yield file
+        sockets = Unreadable(self._machine, self.mounts, is_granted=lambda _: False)
+        sockets.cover_in([self._machine.tree, *self._machine.roots, *self._read_whole()])
+        yield from sockets.covered
+
+    def _stays_denied(self, file: str) -> bool:
+        writable = [self._machine.tree, *self._machine.roots, *self._folders.write]
+        folder = next((each for each in with_folders(file) if each in writable), None)
+        return folder is None or bool(self._agent.runtime.keeps_denied(file, folder))
+
+    def _read_whole(self) -> list[str]:
+        folders = self._folders
+        return list(dict.fromkeys([*folders.read, *folders.write, *self._open_already]))
+
+    def record(self, stack: contextlib.ExitStack, is_run: bool) -> Recording:
+        """Call it before `request`: it may add files that must be read-only."""
+        recording = Recording(self.declaring, self.needs, self.scene, stack)
+        if is_run and self.declaring.project:
+            recording.start(self._request, self.mounts)
+        return recording
+
+    def request(self) -> RoomRequest:
+        """With the command and the environment that are audited, and then started."""
+        variables = {**self.fresh.variables, **self._contents.variables}
+        env = {**self._env, **variables, "HOME": self._machine.home or ""}
+        confined = self._agent.confined(self._confinement(variables), env)
+        (agent,) = self.declaring.agents
+        # A server that reads files does so outside the sandbox.
+        has_file_server = any(
+            tool.name.startswith("mcp__") and tool.power in ("read", "write")
+            for tool in agent.tools
+        )
+        handed_in = self.fresh.handed_in
+        places = self._contents.places
+        moved = {each._replace(place=places.get(each.place, "")) for each in handed_in.stand_ins}
+        keys = KeysAsConfined(
+            handed_in._replace(stand_ins=handed_in.stand_ins | moved),
+            frozenset(() if has_file_server else self._denied),
+        )
+        return self._request._replace(
+            command=confined.command, env=confined.env, handed_in=keys.among
+        )
+
+    def _confinement(self, variables: Mapping[str, str]) -> Confinement:
+        mounts, contents = self.mounts, self._contents
+        listed = mounts.in_order()
+        links = [path for path, mount in listed if mount.kind == "link" and contents.can_open(path)]
+        read_only = [
+            path
+            for path, mount in listed
+            if mount.kind == "read" and mounts.kind_at(os.path.dirname(path)) == "write"
+        ]
+        reads = [*self._system, *self._folders.read, *contents.reopened, *links, self.folder.keys]
+        policy_writes = (each.path for each in self.declaring.policy.isolate_write if each.path)
+        return self._closing()._replace(
+            reads=list(dict.fromkeys(reads)),
+            writes=list(map(real_path, filter(os.path.exists, policy_writes))),
+            read_only=read_only,
+            denied=self._denied,
+            variables=variables,
+            hidden_variables=sorted(set(self._set_by_settings())),
+            hosts=self.hosts(),
+            needs_network=bool(self.admission.fetched_by_agent()),
+        )
+
+    def _set_by_settings(self) -> Iterator[str]:
+        """The variables through which the agent's own settings hand commands an ungranted key."""
+        survey = self.admission.survey
+        handovers = [each for rules in self._closed.rules("read") for each in rules.handovers]
+        for file in {each.file for each in handovers}:
+            for _, at in survey.unwanted(file):
+                names = (each.name for each in access.handovers_at(at, handovers))
+                yield from (name for name in names if name.isascii() and name.isidentifier())
+
+    def hosts(self) -> list[str]:
+        granted = self.admission.fetched_by_agent().items()
+        return hosts.of([(grant, self.scene.keys[key]) for key, grant in granted], self._env)
+
+    def audited(self) -> Audited:
+        whole = (*self._read_whole(), *self._contents.reopened, self.folder.keys)
+        system = (*self._system, *self._folders.own_installation)
+        return Audited(whole, dict.fromkeys(_outermost(system), _SYSTEM_FOLDER))
+
+    def review(self) -> SandboxReview:
+        declaring, admission = self.declaring, self.admission
+        fetched = admission.fetched_by_agent()
+        mixed = [(key, at) for key, at in admission.mixed if key.id in fetched]
+        of_room = Review(
+            tuple(obstacles.check(self.scene, mixed, self.fresh)),
+            tuple(obstacles.if_lost(self.scene)),
+            frozenset([*self._contents.files, *self._contents.reopened]),
+            {each.id: dict(declaring.changeable(each, self.mounts)) for each in declaring.agents},
+            out_of_reach=frozenset(),
+        )
+        return SandboxReview(of_room)
+
+    def isolation(self) -> Isolation:
+        admission, folders = self.admission, self._folders
+        variables = [each for each in admission.hidden if each.startswith("$")]
+        admission.hidden = [*variables, *self._denied]
+        read = [*folders.read, *self._contents.reopened]
+        isolation = summary.describe(self._machine, admission, read, folders.write, Network(False))
+        return isolation._replace(network="agent", sandbox=self._agent.id, hosts=(*self.hosts(),))
+
+    def unreachable_hosts(self) -> list[str]:
+        """The granted hosts on loopback, if the sandbox has a loopback of its own."""
+        if self._agent.runtime.REACHES_LOOPBACK:
+            return []
+        return [host for host in self.hosts() if host == "localhost" or host.startswith("127.")]
+
+    def git_settings(self) -> list[str]:
+        return self._git_settings
+
+
+def _outermost(folders: Iterable[str]) -> list[str]:
+    every = set(folders)
+    return sorted(each for each in every if every.isdisjoint(list(with_folders(each))[1:]))

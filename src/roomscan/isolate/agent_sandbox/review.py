@@ -1,0 +1,71 @@
+"""Fits the ordinary audit to a sandbox that roomscan has closed."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from roomscan.isolate.fresh.plan import HandedIn
+from roomscan.isolate.review import Review, belongs_outside
+from roomscan.keys.values import KeyValues
+from roomscan.link.scene import Scene
+from roomscan.model import Check, Finding, Key, Location
+
+
+class KeysAsConfined(NamedTuple):
+    """Amends the keys that the audit has found."""
+
+    handed_in: HandedIn
+    denied: Collection[str]  # files in the tree that the flags deny, and no server can read
+
+    def among(self, found: Iterable[Key]) -> list[Key]:
+        fresh = {key.id: key for key in self.handed_in.keys}
+        keys = []
+        for key in self.handed_in.among(found):
+            # A fresh key is granted by its own entry, which its tool no longer reads.
+            own = fresh[key.id].locations if key.id in fresh else ()
+            locations = dict.fromkeys((*own, *map(self._by_its_rules, key.locations)))
+            keys.append(key._replace(locations=tuple(locations)))
+        return keys
+
+    def _by_its_rules(self, at: Location) -> Location:
+        """All of the tree counts as in reach. At home, the agent's own rules decide."""
+        is_denied = at.zone == "tree" and at.file in self.denied and not at.in_history
+        return at._replace(zone="home") if is_denied else at
+
+
+class SandboxReview(NamedTuple):
+    """The isolated room's review, of the keys that are in reach: the others are still at home."""
+
+    of_room: Review
+
+    def amend(self, scene: Scene, findings: list[Finding], leaked: KeyValues) -> list[Finding]:
+        (standing,) = scene.audited
+        keys = in_reach(scene.keys.values(), standing.reach.places, standing.granted)
+        outside = {
+            key.id
+            for key in keys
+            if key.id not in standing.granted and not key.ambient
+            if any(belongs_outside(key, at) or _is_exported(key, at) for at in key.locations)
+        }
+        # The ordinary audit only warns of most keys at home. Its route says why one is in reach.
+        raised = [
+            each._replace(severity="error")
+            if each.check is Check.STRAY_KEY and not outside.isdisjoint(each.keys)
+            else each
+            for each in findings
+        ]
+        return self.of_room.amend(Scene([standing.agent], keys), raised, leaked)
+
+
+def _is_exported(key: Key, at: Location) -> bool:
+    return at.zone == "env" and key.sure and not at.weight.accepted
+
+
+def in_reach(
+    keys: Iterable[Key], places: Mapping[str, tuple[Location, ...]], granted: Collection[str]
+) -> list[Key]:
+    """The granted keys, and each other one with only its places that the agent can read."""
+    return [
+        key if key.id in granted else key._replace(locations=places[key.id])
+        for key in keys
+        if key.id in granted or key.id in places
+    ]
