@@ -36,7 +36,8 @@ def test_a_python_with_no_memfd_create_works(any_room):
     room = any_room
     pairs = room.aws_profiles("job", "admin")
     room.grant("aws", profile="job")
-    start = "import os, runpy; del os.memfd_create; runpy.run_module('roomscan', None, '__main__')"
+    without = "import os, runpy; vars(os).pop('memfd_create', None)"
+    start = f"{without}; runpy.run_module('roomscan', None, '__main__')"
     arguments = (
         "run",
         "--home",
