@@ -5,6 +5,7 @@ import json
 import marshal
 import os
 import struct
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -69,9 +70,12 @@ class Memory:
 
     def __init__(self, storage: Storage, name: str) -> None:
         self.storage, self.name = storage, name
+        self.is_open_to_workers = storage.folder is not None
         self.recalled = Recalled()
         self._opened_ns = time.time_ns()
-        self._user = os.geteuid()
+        self._user: int | None = None
+        if sys.platform != "win32":
+            self._user = os.geteuid()
         self._outcomes: dict[bytes, Outcome] = {}
         self._live: dict[Outcome, bytearray] = defaultdict(bytearray)  # used or learnt in this run
         self._stored = 0
@@ -80,6 +84,11 @@ class Memory:
             outcome = Outcome(*json.loads(label))
             self._add(outcome._replace(skipped=tuple(outcome.skipped)), digests)
         self._began_empty = not self._outcomes
+
+    def __getstate__(self) -> dict[str, object]:
+        """What a spawned worker gets: enough for `digest_to_learn` and `save`, and no entry."""
+        state = {name: vars(self)[name] for name in ("name", "_opened_ns", "is_open_to_workers")}
+        return state | {"storage": self.storage if self.is_open_to_workers else None}
 
     def _add(self, outcome: Outcome, digests: bytes | bytearray) -> None:
         for each in _split(digests):
@@ -143,7 +152,7 @@ class Memory:
         return None
 
     def save(self, learnt: Learnt) -> None:
-        """Add to the cache file. A worker may call this if the storage has a folder."""
+        """Add to the cache file. A worker may call this if `is_open_to_workers`."""
         if learnt:
             self.storage.append(self.name, self._encoded(learnt))
 

@@ -34,6 +34,10 @@ def choose(audited: Iterable[str], destructive: bool) -> None:
     _Use.allowed = _Use.is_on = _Use.allowed and not (destructive or is_audited)
 
 
+def is_on() -> bool:
+    return _Use.is_on
+
+
 def kept(name: str, made_from: Iterable[bytes], make: Callable[[], bytes]) -> bytes:
     """What `make` returns, from the cache if it has an entry that was made from the same."""
     if not _Use.is_on:

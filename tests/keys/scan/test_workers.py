@@ -11,7 +11,7 @@ from roomscan.keys.detect.probe import MARGIN
 from roomscan.keys.scan import stretches
 from roomscan.room.source import Source
 
-from rooms import places
+from rooms import GIT_FOLDER, places
 
 # Two workers whatever the machine has, and a record of what is forked.
 PROGRAM = """
@@ -27,14 +27,44 @@ DYING = """
 finish = batches.BatchReader.finish
 batches.BatchReader.finish = lambda self: finish(self) if os.getpid() == parent else os._exit(1)
 # The parent must leave the worker a job.
-results = workers.SharedJobs.results
+results = workers._ForkedJobs.results
 def late(self, tick):
     if self._helpers:
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOWAIT)
     return results(self, tick)
-workers.SharedJobs.results = late
+workers._ForkedJobs.results = late
 """
 A_THREAD = "threading.Thread(target=threading.Event().wait, daemon=True).start()"
+# With another thread, Linux does as the other systems do. Each new interpreter is recorded.
+SPAWNING = f"""
+{A_THREAD}
+from roomscan.keys.scan import spawning
+spawning.SECONDS_BEFORE_SPAWNING = 0
+def record(event, details):
+    if event == "subprocess.Popen" and details[0] == sys.executable:
+        print("spawn", *details[1], file=sys.stderr)
+sys.addaudithook(record)
+"""
+# Neither the caller nor its thread takes a job, so each one crosses a pipe.
+ONLY_SPAWNED = f"""
+{SPAWNING}
+spawning.SpawningPool._work_until_relieved = spawning.SpawningPool._spawn
+spawning.Future.cancel = lambda self: False
+"""
+DYING_SPAWNED = f"""
+{ONLY_SPAWNED}
+spawning._PROGRAM = spawning._PROGRAM.replace(
+    "serve()",
+    "import os, roomscan.keys.scan.batches as b; "
+    "b.BatchReader.finish = lambda _: os._exit(1); serve()",
+)
+"""
+NO_MAIN_GUARD = f"""
+import sys, threading, roomscan
+print("started", flush=True)
+{ONLY_SPAWNED}
+print(len(roomscan.audit(".", home=None, env=None, threads=2).keys))
+"""
 
 
 @pytest.fixture
@@ -46,10 +76,15 @@ def busy(room):
     return room
 
 
-def check(room, workers, before=""):
+def check(room, workers, before="", zones=("--no-home", "--no-env")):
     program = PROGRAM.format(workers=workers, before=before)
-    command = [sys.executable, "-c", program, "check", "--no-home", "--no-env", "--format", "json"]
-    return subprocess.run(command, cwd=room.tree, env={}, capture_output=True, text=True)
+    command = [sys.executable, "-P", "-c", program, "check", *zones, "--format", "json"]
+    env = {"PATH": GIT_FOLDER, **room.env}
+    result = subprocess.run(
+        command, cwd=room.tree, env=env, capture_output=True, text=True, timeout=120
+    )
+    room.assert_no_secret(result.stdout + result.stderr)
+    return result
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -69,6 +104,59 @@ def test_a_small_room_forks_nothing(room):
 def test_a_dead_worker_is_exit_3(busy):
     result = check(busy, 2, DYING)
     assert (result.returncode, result.stdout, "WorkerError" in result.stderr) == (3, "", True)
+
+
+def test_spawned_workers_give_the_same_bytes_from_tree_history_home_and_cache(busy):
+    """The granted value has no shape, so a worker finds its copy only if it was told of it."""
+    busy.env["DEPLOY"] = granted = busy.mint.password()
+    busy.policy('[[grant]]\nservice = "stripe"\nenv = "DEPLOY"\n')
+    busy.write("3/copy.txt", f"log in with {granted} please")
+    busy.write("gone.txt", busy.mint.github())
+    busy.commit()
+    (busy.tree / "gone.txt").unlink()
+    busy.commit()
+    for number in range(500):
+        busy.write(f"~/notes/{number}.txt", busy.mint.github() if number == 250 else "text")
+    busy.settle()
+    home = ("--home", busy.home)
+
+    alone = check(busy, 1, zones=(*home, "--no-cache"))
+    for name in ("3/copy.txt", "gone.txt", "~/notes/250.txt"):
+        assert name in alone.stdout
+    first = check(busy, 3, ONLY_SPAWNED, home)
+    assert "spawn" in first.stderr and len(busy.cache_content()) > 16 * 1500
+    repeat = check(busy, 3, ONLY_SPAWNED, home)
+    mixed = check(busy, 3, SPAWNING, (*home, "--no-cache"))
+    assert alone.stdout == first.stdout == repeat.stdout == mixed.stdout
+    assert str(busy.folder) not in first.stderr, "a command line holds nothing of the room"
+
+
+def test_a_spawned_worker_imports_nothing_from_the_tree(busy):
+    for module in ("marshal", "pickle", "hyperscan", "roomscan", "sitecustomize"):
+        busy.write(f"{module}.py", "open('ran', 'w')")
+    assert check(busy, 2, ONLY_SPAWNED).stdout == check(busy, 1).stdout
+    assert not (busy.tree / "ran").exists()
+
+
+def test_a_script_with_no_main_guard_runs_once(busy):
+    script = busy.folder / "script.py"
+    script.write_text(NO_MAIN_GUARD)
+    command = [sys.executable, script]
+    result = subprocess.run(
+        command, cwd=busy.tree, env={}, capture_output=True, text=True, timeout=120
+    )
+    assert (result.stdout.split(), "spawn" in result.stderr) == (["started", "13"], True)
+
+
+def test_a_dead_spawned_worker_is_exit_3(busy):
+    result = check(busy, 2, DYING_SPAWNED)
+    assert (result.returncode, result.stdout, "WorkerError" in result.stderr) == (3, "", True)
+
+
+@pytest.mark.parametrize("interpreter", ["/bin/false", "/no/such/python", ""])
+def test_workers_that_cannot_start_only_cost_time(busy, interpreter):
+    result = check(busy, 3, f"{SPAWNING}\nsys.executable = {interpreter!r}")
+    assert (result.returncode, result.stdout) == (1, check(busy, 1).stdout)
 
 
 def test_audits_may_run_side_by_side_in_threads(busy):

@@ -1,6 +1,5 @@
 """Reads sources in rounds: while workers read one, the caller lists the next."""
 
-import contextlib
 import io
 import itertools
 import math
@@ -16,7 +15,7 @@ from roomscan.keys.scan.digging import head_of
 from roomscan.keys.scan.scanned import Scanned, joined
 from roomscan.keys.scan.searching import large_possible_store
 from roomscan.keys.scan.windows import WindowSearch
-from roomscan.keys.scan.workers import SharedJobs
+from roomscan.keys.scan.workers import Workers
 from roomscan.room.memory import Learnt, Memory, Outcome, Recalled
 from roomscan.room.source import Source
 from roomscan.system.machine import Machine
@@ -51,17 +50,43 @@ class Scanner(NamedTuple):
         part = (*self.part, "every format") if self.every_format else self.part
         return self.cache.memory(part, self.search.sought) if self.cache else None
 
+
+class _Reading(NamedTuple):
+    """The part of a scanner that a worker needs, and the two kinds of job."""
+
+    machine: Machine
+    search: WindowSearch
+    memory: Memory | None
+    every_format: bool
+
     def reader(self) -> BatchReader:
         return BatchReader(self.search, self.machine, self.memory, self.every_format)
+
+    def read_batch(self, batch: list[Source]) -> BatchResult:
+        reader = self.reader()
+        reader.read_all(batch)
+        result = reader.finish()
+        # What a worker saves for itself outlasts an interrupted run.
+        if self.memory and self.memory.is_open_to_workers:
+            self.memory.save(result.learnt)
+        return result
+
+    def read_span(self, job: tuple[Source, stretches.Span]) -> BatchResult:
+        reader = self.reader()
+        reader.read_file(*job)
+        return reader.finish()
 
 
 def scan(scanner: Scanner, sources: Iterable[Source]) -> Scanned:
     """What the sources hold. Those that the cache knows to hold nothing are only counted."""
     memory = scanner.memory
-    results = _read_in_rounds(scanner, memory.unknown(sources) if memory else sources)
-    parts = [result.scanned for result in results]
-    for files in _rounds_of_large([each for result in results for each in result.large]):
-        parts += _read_large(scanner, files)
+    reading = _Reading(scanner.machine, scanner.search, memory, scanner.every_format)
+    with Workers(reading, scanner.workers) as workers:
+        unknown = memory.unknown(sources) if memory else sources
+        results = _read_in_rounds(scanner, workers, reading.reader(), unknown)
+        parts = [result.scanned for result in results]
+        for files in _rounds_of_large([each for result in results for each in result.large]):
+            parts += _read_large(scanner, workers, files)
     if memory:
         parts.append(_take_recalled(memory))
     whole = joined(*parts)
@@ -80,16 +105,15 @@ def _take_recalled(memory: Memory) -> Scanned:
     return Scanned(blind_spots=spots, skipped=tuple(recalled.skipped), counts=counts)
 
 
-def _read_in_rounds(scanner: Scanner, sources: Iterable[Source]) -> list[BatchResult]:
-    own = scanner.reader()
+def _read_in_rounds(
+    scanner: Scanner, workers: Workers[_Reading], own: BatchReader, sources: Iterable[Source]
+) -> list[BatchResult]:
     results: list[BatchResult] = []
-    with contextlib.ExitStack() as stack:
-        finish_round: Callable[[], list[BatchResult]] = list
-        for listed in _rounds(sources, own):
-            results += finish_round()
-            stack.close()
-            finish_round = _start_round(scanner, listed, stack)
+    finish_round: Callable[[], list[BatchResult]] = list
+    for listed in _rounds(sources, own):
         results += finish_round()
+        finish_round = _start_round(scanner, workers, listed)
+    results += finish_round()
     return [own.finish(), *results]
 
 
@@ -115,30 +139,19 @@ def _rounds(sources: Iterable[Source], own: BatchReader) -> Iterator[list[Source
 
 
 def _start_round(
-    scanner: Scanner, sources: list[Source], stack: contextlib.ExitStack
+    scanner: Scanner, workers: Workers[_Reading], sources: list[Source]
 ) -> Callable[[], list[BatchResult]]:
     """Set the workers going. Returns a function that joins in, and gives the results."""
     memory = scanner.memory
-    # What a worker saves for itself outlasts an interrupted run.
-    workers_save = memory is not None and memory.storage.folder is not None
-
-    def read(batch: list[Source]) -> BatchResult:
-        reader = scanner.reader()
-        reader.read_all(batch)
-        result = reader.finish()
-        if memory and workers_save:
-            memory.save(result.learnt)
-        return result
-
     batches = _batches(sources, scanner.workers)
-    jobs = stack.enter_context(SharedJobs(read, batches, scanner.workers))
+    join_in = workers.share(_Reading.read_batch, batches)
 
     def finish() -> list[BatchResult]:
-        results = jobs.results(_ticker(scanner, [len(batch) for batch in batches]))
+        results = join_in(_ticker(scanner, [len(batch) for batch in batches]))
         if memory:
             for result in results:
                 memory.learn(result.learnt)
-                if not workers_save:
+                if not memory.is_open_to_workers:
                     memory.save(result.learnt)
         return results
 
@@ -174,14 +187,11 @@ def _rounds_of_large(files: list[_SizedFile]) -> Iterator[list[_SizedFile]]:
         yield listed
 
 
-def _read_large(scanner: Scanner, files: list[_SizedFile]) -> list[Scanned]:
-    def read(job: tuple[Source, stretches.Span]) -> BatchResult:
-        reader = scanner.reader()
-        reader.read_file(*job)
-        return reader.finish()
-
+def _read_large(
+    scanner: Scanner, workers: Workers[_Reading], files: list[_SizedFile]
+) -> list[Scanned]:
     jobs = [(source, span) for source, size in files for span in stretches.spans(source, size)]
-    results = SharedJobs(read, jobs, scanner.workers).results(lambda _taken: scanner.advance(0))
+    results = workers.share(_Reading.read_span, jobs)(lambda _taken: scanner.advance(0))
     if memory := scanner.memory:
         learnt: dict[Outcome, bytearray] = defaultdict(bytearray)
         remaining = iter(results)

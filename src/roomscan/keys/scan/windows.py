@@ -87,9 +87,14 @@ class WindowSearch:
     def __init__(self, extra: Sequence[Probe] = (), sought: Sought = _NOTHING_MORE) -> None:
         """`sought` has the values and names that the `extra` probes look for."""
         self.sought = sought
+        self._extra = extra
         self._for_code = [passes.general()]
         if extra:
             self._for_code.append(FirstPass(extra))
+
+    def __reduce__(self) -> tuple[type["WindowSearch"], tuple[Sequence[Probe], Sought]]:
+        """A spawned worker compiles the probes for itself, since compiled ones do not pickle."""
+        return WindowSearch, (self._extra, self.sought)
 
     def sift(self, files: list[bytes]) -> Container[int]:
         """Which of many small files have a hit. One scan of all costs less than one each."""

@@ -1,30 +1,66 @@
-"""Shares a list of jobs out between processes, or between threads where forking is not safe."""
+"""Shares jobs out between processes: forked ones, or spawned ones where forking is not safe."""
 
 import contextlib
+import functools
 import gc
 import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
+from roomscan.keys.scan.worker_error import WorkerError
+
+if TYPE_CHECKING:
+    from roomscan.keys.scan.spawning import SpawningPool
+
+State = TypeVar("State")
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Tick = Callable[[int], None]  # is told how many jobs have been taken
 
 _MOST_PROCESSES = 16
-_MOST_THREADS = 2  # only the first pass runs outside the interpreter's lock
 _TICKET_SIZE = 2
 _MOST_TICKETS = 2048  # they must fit in the smallest pipe
 
 
-class WorkerError(Exception):
-    """A worker died, so some files went unread."""
-
-
 def available() -> int:
     """How many workers this machine is worth."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return min(cores or 1, _MOST_PROCESSES)
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
+    else:
+        cores = os.cpu_count() or 1
+    return min(cores, _MOST_PROCESSES)
+
+
+class Workers(contextlib.ExitStack, Generic[State]):
+    """Does one list of jobs after another. The caller counts as one of the workers."""
+
+    def __init__(self, state: State, most: int) -> None:
+        """`state` is what every job needs. For spawned workers, it and the jobs must pickle."""
+        super().__init__()
+        self._state, self._most = state, most
+        self._forked = self.enter_context(contextlib.ExitStack())
+        self._pool: SpawningPool | None = None
+
+    def share(
+        self, work: Callable[[State, Job], Result], jobs: Sequence[Job]
+    ) -> Callable[[Tick], list[Result]]:
+        """Set the others going. Returns a function that joins in, and gives the results in order.
+
+        It must be called before more jobs are shared.
+        """
+        workers = min(self._most, len(jobs))
+        if workers <= 1 or _may_fork():
+            self._forked.close()
+            forked = _ForkedJobs(functools.partial(work, self._state), jobs, workers)
+            return self._forked.enter_context(forked).results
+        if self._pool is None:
+            from roomscan.keys.scan import spawning
+
+            self._pool = spawning.SpawningPool(self._state, self._most - 1)
+            self.callback(self._pool.close)
+        return self._pool.share(work, jobs)
 
 
 def _may_fork() -> bool:
@@ -38,7 +74,7 @@ def _may_fork() -> bool:
         return False
 
 
-class SharedJobs(contextlib.ExitStack, Generic[Job, Result]):
+class _ForkedJobs(contextlib.ExitStack, Generic[Job, Result]):
     """The helpers begin at once. The caller joins in when it asks for the results.
 
     A forked helper inherits the jobs and the compiled rules, and takes job numbers from a pipe.
@@ -53,18 +89,12 @@ class SharedJobs(contextlib.ExitStack, Generic[Job, Result]):
             count = min(len(jobs), _MOST_TICKETS)
             pipe.write(b"".join(number.to_bytes(_TICKET_SIZE) for number in range(count)))
         self._helpers: list[Callable[[], dict[int, Result]]] = []
-        workers = min(workers, len(jobs))
-        if workers > 1 and _may_fork():
-            start = self._fork
-        else:
-            start, workers = self._start_thread, min(workers, _MOST_THREADS)
         # With no room for another process, those that there are do all the work.
-        with contextlib.suppress(OSError, RuntimeError):
+        with contextlib.suppress(OSError):
             for _ in range(workers - 1):
-                self._helpers.append(start())
+                self._helpers.append(self._fork())
 
-    def results(self, tick: Callable[[int], None]) -> list[Result]:
-        """In the order of the jobs. `tick` is told how many have been taken."""
+    def results(self, tick: Tick) -> list[Result]:
         with self:
             done = {}
             for number, result in self._take():
@@ -80,15 +110,9 @@ class SharedJobs(contextlib.ExitStack, Generic[Job, Result]):
             for number in range(int.from_bytes(ticket), len(self._jobs), _MOST_TICKETS):
                 yield number, self._work(self._jobs[number])
 
-    def _start_thread(self) -> Callable[[], dict[int, Result]]:
-        from concurrent.futures import ThreadPoolExecutor
-
-        pool = self.enter_context(ThreadPoolExecutor(1))
-        # With the tickets gone, it stops after the job in hand.
-        self.callback(os.read, self._tickets, _MOST_TICKETS * _TICKET_SIZE)
-        return pool.submit(lambda: dict(self._take())).result
-
     def _fork(self) -> Callable[[], dict[int, Result]]:
+        if sys.platform == "win32":
+            raise OSError("Windows cannot fork")
         import pickle
 
         outlet, inlet = os.pipe()
@@ -116,6 +140,8 @@ class SharedJobs(contextlib.ExitStack, Generic[Job, Result]):
 
 
 def _end(child: int) -> None:
+    if sys.platform == "win32":
+        return
     # A caller that ignores SIGCHLD has had the child reaped already.
     with contextlib.suppress(ChildProcessError, ProcessLookupError):
         if not os.waitpid(child, os.WNOHANG)[0]:

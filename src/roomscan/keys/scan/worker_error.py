@@ -1,0 +1,5 @@
+"""The failure that forked and spawned workers share."""
+
+
+class WorkerError(Exception):
+    """A worker died, so some files went unread."""
