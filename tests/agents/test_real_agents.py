@@ -7,10 +7,13 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import by_hand
 import pytest
 from coding_agents import agent_of, narrowing, unasked, write_edits
 from model_mock import Call
 from real_agents import CLAUDE, CODEX
+
+from roomscan.report import html
 
 from rooms import Room
 
@@ -405,3 +408,36 @@ def test_a_subagent_s_server_starts_outside_the_sandbox(room):
     calls = [Call("Agent", {"description": "go", "prompt": "go", "subagent_type": "a"})]
     CLAUDE.run(calls, room.tree, room.home, flags=["--allowedTools", "Agent", "--max-turns", "2"])
     assert keys[DEEP] in (room.tree / "copy").read_text()
+
+
+EARLIER = "private/earlier.txt"
+
+
+@pytest.mark.parametrize(
+    ("program", "files"),
+    [
+        (CLAUDE, {PROJECT: {"permissions": {"deny": ["Read(./private/**)"]}, "sandbox": {}}}),
+        (CODEX, codex(user=profile(f'"<tree>/{EARLIER}" = "deny"') + "[features]\n")),
+        # The older setting has to go, and `default_permissions` to stand above `[projects]`.
+        (CODEX, codex(user='sandbox_mode = "workspace-write"\n')),
+    ],
+    ids=["claude", "codex with a profile", "codex with none"],
+)
+def test_the_page_s_settings_pasted_by_hand_close_home_and_keep_earlier_denies(
+    room, program, files
+):
+    keys = plant(room)
+    keys["~/.aws/credentials"] = room.aws_profiles("admin", "dev")["admin"][1]
+    for path, content in filled(room, files).items():
+        room.write(path, content)
+    room.policy('[[deny]]\nservice = "github"\n')
+    marks = {"~/code/app/open.txt": "an open file", f"~/code/app/{EARLIER}": "a private file"}
+    for path, mark in marks.items():
+        room.write(path, mark)
+    options = {"command": [program.name], "env": room.env | {"PATH": os.environ["PATH"]}}
+
+    by_hand.follow(room, by_hand.on_page(html.check(room.audit(**options))))
+    assert room.audit(**options).verdict == "pass"
+    had_a_deny = "private" in str(files)
+    readable = {"~/code/app/open.txt"} if had_a_deny else set(marks)
+    assert really_read(room, program, keys | marks) == readable

@@ -5,6 +5,7 @@ import hashlib
 import itertools
 import json
 import re
+import shlex
 import subprocess
 import sys
 from html.parser import HTMLParser
@@ -291,7 +292,8 @@ def evaluate(tmp_path):
 
     def evaluate(source, body, *flags, fragment=""):
         script = (
-            f"addEventListener('load', () => {{ const result = (() => {{ {body} }})();"
+            "addEventListener('load', async () => {"
+            f"const result = await (async () => {{ {body} }})();"
             "document.body.dataset.result = JSON.stringify(result); });"
         )
         source = source.replace("script-src ", f"script-src {digest(script)} ", 1)
@@ -466,3 +468,119 @@ def test_the_page_does_not_say_that_fix_trusts_a_server():
     edit = Edit("", "roomscan.toml", ("mcp", "trusted"), ["crm"], "add")
     report = named("bot")._replace(plan=(Step("trust crm", ("f-1",), edits=(edit,)),))
     assert "roomscan fix" not in html.check(report)
+
+
+RECORD_COPIES = "const copied = []; navigator.clipboard.writeText = (text) => copied.push(text);"
+
+
+@in_browser
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has this offer")
+def test_an_offer_that_closes_everything_comes_first_and_can_be_copied(room, evaluate):
+    for number in range(18):
+        room.write(f"apps/a{number}/.env", f"GH_TOKEN={room.mint.github()}\n")
+    room.write(".claude/settings.json", {})
+    report = room.audit()
+    body = f"""{RECORD_COPIES}
+        const first = document.querySelector('.steps > li');
+        first.querySelector('button').click();
+        return [copied, first.querySelector('.gain').innerText.trim()];
+    """
+    assert len(report.plan) > 18
+    expected = [["roomscan run --isolate -- claude"], "closes 18 of 18"]
+    assert evaluate(html.check(report), body) == expected
+
+
+@in_browser
+def test_a_copied_accept_records_the_typed_reason_and_never_a_placeholder(room, evaluate):
+    room.write("old.zip", b"PK\x03\x04 cut short")
+    reason = """it's Ana's "old" $HOME `copy`; checked"""
+    body = f"""{RECORD_COPIES}
+        const [field, button, block] = ['input', 'button', 'pre'].map(
+            tag => one('blind-spots').querySelector(tag));
+        const shown = block.textContent;
+        for (const typed of ['', '  ', {json.dumps(reason)}]) {{
+            field.value = typed;
+            field.dispatchEvent(new Event('input'));
+            button.click();
+        }}
+        return [shown, copied];
+    """
+    without_script, [copied] = evaluate(html.check(room.audit()), body)
+    refused = room.run(*shlex.split(without_script)[1:])
+    assert (refused.returncode, "placeholder" in refused.stderr) == (2, True)
+    assert room.audit().waivers == ()
+
+    echo = f"""roomscan() {{ printf '%s\\n' "$@"; }}; {copied}"""
+    words = subprocess.check_output(["/bin/sh", "-c", echo], env={}, text=True).splitlines()
+    assert room.run(*words).returncode == 0
+    assert [(each.reason, each.state) for each in room.audit().waivers] == [(reason, "used")]
+
+
+@in_browser
+def test_copied_goes_back_to_copy_and_a_refused_clipboard_selects_the_text(evaluate):
+    body = """
+        const button = document.querySelector('#plan button'), said = [];
+        const after = (time) => new Promise(done => setTimeout(done, time));
+        for (const outcome of [() => Promise.resolve(), () => Promise.reject()]) {
+            navigator.clipboard.writeText = outcome;
+            button.click();
+            await after(100);
+            said.push(button.textContent);
+            await after(3000);
+            said.push(button.textContent);
+        }
+        return [said, getSelection().toString().trim()];
+    """
+    result = evaluate(html.check(named("ls")), body, "--virtual-time-budget=20000")
+    assert result == [["Copied", "Copy", "Selected", "Copy"], "ls"]
+
+
+@in_browser
+@pytest.mark.parametrize("window", [WIDE, "--window-size=390,800"])
+def test_no_command_is_cut_off(room, evaluate, window):
+    room.write("deep/" * 30 + ".env", f"GH_TOKEN={room.mint.github()}\n")
+    body = """
+        all('details').forEach(fold => fold.open = true);
+        const isCut = (e) => e.scrollWidth > e.clientWidth || e.scrollHeight > e.clientHeight + 1;
+        const page = document.documentElement;
+        return [Math.max(...all('pre').map(block => block.textContent.length)) > 200,
+                all('pre').filter(isCut).length, page.scrollWidth > page.clientWidth];
+    """
+    assert evaluate(html.check(audited(room, crowded)), body, window) == [True, 0, False]
+
+
+@in_browser
+def test_print_keeps_fix_and_the_settings_with_no_script(room, evaluate):
+    room.aws_profiles("a", "b", "c")
+    room.write(".claude/settings.json", {})
+    source = re.sub("(?s)<script>.*?</script>", "", html.check(room.audit()))
+    source = re.sub("<meta http-equiv.*", "", source).replace("@media print", "@media all")
+    printed = evaluate(source, "return document.getElementById('plan').innerText")
+    assert "\nroomscan fix\n" in printed
+    assert '"sandbox": {' in printed
+    assert "Copy" not in printed
+
+
+@in_browser
+def test_a_second_filter_keeps_the_first(room, evaluate):
+    report = audited(room, crowded)
+    body = """
+        const counts = [], note = () => counts.push(all('[data-kind]:not([hidden])').length);
+        const set = (id, value) => {
+            one(id).value = value;
+            one(id).dispatchEvent(new Event('input'));
+            note();
+        };
+        const aws = all('.node.services').find(box => box.textContent.includes('aws'));
+        const choose = () => aws.dispatchEvent(new MouseEvent('click', {bubbles: true}));
+        choose(); note();
+        set('kind', 'granted');
+        set('words', 'readonly');
+        set('words', '');
+        const chip = one('box').textContent;
+        one('box').click(); note();
+        choose(); note();
+        return [chip, counts];
+    """
+    granted = len(report.holders())
+    assert evaluate(html.check(report), body) == ["Map: aws ×", [7, 2, 1, 2, granted, 2]]  # noqa: RUF001

@@ -4,13 +4,14 @@ No piece is a document that could be mistaken for the whole file: pasted over th
 drop the denies which are there. A piece holds only values from the edits, never the file's own.
 """
 
+import copy
 import json
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from roomscan.agents.files import Files, Settings
-from roomscan.model import Edit, Step
+from roomscan.agents.files import Files, apply
+from roomscan.model import Edit, InputError, Step
 from roomscan.model.agents import TRUSTED_SERVERS
 from roomscan.model.changes import Piece
 
@@ -36,8 +37,9 @@ def with_pieces(steps: Iterable[Step], files: Files) -> tuple[Step, ...]:
 def _of_file(files: Files, edits: list[Edit], layouts: dict[str, "_TomlLayout"]) -> list[Piece]:
     file, shown = edits[0].file, edits[0].shown
     before = _parsed(files, edits[0])
-    after = _parsed(files.edited(edits), edits[0])
-    assert after is not None
+    after = copy.deepcopy(before or {})
+    for edit in edits:
+        apply(edit, after)
     layout = None
     if edits[0].is_toml:
         if file not in layouts:
@@ -45,13 +47,20 @@ def _of_file(files: Files, edits: list[Edit], layouts: dict[str, "_TomlLayout"])
         layout = layouts[file]
     if before is None:
         if layout:
-            layout.headers.update(_headers((), after.data))
-        return [Piece(shown, "create", (), after.data)]
-    return list(_Difference(edits, layout).pieces((), before.data, after.data))
+            layout.headers.update(_headers((), after))
+        return [Piece(shown, "create", (), after)]
+    return list(_Difference(edits, layout).pieces((), before, after))
 
 
-def _parsed(files: Files, edit: Edit) -> Settings | None:
-    return files.toml(edit.file) if edit.is_toml else files.jsonc(edit.file)
+def _parsed(files: Files, edit: Edit) -> _Table | None:
+    """The settings of the edit's file; None if it is missing or blank."""
+    try:
+        settings = files.toml(edit.file) if edit.is_toml else files.jsonc(edit.file)
+    except InputError:
+        if (files.text(edit.file) or "").strip():
+            raise
+        return None  # Claude Code takes a blank file, which is no JSON, for one with no settings
+    return settings.data if settings else None
 
 
 class _TomlLayout:

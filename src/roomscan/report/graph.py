@@ -50,23 +50,27 @@ class Graph(NamedTuple):
 
 
 class KeyRow(NamedTuple):
-    """A key node with all that its routes pass through, for a screen too narrow for a diagram."""
+    """A key node with its routes in words, for a screen too narrow for a diagram."""
 
     node: Node
-    agents: list[str]
-    ways: list[str]
+    ways: list[tuple[list[str], str]]  # each way to the key, after the agents that take it
     services: list[str]
 
 
 def key_rows(graph: Graph) -> list[KeyRow]:
     agents, ways, keys, services = graph.columns
 
-    def titles(key: Node, column: list[Node]) -> list[str]:
-        return [node.title for node in column if node.id in graph.through[key.id]]
+    def row(key: Node) -> KeyRow:
+        taken = []
+        for way in ways:
+            edges = (Edge(way.id, key.id, granted) for granted in (True, False))
+            on_route = {node_id for edge in edges for node_id in graph.through.get(edge, ())}
+            if on_route:
+                taken.append(([each.title for each in agents if each.id in on_route], way.title))
+        opened = [each.title for each in services if each.id in graph.through[key.id]]
+        return KeyRow(key, taken, opened)
 
-    return [
-        KeyRow(key, titles(key, agents), titles(key, ways), titles(key, services)) for key in keys
-    ]
+    return [row(key) for key in keys]
 
 
 def build(agents: Sequence[Agent], keys: Sequence[RoutedKey]) -> Graph:

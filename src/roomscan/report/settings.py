@@ -28,20 +28,20 @@ def by_hand(step: Step) -> dict[str, list[Instruction]]:
 
 
 class _Json:
-    top = "at the top of the file, right after its first `{`"
+    top = "at the top of the file, right after its first opening brace"
 
     def name(self, names: tuple[str, ...]) -> str:
         return ".".join(names)
 
     def value(self, value: Any) -> str:
-        return json.dumps(value, ensure_ascii=False)
+        return json.dumps(value)
 
     def members(self, table: dict[str, Any], is_last: bool) -> list[str]:
         lines = [line.removeprefix("  ") for line in self.document(table)[1:-1]]
         return lines if is_last else [*lines[:-1], f"{lines[-1]},"]
 
     def document(self, table: dict[str, Any]) -> list[str]:
-        return json.dumps(table, indent=2, ensure_ascii=False).split("\n")
+        return json.dumps(table, indent=2).split("\n")
 
 
 class _Toml:
@@ -78,7 +78,7 @@ def _instruction(piece: Piece, syntax: _Json | _Toml) -> Instruction:
     match piece.action:
         case "create":
             return Instruction(
-                "This file does not exist yet. Create it with:", syntax.document(piece.value)
+                "The file is missing or blank. Create it with:", syntax.document(piece.value)
             )
         case "delete":
             return Instruction(f"Delete {name}, with its value.", [])
@@ -92,9 +92,11 @@ def _instruction(piece: Piece, syntax: _Json | _Toml) -> Instruction:
             if piece.is_empty:
                 lines[-1] = lines[-1].removesuffix(",")
             kept = "" if piece.is_empty else ", and keep its other entries"
-            return Instruction(f"Add to the list {name}, right after its `[`{kept}:", lines)
+            return Instruction(
+                f"Add to the list {name}, right after its opening bracket{kept}:", lines
+            )
         case "add members":
-            where = f"inside {name}, right after its `{{`" if piece.at else _Json.top
+            where = f"inside {name}, right after its opening brace" if piece.at else _Json.top
             return Instruction(f"Add {where}:", syntax.members(piece.value, piece.is_empty))
         case "add keys" | "add tables":
             return _under_headers(piece, _Toml())

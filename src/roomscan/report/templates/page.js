@@ -99,10 +99,10 @@ const QUOTED = {
 };
 
 function enableAnswers() {
-  for (const field of all(".answer")) {
+  for (const field of all(".answer input")) {
     field.addEventListener("input", () => {
       const answer = field.value.trim();
-      const end = field.nextElementSibling.querySelector("var");
+      const end = field.parentElement.nextElementSibling.querySelector("var");
       end.textContent = answer ? QUOTED[field.dataset.quoting](answer) : field.dataset.blank;
       field.setCustomValidity("");
     });
@@ -120,8 +120,8 @@ function enableCopying() {
     button.setAttribute("aria-live", "polite");
     button.addEventListener("click", async () => {
       const block = button.previousElementSibling;
-      const field = button.parentElement.previousElementSibling;
-      if (field?.matches(".answer") && !field.value.trim()) {
+      const field = button.parentElement.previousElementSibling?.querySelector(".answer input");
+      if (field && !field.value.trim()) {
         field.setCustomValidity("Fill this in first.");
         field.reportValidity();
         return;
