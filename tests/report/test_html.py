@@ -28,12 +28,15 @@ from roomscan.model import (
     Place,
     Report,
     Sign,
+    Skipped,
     Step,
     Target,
     Waiver,
     because,
 )
 from roomscan.model.changes import Piece
+from roomscan.model.isolation import Isolation
+from roomscan.model.report import Accepted, Route
 from roomscan.report import coverage, graph, html, layout, routes, text
 from roomscan.report.page import printable
 
@@ -90,17 +93,21 @@ def named(name):
         signs=(Sign("runs", name),),
         sources=("k-1",),
     )
+    finding = Finding("f-1", "second-key", "error", (name,), name, (name,), name, ("k-1",))
+    spot = BlindSpot(name, because("unknown-setting", name))
+    piece = Piece(name, "add entries", (name,), [name])
+    accepted = Accepted((finding,), (spot,), (("k-1", at),))
     return Report(
         "fail",
         (Agent(name, name, place, (), (), grants, denies, (), (name,), assumptions=(name,)),),
         (key,),
-        (Finding("f-1", "second-key", "error", (name,), name, (name,), name, ("k-1",)),),
-        (BlindSpot(name, because("unknown-setting", name)),),
-        (Step(name, ("f-1",), (name,) * 5, (Edit("", name, (name,), {name: name}),)),),
-        (Waiver(name, name, place, name),),
+        (finding._replace(other_routes=(Route((name,), (f"also {name}",)),)),),
+        (spot,),
+        (Step(name, ("f-1",), (name,) * 5, pieces=(piece,)),),
+        (Waiver(name, name, place, name), Waiver("f-2", name, place, accepted=accepted)),
         ((name, "k-1"),),
         ((name, "tree", ("k-1",)),),
-        Coverage(("tree",), skipped=((name, 1),), excluded=(name,)),
+        Coverage(("tree",), excluded=(name,)).with_skipped([Skipped(name, name)]),
     )
 
 
@@ -173,6 +180,7 @@ def test_routes_take_their_kind_from_the_findings(check, granted, reached, kind,
         findings=(report.findings[0]._replace(check=check),) if check else (),
         granted=report.granted * granted,
         ways=report.ways * reached,
+        waivers=(),
     )
     [routed] = routes.routed_keys(report)
     assert (routed.kind, [(route.way, route.kind) for route in routed.routes]) == (kind, expected)
@@ -180,7 +188,7 @@ def test_routes_take_their_kind_from_the_findings(check, granted, reached, kind,
 
 
 def test_granted_key_that_is_also_a_bypass_can_be_filtered_as_either():
-    page = Page(html.check(named("bot")))
+    page = Page(html.check(named("bot")._replace(waivers=())))
     options = [attributes["value"] for tag, attributes in page.elements if tag == "option"]
     assert options == ["", "bypass", "granted"]
     assert page.values("data-kind") == ["bypass granted"]
@@ -584,3 +592,18 @@ def test_a_second_filter_keeps_the_first(room, evaluate):
     """
     granted = len(report.holders())
     assert evaluate(html.check(report), body) == ["Map: aws ×", [7, 2, 1, 2, granted, 2]]  # noqa: RUF001
+
+
+@pytest.mark.parametrize(
+    ("fields", "options"),
+    [
+        ({}, ""),
+        ({"destructive": True}, " --destructive"),
+        ({"isolation": Isolation()}, " --isolate"),
+        ({"isolation": Isolation(sandbox="codex")}, " --isolate-with agent"),
+    ],
+)
+def test_a_command_has_the_options_under_which_its_id_exists(fields, options):
+    report = named("bot")._replace(**fields)
+    command = f"roomscan accept {report.blind_spots[0].id}{options} --reason TEXT"
+    assert command in Page(html.check(report)).text

@@ -107,8 +107,8 @@ def routes_of(readers: Iterable[tuple[Agent, Reach]], key: Key, end: Sequence[st
     what = described(key)
     return [
         Route(
-            tuple(names),
-            (way_in or _in_the_tree(names, at), f"{at.with_target} holds the {what}", *end),
+            tuple(sorted(names)),
+            (way_in or _in_the_tree(sorted(names), at), f"{at.with_target} holds the {what}", *end),
         )
         for (way_in, at), names in alike.items()
     ]
