@@ -53,9 +53,9 @@ agent_sandbox:
     XDG_CONFIG_HOME, CLAUDE_CONFIG_DIR, CLAUDE_SECURESTORAGE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME,
     GEMINI_CLI_HOME,
   ]
-  # The tool does not start unless it can write this folder. Each has the cure.
-  needs_writing:
-    AZURE_CONFIG_DIR: Grant a service principal in variables such as AZURE_CLIENT_SECRET, or use bubblewrap.
+  # The tool does not start unless it can write this folder. So only commands get the variable: a
+  # program outside the sandbox would run whatever the agent had put there.
+  writable: [AZURE_CONFIG_DIR, CLOUDSDK_CONFIG]
   # Domains that a service's tools need, beside its `hosts` in services.yaml.
   hosts:
     azure: [login.microsoftonline.com, core.windows.net]

@@ -16,7 +16,7 @@ AGENT_IDS = {"claude": "claude-code", "codex": "codex"}
 def start(room, program, calls, flags=(), code=0):
     (room.folder / "tmp").mkdir(exist_ok=True)
     env = {name: value for name, value in room.env.items() if name != "PATH"}
-    env["PATH"] = ":".join([*program.folders, room.env["PATH"]])
+    env["PATH"] = ":".join([room.env["PATH"], *program.folders])
     if program is CLAUDE:
         flags = ["--allowedTools", "Bash", "Write", *flags]
     through = room.roomscan("run", *WITH_AGENT, "--")

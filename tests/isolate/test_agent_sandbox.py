@@ -1,10 +1,13 @@
 """`--isolate-with agent`: the real programs get the granted keys, and can read no other."""
 
 import json
+import shutil
 import signal
 import subprocess
 
 import pytest
+from fresh.test_azure_fresh import sign_in
+from fresh.test_clients_fresh import with_gcloud
 from laptop import wait_for
 from model_mock import Call
 from real_agents import CLAUDE, CODEX
@@ -114,7 +117,7 @@ def test_a_denied_file_stays_denied_and_the_folder_is_read_only(any_room, progra
         room,
         program,
         "mv a*/c d; mv a* e; echo x >> $AWS_SHARED_CREDENTIALS_FILE || echo refused\n"
-        "touch $TMPDIR/a a*/c/new && echo writes",
+        "touch $TMPDIR/a 'a (b)/c/new' && echo writes",
         f"find . -name .env -exec cat {{}} +; cat {other_run} {beside}",
     )
 
@@ -150,14 +153,48 @@ def test_fresh_keys_come_in_without_their_source(laptop, program):
 def test_the_network_lets_a_granted_service_through(laptop, program):
     room = laptop.room
     with_profiles(room)
+    # This proxy stands in for the outside, which the test's own network does not lead to.
     port = laptop.serve(lambda *_: (200, {"said": "service-marker"}))
-    room.env["AWS_ENDPOINT_URL"] = f"http://127.0.0.1:{port}"
-    # Claude Code's commands reach the host only through its proxy.
-    route = "--noproxy ''" if program is CLAUDE else "--noproxy '*'"
+    room.env["HTTP_PROXY"] = room.env["http_proxy"] = f"http://127.0.0.1:{port}"
 
-    (said,) = shell(room, program, f"curl -sS {route} $AWS_ENDPOINT_URL")
+    (said,) = shell(room, program, "curl -sS http://sts.amazonaws.com/")
 
     assert "service-marker" in said
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_a_gcloud_account_and_a_gh_login_in_the_keyring_work(laptop, program):
+    room = laptop.room
+    laptop.install_gcloud()
+    tokens = with_gcloud(laptop, "job@acme.test", "admin@acme.test")
+    room.grant("gcp", profile="job@acme.test")
+    token = room.mint.github()
+    room.write("~/keyring", token)
+    # Outside it answers from the keyring. Inside, where that is closed, the real gh reads its copy.
+    laptop.script("gh", f'cat {room.home}/keyring 2>/dev/null || exec {shutil.which("gh")} "$@"')
+    room.write("~/.config/gh/hosts.yml", "github.com:\n  user: me\n  users:\n    bot:\n    me:\n")
+    room.write("~/.config/gh/config.yml", 'version: "1"\n')
+    room.grant("github", profile="bot")
+
+    (said,) = shell(room, program, "gh auth token; gcloud auth print-access-token")
+
+    assert token in said and any(each in said for each in tokens.issued), said
+    assert {owner for owner, _ in tokens.issued.values()} == {"job@acme.test"}
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_an_azure_login_works_in_a_folder_that_only_commands_are_pointed_to(laptop, program):
+    room = laptop.room
+    laptop.install("az")
+    tokens = sign_in(laptop, "job@acme.test", "admin@acme.test")
+    room.grant("azure", profile="job@acme.test")
+
+    (said,) = shell(room, program, "az account get-access-token; cat $AZURE_CONFIG_DIR/*.json")
+
+    assert any(f'"accessToken": "{each}"' in said for each in tokens.issued), said
+    assert not any(each in said for each in (*tokens.refresh_tokens, "admin@acme.test"))
+    stand_in(room, "echo ${AZURE_CONFIG_DIR-unset}", program.name)
+    assert run(room, program.name).stdout == "unset\n"
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
@@ -210,7 +247,7 @@ def test_every_format_says_that_the_verdict_rests_on_the_agents_sandbox(any_room
 @pytest.mark.parametrize(
     ("settings", "cause"),
     [
-        ({".mcp.json": {"mcpServers": {"x": {"command": "my-server"}}}}, ".mcp.json"),
+        ({".mcp.json": {"mcpServers": {"x": {"command": "my-server"}}}}, "--trust-server x"),
         (
             {"~/.claude/settings.json": {"sandbox": {"excludedCommands": ["gh"]}}},
             "excludedCommands",
@@ -294,7 +331,7 @@ def test_the_folder_is_private_and_holds_nothing_ungranted(any_room):
     room.env["STRIPE_API_KEY"] = room.mint.stripe()
     stand_in(
         room,
-        "cd ~/.local/state/roomscan/keys; find . -perm /077 -printf 'open %p'; grep -r '' .\n"
+        "cd ~/.local/state/roomscan/keys; find . ! -type l -perm /077 -printf 'open %p'; grep -r '' .\n"
         "env; cat /proc/$PPID/environ; exit 7",
     )
 

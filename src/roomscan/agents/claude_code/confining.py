@@ -2,38 +2,46 @@
 
 import json
 import os
-import sys
 
-from roomscan.agents.claude_code import RUNTIME
+from roomscan.agents.claude_code import RUNTIME, home
 from roomscan.agents.claude_code.flags import ClaudeFlags
+from roomscan.agents.claude_code.permissions import Permissions
 from roomscan.agents.claude_code.sandbox import (
     ALLOW_READ,
     ALLOW_WRITE,
+    AUTO_ALLOW,
     BLOCK_READS,
     BLOCK_WRITES,
     DENY_READ,
+    ENABLED,
     REQUIRED_SETTINGS,
     VARIABLES,
 )
+from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding.confinement import Confinement, as_pattern, with_flags
 from roomscan.agents.coding.launch import Launch
 from roomscan.agents.declared import Request
 from roomscan.agents.files import apply
 from roomscan.model import Edit, InputError
+from roomscan.system.machine import Machine
 
 REOPENS_LINKED_FILES = False  # it reopens the target, and the link stays hidden
-# On Linux, commands have a network of their own, whose only way out is a proxy.
-REACHES_LOOPBACK = sys.platform != "linux"
 
 
-def keeps_denied(file: str, writable_folder: str) -> bool:
+def reaches_local_hosts(machine: Machine) -> bool:
+    """On Linux, commands have a network of their own, and bypass its proxy for local addresses."""
+    return machine.platform != "linux"
+
+
+def keeps_denied(file: str, writable_folder: str, machine: Machine) -> bool:
     """Its sandbox lets no command rename a folder above a denied file."""
     return True
 
 
 def confined(request: Request, launch: Launch, confinement: Confinement) -> Launch:
     """Raises InputError for a flag of the user's that cannot stand beside these."""
-    if ClaudeFlags(request.files, launch).settings:
+    command = ClaudeFlags(request.files, launch)
+    if command.settings:
         raise InputError(
             "Claude Code takes only one `--settings`, and roomscan needs it to close the sandbox; "
             f"move yours to {RUNTIME.path('local_settings')}"
@@ -41,7 +49,10 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
     # It loads a changed settings file at once, so a file tool could otherwise reopen the sandbox.
     own_files = (os.path.join(request.files.machine.tree, each) for each in RUNTIME.project_paths())
     unwritable = dict.fromkeys([*own_files, *map(as_pattern, confinement.read_only)])
-    denies = [f"Read(/{as_pattern(path)})" for path in confinement.denied]
+    own = ClaudeSettings(request.files, command)
+    # The snapshot of the user's shell holds its aliases and functions, and any key in them.
+    denied = [*confinement.denied, *filter(None, [home.snapshots(own)])]
+    denies = [f"Read(/{as_pattern(path)})" for path in denied]
     denies += [f"Edit(/{path})" for path in unwritable]
     hidden = [{"name": name, "mode": "deny"} for name in confinement.hidden_variables]
     values: dict[tuple[str, ...], object] = {
@@ -54,11 +65,15 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
         ALLOW_WRITE: list(confinement.writes),
         VARIABLES: hidden,
         ("sandbox", "network", "allowedDomains"): list(confinement.hosts),
-        ("env",): dict(confinement.variables),
+        ("env",): {**confinement.variables, "CLAUDE_ENV_FILE": confinement.script},
     }
+    if not own.get(bool, *ENABLED) and Permissions(own).is_gated("Bash"):
+        values[AUTO_ALLOW] = False  # turning the sandbox on would otherwise drop the shell's prompt
     settings: dict[str, object] = {}
     for at, value in values.items():
         apply(Edit("", "", at, value), settings)
     arguments = with_flags(launch.arguments, ["--settings", json.dumps(settings)])
-    # Its usual temporary folder is shared with the user's other sessions, and holds their output.
-    return Launch(arguments, {**launch.env, "CLAUDE_CODE_TMPDIR": confinement.temporary})
+    # The usual temporary folder holds other sessions' output, and is closed. The socket of its
+    # network proxy lies in TMPDIR, which commands must therefore be able to read.
+    temporary = dict.fromkeys(("CLAUDE_CODE_TMPDIR", "TMPDIR"), confinement.temporary)
+    return Launch(arguments, {**launch.env, **temporary})

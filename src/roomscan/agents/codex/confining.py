@@ -1,7 +1,6 @@
 """The launch flags that confine Codex for one run: a profile in place of the user's own."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -19,20 +18,27 @@ from roomscan.agents.declared import Request
 from roomscan.model import InputError
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
+from roomscan.system.machine import Machine
 
 REOPENS_LINKED_FILES = True
-REACHES_LOOPBACK = True
 
 _PROFILE = "roomscan"
 
 
-def keeps_denied(file: str, writable_folder: str) -> bool:
+def reaches_local_hosts(machine: Machine) -> bool:
+    """With the network on, commands share the host's."""
+    return True
+
+
+def keeps_denied(file: str, writable_folder: str, machine: Machine) -> bool:
     """Whether the file stays denied if a command tries to rename a folder above it.
 
     On Linux a folder with an entry of its own is a mount, which cannot be renamed.
     """
     folder = os.path.dirname(file)
-    return folder == writable_folder or (sys.platform == "linux" and not paths.GLOB.search(folder))
+    return folder == writable_folder or (
+        machine.platform == "linux" and not paths.GLOB.search(folder)
+    )
 
 
 def confined(request: Request, launch: Launch, confinement: Confinement) -> Launch:
@@ -50,7 +56,8 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
         "filesystem": _filesystem(sandboxes, confinement, request),
         "network": _network(configs[0], sandboxes[0], confinement),
     }
-    variables = {**confinement.variables, "TMPDIR": confinement.temporary}
+    variables = {**confinement.variables, **confinement.command_variables}
+    variables["TMPDIR"] = confinement.temporary
     settings: dict[str, Any] = {
         "default_permissions": _PROFILE,
         f"permissions.{_PROFILE}": profile,
@@ -78,7 +85,7 @@ def _filesystem(
         if access in ("read", "write") and not paths.holds_home(machine, path):
             entries[path] = access
     entries |= dict.fromkeys([*confinement.writes, confinement.temporary], "write")
-    if sys.platform == "linux":
+    if machine.platform == "linux":
         entries |= dict.fromkeys(_folders_to_pin(confinement.denied, entries), "write")
     entries |= dict.fromkeys(confinement.read_only, "read")
     for path, access in (entry for sandbox in sandboxes for entry in _entries(sandbox)):

@@ -11,12 +11,14 @@ class Confinement(NamedTuple):
     """Home is closed, and the tree stays open. Every path is absolute."""
 
     temporary: str  # the run's own folder for temporary files
+    script: str  # a file of shell that exports `command_variables`
     closed: Sequence[str] = ()  # further folders, below which `reads` and `writes` still open
     reads: Sequence[str] = ()
     writes: Sequence[str] = ()
     read_only: Sequence[str] = ()  # in folders that can be written
     denied: Sequence[str] = ()  # in folders that can be read
-    variables: Mapping[str, str] = MappingProxyType({})  # to set for commands; none holds a key
+    variables: Mapping[str, str] = MappingProxyType({})  # none holds a key
+    command_variables: Mapping[str, str] = MappingProxyType({})  # never set outside the sandbox
     hidden_variables: Sequence[str] = ()  # those that its own settings would set
     hosts: Sequence[str] = ()  # that commands must reach; `*.` stands for any subdomain
     needs_network: bool = False  # true too for a granted key whose host is not known

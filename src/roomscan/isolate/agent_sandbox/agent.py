@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from roomscan.agents.runtimes import Runtime
 from roomscan.isolate.declaring import Declaring
 from roomscan.isolate.request import RoomRequest
 from roomscan.model import AccessRules, InputError, PathRule
+from roomscan.model.agents import Server
 from roomscan.system.files import is_under
 from roomscan.system.machine import Machine
 
@@ -48,9 +50,27 @@ class Confined(NamedTuple):
         groups = (group for each in self.rules(action) for group in each.paths)
         return [rule for group in groups for rule in group.rules if rule.allows]
 
+    def cure(self) -> str | None:
+        """A sentence on how to close the first way out of the sandbox, if there is one."""
+        for description in self.descriptions:
+            for escape in description.escapes.shell:
+                return f"Remove the setting at {escape.declared}, which opens the sandbox."
+            for server in (each.server for each in description.servers if each.escape(each.name)):
+                if description.escapes.servers:
+                    return _cure_for(server)
+        return None
+
     def hides(self, file: str) -> bool:
         rule_sets = self.rules("read")
         return all(access.hides_file(each, file) for each in rule_sets)
+
+
+def _cure_for(server: Server) -> str:
+    switch_off = f"Switch off the server {server.name} at {server.declared}"
+    if server.product:
+        return f"{switch_off}."
+    trust = shlex.join(["roomscan", "grant", "--trust-server", server.name])
+    return f"{switch_off}; or, if none of its tools runs commands or reads files, run `{trust}`."
 
 
 def narrowed(request: RoomRequest, machine: Machine) -> RoomRequest:

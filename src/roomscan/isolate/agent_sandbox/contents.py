@@ -5,8 +5,9 @@ itself is opened, if it holds no other key.
 """
 
 import os
+import shlex
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from roomscan import rulebook
 from roomscan.isolate import runtimes
@@ -16,6 +17,7 @@ from roomscan.isolate.agent_sandbox.pointing import Pointer, Pointers
 from roomscan.isolate.fresh.provision import RefusedError
 from roomscan.isolate.mounts import Mounts, links_on_way
 from roomscan.keys.stores.git.settings import Setting, written
+from roomscan.model import UnreadableError
 from roomscan.system.files import read_whole
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
@@ -35,9 +37,11 @@ class Contents:
         self._machine, self._mounts, self._admission = machine, mounts, admission
         self._folder, self._reopens_linked_files = folder, reopens_linked_files
         self._pointers = Pointers(machine)
+        self._needs_writing = rulebook.table("isolate")["agent_sandbox"]["writable"]
         self.files: dict[str, bytes] = {}  # by place in the folder
         self.places: dict[str, str] = {}  # by resolved file, the place of its copy
         self.variables: dict[str, str] = {}
+        self.writable: dict[str, str] = {}  # by variable, the folders that a tool must write
         self.pointed: set[str] = set()  # the resolved files whose tools read the copy
         self.reopened: list[str] = []  # files that are opened as they are
 
@@ -45,7 +49,7 @@ class Contents:
         """`files` are resolved. `rewritten` has the texts that point a tool at fresh keys."""
         texts = {real_path(file): text.encode() for file, text in rewritten.items()}
         by_variable: dict[str, list[tuple[Pointer, str]]] = defaultdict(list)
-        wanted: set[str] = set()
+        wanted = {*self._needs_writing}
         every_file = list(dict.fromkeys([*texts, *files]))
         for real in every_file:
             pointer = self._pointers.to(real)
@@ -58,15 +62,20 @@ class Contents:
                 by_variable[pointer.variable].append((pointer, real))
                 if real in texts or portion.granted or portion.others:
                     wanted.add(pointer.variable)
-        for variable in sorted(wanted):
+        for variable in sorted(wanted.intersection(by_variable)):
             self._point(variable, by_variable[variable])
         for real in every_file:
             if real not in self.pointed:
                 self._reopen(real, is_rewritten=real in texts)
+        exports = (f"export {name}={shlex.quote(path)}\n" for name, path in self.writable.items())
+        self.files[self._folder.script] = os.fsencode("".join(exports))
 
     def _content(self, real: str) -> bytes:
         copy = self._mounts.content_at(real)
-        return (read_whole(real) or b"") if copy is None else copy
+        try:
+            return (read_whole(real) or b"") if copy is None else copy
+        except UnreadableError:
+            return b""  # the audit reports it
 
     def _name(self, real: str) -> str:
         """A tool's settings lie beside its keys under their usual name, which may be a link."""
@@ -88,7 +97,8 @@ class Contents:
             self.files[place] = written(includes).encode() + self.files[place]
             files = files[:1]
         targets = dict.fromkeys(self._folder.place_for(pointer.target) for pointer, _ in files)
-        self.variables[variable] = os.pathsep.join(targets)
+        table = self.writable if variable in self._needs_writing else self.variables
+        table[variable] = os.pathsep.join(targets)
 
     def _reopen(self, real: str, is_rewritten: bool) -> None:
         admission = self._admission
@@ -129,14 +139,3 @@ class Contents:
             return self._mounts.shows(target)
         is_open = self._mounts.shows(target) or target in self.reopened
         return is_open and self._reopens_linked_files
-
-    def refuse_what_needs_writing(self, granted: Collection[str]) -> None:
-        """The folder is read-only: programs outside the sandbox get these variables too."""
-        for variable, fix in rulebook.table("isolate")["agent_sandbox"]["needs_writing"].items():
-            if variable in self.variables:
-                why = f"its tool writes to ${variable}, and the folder of keys is read-only"
-                keys = (self._admission.scene.keys[key_id] for key_id in granted)
-                for key in keys:
-                    pointers = (self._pointers.to(at.file) for at in key.locations if at.file)
-                    if any(each and each.variable == variable for each in pointers):
-                        self._admission.fresh.refused[key.id] = RefusedError(why, fix)

@@ -1,5 +1,6 @@
 """The hosts that a sandbox's network must let through, for the granted keys to work."""
 
+import ipaddress
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -18,6 +19,14 @@ def of(granted: Iterable[tuple[Grant, Key]], env: Mapping[str, str]) -> list[str
             hosts += _of_endpoints(target.service, env)
     # A key's label may be any text, and a runtime ignores all its flags if one host is faulty.
     return sorted({host for host in hosts if _HOST.fullmatch(host.removeprefix("*."))})
+
+
+def is_local(host: str) -> bool:
+    """Whether it is loopback, or an address in a private range."""
+    try:
+        return ipaddress.ip_address(host).is_private
+    except ValueError:
+        return host == "localhost"
 
 
 def _of_target(target: Target) -> Iterator[str]:

@@ -14,15 +14,18 @@ from roomscan.system.letter_case import real_path
 
 _RUNS = "keys"
 _LOCK = "lock"
+_TEMPORARY = "temporary"
 
 
 class KeyFolder:
     def __init__(self, path: str) -> None:
         self._path = path
-        self.keys = os.path.join(path, "k")  # the agent reads this
-        self.temporary = os.path.join(path, "t")  # and writes this
+        self.keys = os.path.join(path, "copies")  # the agent can read this, and not write it
+        self.script = os.path.join(self.keys, "variables.sh")
         self.fresh = os.path.join(self.keys, "fresh")
-        os.mkdir(self.temporary, 0o700)
+        # Its path must be short, for sockets, and have no space, as the state folder of macOS has.
+        self.temporary = real_path(tempfile.mkdtemp(prefix="roomscan-", dir="/tmp"))
+        os.symlink(self.temporary, os.path.join(path, _TEMPORARY))
 
     def place_for(self, file: str) -> str:
         """Where a file's copy lies. Folders are mirrored, so that relative paths in it hold."""
@@ -68,10 +71,19 @@ def _remove_abandoned(runs: Path) -> None:
 
 
 def _remove(run: str) -> None:
-    """Also removes the folders that a command has made read-only, as Go does with its modules."""
-    for folder, subfolders, _ in os.walk(run):
+    with contextlib.suppress(OSError):
+        temporary = os.readlink(os.path.join(run, _TEMPORARY))
+        # After a restart, another user may have made something of that name.
+        if os.lstat(temporary).st_uid == os.geteuid() and not os.path.islink(temporary):
+            _make_removable(temporary)
+            shutil.rmtree(temporary, ignore_errors=True)
+    shutil.rmtree(run, ignore_errors=True)
+
+
+def _make_removable(top: str) -> None:
+    """A command may have made folders read-only, as Go does with its modules."""
+    for folder, subfolders, _ in os.walk(top):
         for path in (os.path.join(folder, name) for name in subfolders):
             if not os.path.islink(path):
                 with contextlib.suppress(OSError):
                     os.chmod(path, 0o700)
-    shutil.rmtree(run, ignore_errors=True)

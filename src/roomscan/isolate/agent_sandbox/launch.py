@@ -32,10 +32,13 @@ class AuditedSandbox:
         self._layout = layout
         self.recording = layout.record(stack, is_run)
         self._watched = list(layout.declaring.watched(layout.mounts, layout.git_settings()))
-        self._request = request = layout.request()
+        request, self._confined = layout.request()
+        review = layout.review()
         report = request.audit(
-            layout.audited(), layout.review(), layout.round.withheld, layout.cache, progress
+            layout.audited(), review, layout.round.withheld, layout.cache, progress
         )
+        if review.cure:
+            report = report._replace(plan=())  # it would remove keys that the sandbox can hide
         reachable = _with_keys_in_reach(report)
         self.isolation = summary.with_waived_keys(layout.isolation(), reachable)
         self.report = without_false_plan(report)._replace(isolation=self.isolation)
@@ -46,8 +49,8 @@ class AuditedSandbox:
         lines = list(cautions.unmatched_grants(self._layout.scene))
         if hosts := self._layout.unreachable_hosts():
             lines.append(
-                f"The sandbox has a loopback of its own. A command reaches the granted {hosts[0]} "
-                "only through its proxy, with NO_PROXY unset."
+                f"The sandbox has a network of its own, so a command reaches {hosts[0]} only "
+                "through its proxy, with NO_PROXY and no_proxy unset."
             )
         return lines
 
@@ -62,7 +65,7 @@ class AuditedSandbox:
             for descriptor in folders.values():
                 stack.callback(os.close, descriptor)
             stack.enter_context(kept_fresh(fresh, folders, self._layout.renewed, tell))
-            return process.run(self._request.command, self._request.env)
+            return process.run(self._confined.command, self._confined.env)
 
     def remarks(self) -> Iterator[str]:
         """What a person should know once the command has ended."""

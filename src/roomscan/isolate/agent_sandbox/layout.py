@@ -16,7 +16,7 @@ from roomscan.audit.inputs import Progress
 from roomscan.isolate import obstacles, programs, repository, summary
 from roomscan.isolate.admission import Admission
 from roomscan.isolate.agent_sandbox import hosts
-from roomscan.isolate.agent_sandbox.agent import SandboxedAgent
+from roomscan.isolate.agent_sandbox.agent import Confined, SandboxedAgent
 from roomscan.isolate.agent_sandbox.contents import Contents
 from roomscan.isolate.agent_sandbox.key_folder import KeyFolder
 from roomscan.isolate.agent_sandbox.review import KeysAsConfined, SandboxReview
@@ -138,7 +138,7 @@ class SandboxLayout:
             if os.path.isdir(path) and not machine.in_tree(path)
             if not is_under(path, machine.home or os.sep)
         )
-        return Confinement(self.folder.temporary, closed=list(closed))
+        return Confinement(self.folder.temporary, self.folder.script, closed=list(closed))
 
     def _check_state_is_closed(self) -> None:
         for path in (self._request.state_folder, self._request.cache_folder):
@@ -176,10 +176,11 @@ class SandboxLayout:
         rewritten = mounting.rewritten(fresh, self.mounts, admission.let_in)
         own = {*map(real_path, self.declaring.own.logins)}
         files = [
-            file for file in admission.files if not (file in own or self.declaring.is_own(file))
+            file
+            for file in filter(os.path.isfile, (*admission.files, *self._open_already))
+            if not (file in own or self.declaring.is_own(file))
         ]
         contents.add(files, rewritten)
-        contents.refuse_what_needs_writing(admission.fetched_by_agent())
         self.folder.fill(contents.files)
         moved = {file: contents.places[real_path(file)] for file in rewritten}
         fresh.supplies = [
@@ -213,7 +214,7 @@ class SandboxLayout:
     def _stays_denied(self, file: str) -> bool:
         writable = [self._machine.tree, *self._machine.roots, *self._folders.write]
         folder = next((each for each in with_folders(file) if each in writable), None)
-        return folder is None or bool(self._agent.runtime.keeps_denied(file, folder))
+        return folder is None or bool(self._agent.runtime.keeps_denied(file, folder, self._machine))
 
     def _read_whole(self) -> list[str]:
         folders = self._folders
@@ -226,8 +227,8 @@ class SandboxLayout:
             recording.start(self._request, self.mounts)
         return recording
 
-    def request(self) -> RoomRequest:
-        """With the command and the environment that are audited, and then started."""
+    def request(self) -> tuple[RoomRequest, Confined]:
+        """What is audited, and the command to start. Only its commands get some variables."""
         variables = {**self.fresh.variables, **self._contents.variables}
         env = {**self._env, **variables, "HOME": self._machine.home or ""}
         confined = self._agent.confined(self._confinement(variables), env)
@@ -244,13 +245,13 @@ class SandboxLayout:
             handed_in._replace(stand_ins=handed_in.stand_ins | moved),
             frozenset(() if has_file_server else self._denied),
         )
-        return self._request._replace(
-            command=confined.command, env=confined.env, handed_in=keys.among
-        )
+        env = {**confined.env, **self._contents.writable}
+        audited = self._request._replace(command=confined.command, env=env, handed_in=keys.among)
+        return audited, confined
 
     def _confinement(self, variables: Mapping[str, str]) -> Confinement:
         mounts, contents = self.mounts, self._contents
-        listed = mounts.in_order()
+        listed, writable = mounts.in_order(), contents.writable
         links = [path for path, mount in listed if mount.kind == "link" and contents.can_open(path)]
         read_only = [
             path
@@ -261,10 +262,11 @@ class SandboxLayout:
         policy_writes = (each.path for each in self.declaring.policy.isolate_write if each.path)
         return self._closing()._replace(
             reads=list(dict.fromkeys(reads)),
-            writes=list(map(real_path, filter(os.path.exists, policy_writes))),
+            writes=[*map(real_path, filter(os.path.exists, policy_writes)), *writable.values()],
             read_only=read_only,
             denied=self._denied,
             variables=variables,
+            command_variables=writable,
             hidden_variables=sorted(set(self._set_by_settings())),
             hosts=self.hosts(),
             needs_network=bool(self.admission.fetched_by_agent()),
@@ -299,7 +301,7 @@ class SandboxLayout:
             {each.id: dict(declaring.changeable(each, self.mounts)) for each in declaring.agents},
             out_of_reach=frozenset(),
         )
-        return SandboxReview(of_room)
+        return SandboxReview(of_room, self._closed.cure())
 
     def isolation(self) -> Isolation:
         admission, folders = self.admission, self._folders
@@ -310,10 +312,10 @@ class SandboxLayout:
         return isolation._replace(network="agent", sandbox=self._agent.id, hosts=(*self.hosts(),))
 
     def unreachable_hosts(self) -> list[str]:
-        """The granted hosts on loopback, if the sandbox has a loopback of its own."""
-        if self._agent.runtime.REACHES_LOOPBACK:
+        """The granted hosts that a command does not reach unless it is told to use the proxy."""
+        if self._agent.runtime.reaches_local_hosts(self._machine):
             return []
-        return [host for host in self.hosts() if host == "localhost" or host.startswith("127.")]
+        return list(filter(hosts.is_local, self.hosts()))
 
     def git_settings(self) -> list[str]:
         return self._git_settings

@@ -9,6 +9,8 @@ from roomscan.keys.values import KeyValues
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Finding, Key, Location
 
+_OF_UNGRANTED = (Check.STRAY_KEY, Check.SECOND_KEY)
+
 
 class KeysAsConfined(NamedTuple):
     """Amends the keys that the audit has found."""
@@ -36,6 +38,7 @@ class SandboxReview(NamedTuple):
     """The isolated room's review, of the keys that are in reach: the others are still at home."""
 
     of_room: Review
+    cure: str | None  # for a way out of the sandbox, which is then what puts home in reach
 
     def amend(self, scene: Scene, findings: list[Finding], leaked: KeyValues) -> list[Finding]:
         (standing,) = scene.audited
@@ -53,7 +56,14 @@ class SandboxReview(NamedTuple):
             else each
             for each in findings
         ]
-        return self.of_room.amend(Scene([standing.agent], keys), raised, leaked)
+        amended = self.of_room.amend(Scene([standing.agent], keys), raised, leaked)
+        escaped = {key for key in standing.reach if standing.reach[key].opening}
+        return [
+            each._replace(fix=self.cure)
+            if self.cure and each.check in _OF_UNGRANTED and escaped.intersection(each.keys)
+            else each
+            for each in amended
+        ]
 
 
 def _is_exported(key: Key, at: Location) -> bool:
