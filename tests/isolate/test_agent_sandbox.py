@@ -295,6 +295,43 @@ def test_a_shared_file_that_no_variable_points_to_is_a_missing_key(any_room):
     assert finding["check"] == "missing-key" and "variable of its own" in finding["fix"]
 
 
+def test_a_granted_key_that_the_users_own_settings_deny_is_a_missing_key(any_room):
+    room = any_room
+    room.write("~/.vault-token", room.mint("hvs.{{alnum:90}}"))
+    room.grant("vault", file="~/.vault-token")
+    room.write("~/.claude/settings.json", {"permissions": {"deny": ["Read(~/.vault-toke?)"]}})
+    (finding,) = errors(report(room, code=1))
+    assert finding["check"] == "missing-key" and "deny ~/.vault-token" in json.dumps(finding)
+
+
+def test_the_flags_keep_a_prompt_a_key_in_the_settings_and_the_cache_from_commands(any_room):
+    room = any_room
+    settings = {
+        "permissions": {"defaultMode": "default"},
+        "env": {"STRIPE_API_KEY": room.mint.stripe()},
+        "sandbox": {"filesystem": {"allowWrite": ["~/.cache"]}},
+    }
+    room.write("~/.claude/settings.json", settings)
+    room.write("~/.cache/a", "")
+    stand_in(room, 'printf %s "$2"')
+
+    flags = json.loads(run(room, "claude").stdout)
+
+    assert flags["sandbox"]["autoAllowBashIfSandboxed"] is False
+    assert flags["sandbox"]["credentials"]["envVars"] == [
+        {"name": "STRIPE_API_KEY", "mode": "deny"}
+    ]
+    assert f"Edit(/{room.home}/.cache/roomscan)" in flags["permissions"]["deny"]
+
+
+def test_git_keeps_both_of_the_users_files_without_an_ungranted_helper(any_room):
+    room = any_room
+    room.write("~/.gitconfig", "[user]\nname = Tester\n[credential]\nhelper = osxkeychain\n")
+    room.write("~/.config/git/config", "[user]\nname = Other\nemail = t@acme.test\n")
+    stand_in(room, "git config user.name; git config user.email; git config credential.helper; :")
+    assert run(room, "claude").stdout == "Tester\nt@acme.test\n"
+
+
 def test_a_weak_password_that_is_granted_by_its_id_passes_in_its_copy(any_room):
     room = any_room
     room.write("~/.pgpass", "a.acme.io:5432:app:me:summer22\nb.acme.io:5432:app:me:winter23\n")
@@ -311,6 +348,7 @@ def test_a_weak_password_that_is_granted_by_its_id_passes_in_its_copy(any_room):
         (["claude", "--settings", "{}"], "only one `--settings`"),
         (["claude", "--add-dir", "~"], "and so home"),
         (["claude", "--plugin-dir", "x"], "`--plugin-dir` is not understood"),
+        (["claude", "--bg"], "outlives roomscan"),
         (["codex", "--yolo"], "switches off the profile"),
         (["codex", "-s", "workspace-write"], "switches off the profile"),
         (["codex", "-c", 'permissions.roomscan.extends="x"', "--cd", "/"], "`--cd`"),
@@ -331,8 +369,8 @@ def test_the_folder_is_private_and_holds_nothing_ungranted(any_room):
     room.env["STRIPE_API_KEY"] = room.mint.stripe()
     stand_in(
         room,
-        "cd ~/.local/state/roomscan/keys; find . ! -type l -perm /077 -printf 'open %p'; grep -r '' .\n"
-        "env; cat /proc/$PPID/environ; exit 7",
+        "cd ~/.local/state/roomscan/keys; find . ! -type l -perm /077 -printf 'open %p'\n"
+        "grep -r '' .; env; cat /proc/$PPID/environ; exit 7",
     )
 
     seen = run(room, "claude", code=7).stdout

@@ -46,6 +46,8 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
             "Claude Code takes only one `--settings`, and roomscan needs it to close the sandbox; "
             f"move yours to {RUNTIME.path('local_settings')}"
         )
+    if command.flags.has("--background"):
+        raise InputError("a session that `--background` starts outlives roomscan, and its keys")
     # It loads a changed settings file at once, so a file tool could otherwise reopen the sandbox.
     own_files = (os.path.join(request.files.machine.tree, each) for each in RUNTIME.project_paths())
     unwritable = dict.fromkeys([*own_files, *map(as_pattern, confinement.read_only)])

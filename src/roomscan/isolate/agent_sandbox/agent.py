@@ -60,6 +60,10 @@ class Confined(NamedTuple):
                     return _cure_for(server)
         return None
 
+    def hides_from_commands(self, file: str) -> bool:
+        rule_sets = (each.sandbox.shell_rules for each in self.descriptions if each.sandbox)
+        return any(rules and access.hides_file(rules, file) for rules in rule_sets)
+
     def hides(self, file: str) -> bool:
         rule_sets = self.rules("read")
         return all(access.hides_file(each, file) for each in rule_sets)

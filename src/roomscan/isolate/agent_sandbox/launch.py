@@ -31,7 +31,7 @@ class AuditedSandbox:
     ) -> None:
         self._layout = layout
         self.recording = layout.record(stack, is_run)
-        self._watched = list(layout.declaring.watched(layout.mounts, layout.git_settings()))
+        self._watched = list(layout.declaring.watched(layout.mounts, layout.open.git_settings))
         request, self._confined = layout.request()
         review = layout.review()
         report = request.audit(

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 
-from roomscan import rulebook
 from roomscan.agents import access
 from roomscan.agents.coding.confinement import Confinement
 from roomscan.audit.caching import storage_for
@@ -19,25 +18,21 @@ from roomscan.isolate.agent_sandbox import hosts
 from roomscan.isolate.agent_sandbox.agent import Confined, SandboxedAgent
 from roomscan.isolate.agent_sandbox.contents import Contents
 from roomscan.isolate.agent_sandbox.key_folder import KeyFolder
+from roomscan.isolate.agent_sandbox.open_folders import OpenFolders
 from roomscan.isolate.agent_sandbox.review import KeysAsConfined, SandboxReview
 from roomscan.isolate.declaring import Declaring
-from roomscan.isolate.folders import Folders, own_homes
 from roomscan.isolate.fresh import mounting
 from roomscan.isolate.fresh.covering import covered
 from roomscan.isolate.fresh.provision import RefusedError
 from roomscan.isolate.fresh.sources import ssh
 from roomscan.isolate.hiding import Hiding
-from roomscan.isolate.mounts import Mounts
-from roomscan.isolate.needs import Needs
 from roomscan.isolate.network.plan import Network
 from roomscan.isolate.recording import Recording
 from roomscan.isolate.request import Audited, RoomRequest
 from roomscan.isolate.review import Review
 from roomscan.isolate.rounds import Overlooked, Round
 from roomscan.isolate.survey import Survey
-from roomscan.isolate.tools import Tools
 from roomscan.isolate.unreadable import Unreadable, is_socket_at
-from roomscan.model import InputError
 from roomscan.model.isolation import Isolation
 from roomscan.room.listeners import find_listeners
 from roomscan.system.ancestry import with_folders
@@ -64,18 +59,12 @@ class SandboxLayout:
         progress: Progress | None,
     ) -> None:
         """`request` is as `agent.narrowed` returns it."""
-        self._rules = rulebook.table("isolate")
         self.declaring = declaring = Declaring(request, machine)
         self._machine = machine = machine._replace(roots=tuple(declaring.roots))
         self.folder, self._agent = folder, SandboxedAgent(request, declaring)
         self._request = request._replace(listeners=tuple(find_listeners(machine)))
-        self.mounts = mounts = Mounts()
-        self._homes = own_homes()
-        home = machine.home or os.sep
-        self._folders = Folders(request, machine, declaring, mounts, home, self._homes)
-        self.needs = Needs(machine, mounts, declaring)
-        self._git_settings = self._open_folders()
-        self._check_state_is_closed()
+        self.open = OpenFolders(request, machine, declaring, self._agent, folder)
+        self.mounts = mounts = self.open.mounts
         self.cache = None
         if request.uses_cache and request.cache_folder:
             self.cache = storage_for(request.cache_folder, machine, request.destructive)
@@ -99,61 +88,8 @@ class SandboxLayout:
         self.round = Round(overlooked, self._hiding.withheld(), surveyed, self._hiding.blanked)
         for path in declaring.read_only(self.scene):
             mounts.protect(path)
-        for path in self._git_settings:
-            self.needs.git_code.protect(path)
-
-    def _open_folders(self) -> list[str]:
-        """Records what is open apart from keys. Returns the paths of git's settings."""
-        mounts, folders, machine = self.mounts, self._folders, self._machine
-        system = (*self._rules["system"]["read"], *self._rules["agent_sandbox"]["system"])
-        self._system = [real_path(path) for path in system if mounts.share(path)]
-        folders.mount_tree()
-        # What the runtime and the user's settings open, once home is closed.
-        self._closed = self._agent.confined(self._closing(), machine.env)
-        for rule in self._closed.opened("write"):
-            if mounts.kind_at(rule.base) != "write" and rule.base != self.folder.temporary:
-                folders.write.append(mounts.bind(rule.base, "write"))
-        opened = [rule.base for rule in self._closed.opened("read")]
-        self._open_already = [
-            path for path in opened if path != self.folder.temporary and mounts.share(path)
-        ]
-        repository_parts: list[str] = []
-        git_settings = folders.mount_repository(repository_parts)
-        tools = Tools(machine, mounts, self._homes)
-        folders.mount_programs(tools, with_roomscan=False)
-        folders.read += self.needs.let_in(tools, folders.holds_no_home)
-        skills = (each for each in self.declaring.own.read if folders.holds_no_home(each))
-        folders.read += [*repository_parts, *map(real_path, filter(mounts.share, skills))]
-        return git_settings
-
-    def _closing(self) -> Confinement:
-        machine, rules = self._machine, self._rules
-        variables = (machine.env.get(name, "") for name in rules["variables"]["private"])
-        folders = [*rules["agent_sandbox"]["closed"], *variables, *self._homes]
-        folders.append(self._request.state_folder or "")
-        real = {real_path(path) for path in folders if os.path.isabs(path)}
-        closed = (
-            path
-            for path in sorted(real - {os.sep, *self._system})
-            if os.path.isdir(path) and not machine.in_tree(path)
-            if not is_under(path, machine.home or os.sep)
-        )
-        return Confinement(self.folder.temporary, self.folder.script, closed=list(closed))
-
-    def _check_state_is_closed(self) -> None:
-        for path in (self._request.state_folder, self._request.cache_folder):
-            real = real_path(path or os.sep)
-            if path == self._request.state_folder:
-                inside = (place for place, _ in self.mounts.in_order() if is_under(place, real))
-                is_open = self.mounts.shows(real) or any(inside)
-            else:
-                is_open = self._request.uses_cache and self.mounts.is_writable(real)
-                is_open = is_open and not self._machine.in_tree(real)
-            if is_open:
-                raise InputError(
-                    f"the agent's settings or `[isolate]` open {self._machine.show(real)}, which "
-                    "is roomscan's own; name a narrower folder there"
-                )
+        for path in self.open.git_settings:
+            self.open.needs.git_code.protect(path)
 
     def _refuse_sockets(self) -> None:
         """No socket is opened, so there is no filtered ssh-agent either."""
@@ -177,7 +113,7 @@ class SandboxLayout:
         own = {*map(real_path, self.declaring.own.logins)}
         files = [
             file
-            for file in filter(os.path.isfile, (*admission.files, *self._open_already))
+            for file in filter(os.path.isfile, (*admission.files, *self.open.by_settings))
             if not (file in own or self.declaring.is_own(file))
         ]
         contents.add(files, rewritten)
@@ -200,29 +136,20 @@ class SandboxLayout:
         for file in sorted(self._hiding.replaced):
             is_needed = survey.portion(file).granted and file not in self._contents.pointed
             is_gits = any(is_under(file, folder) for folder in git_folders)
-            if not (is_needed or is_gits) and self._stays_denied(file):
+            if not (is_needed or is_gits) and self.open.keeps_denied(file):
                 yield file
         # Claude Code's sandbox also leaves open what is no part of the room, such as /var.
         for file in filter(os.path.isabs, survey.places):
             is_apart = self.mounts.kind_at(file) is None
-            if is_apart and survey.unwanted(file) and not self._closed.hides(file):
+            if is_apart and survey.unwanted(file) and not self.open.with_home_closed.hides(file):
                 yield file
         sockets = Unreadable(self._machine, self.mounts, is_granted=lambda _: False)
-        sockets.cover_in([self._machine.tree, *self._machine.roots, *self._read_whole()])
+        sockets.cover_in([self._machine.tree, *self._machine.roots, *self.open.to_read()])
         yield from sockets.covered
-
-    def _stays_denied(self, file: str) -> bool:
-        writable = [self._machine.tree, *self._machine.roots, *self._folders.write]
-        folder = next((each for each in with_folders(file) if each in writable), None)
-        return folder is None or bool(self._agent.runtime.keeps_denied(file, folder, self._machine))
-
-    def _read_whole(self) -> list[str]:
-        folders = self._folders
-        return list(dict.fromkeys([*folders.read, *folders.write, *self._open_already]))
 
     def record(self, stack: contextlib.ExitStack, is_run: bool) -> Recording:
         """Call it before `request`: it may add files that must be read-only."""
-        recording = Recording(self.declaring, self.needs, self.scene, stack)
+        recording = Recording(self.declaring, self.open.needs, self.scene, stack)
         if is_run and self.declaring.project:
             recording.start(self._request, self.mounts)
         return recording
@@ -232,6 +159,7 @@ class SandboxLayout:
         variables = {**self.fresh.variables, **self._contents.variables}
         env = {**self._env, **variables, "HOME": self._machine.home or ""}
         confined = self._agent.confined(self._confinement(variables), env)
+        self._refuse_what_settings_deny(confined)
         (agent,) = self.declaring.agents
         # A server that reads files does so outside the sandbox.
         has_file_server = any(
@@ -249,6 +177,18 @@ class SandboxLayout:
         audited = self._request._replace(command=confined.command, env=env, handed_in=keys.among)
         return audited, confined
 
+    def _refuse_what_settings_deny(self, confined: Confined) -> None:
+        """A deny of the user's own can win over the flag that opens a granted key."""
+        contents, fetched = self._contents, self.admission.fetched_by_agent()
+        read_by_tools = {file: file for file in contents.reopened}
+        read_by_tools |= {file: contents.places[file] for file in contents.pointed}
+        for file, path in read_by_tools.items():
+            if confined.hides_from_commands(path):
+                why = f"the agent's own settings deny {self._machine.show(file)}"
+                refusal = RefusedError(why, "Remove that rule, or the grant.")
+                granted = self.admission.survey.portion(file).granted
+                self.fresh.refused |= {key.id: refusal for key, _ in granted if key.id in fetched}
+
     def _confinement(self, variables: Mapping[str, str]) -> Confinement:
         mounts, contents = self.mounts, self._contents
         listed, writable = mounts.in_order(), contents.writable
@@ -258,9 +198,15 @@ class SandboxLayout:
             for path, mount in listed
             if mount.kind == "read" and mounts.kind_at(os.path.dirname(path)) == "write"
         ]
-        reads = [*self._system, *self._folders.read, *contents.reopened, *links, self.folder.keys]
+        reads = [
+            *self.open.system,
+            *self.open.folders.read,
+            *contents.reopened,
+            *links,
+            self.folder.keys,
+        ]
         policy_writes = (each.path for each in self.declaring.policy.isolate_write if each.path)
-        return self._closing()._replace(
+        return self.open.closing()._replace(
             reads=list(dict.fromkeys(reads)),
             writes=[*map(real_path, filter(os.path.exists, policy_writes)), *writable.values()],
             read_only=read_only,
@@ -275,7 +221,9 @@ class SandboxLayout:
     def _set_by_settings(self) -> Iterator[str]:
         """The variables through which the agent's own settings hand commands an ungranted key."""
         survey = self.admission.survey
-        handovers = [each for rules in self._closed.rules("read") for each in rules.handovers]
+        handovers = [
+            each for rules in self.open.with_home_closed.rules("read") for each in rules.handovers
+        ]
         for file in {each.file for each in handovers}:
             for _, at in survey.unwanted(file):
                 names = (each.name for each in access.handovers_at(at, handovers))
@@ -286,8 +234,8 @@ class SandboxLayout:
         return hosts.of([(grant, self.scene.keys[key]) for key, grant in granted], self._env)
 
     def audited(self) -> Audited:
-        whole = (*self._read_whole(), *self._contents.reopened, self.folder.keys)
-        system = (*self._system, *self._folders.own_installation)
+        whole = (*self.open.to_read(), *self._contents.reopened, self.folder.keys)
+        system = (*self.open.system, *self.open.folders.own_installation)
         return Audited(whole, dict.fromkeys(_outermost(system), _SYSTEM_FOLDER))
 
     def review(self) -> SandboxReview:
@@ -301,10 +249,10 @@ class SandboxLayout:
             {each.id: dict(declaring.changeable(each, self.mounts)) for each in declaring.agents},
             out_of_reach=frozenset(),
         )
-        return SandboxReview(of_room, self._closed.cure())
+        return SandboxReview(of_room, self.open.with_home_closed.cure())
 
     def isolation(self) -> Isolation:
-        admission, folders = self.admission, self._folders
+        admission, folders = self.admission, self.open.folders
         variables = [each for each in admission.hidden if each.startswith("$")]
         admission.hidden = [*variables, *self._denied]
         read = [*folders.read, *self._contents.reopened]
@@ -316,9 +264,6 @@ class SandboxLayout:
         if self._agent.runtime.reaches_local_hosts(self._machine):
             return []
         return list(filter(hosts.is_local, self.hosts()))
-
-    def git_settings(self) -> list[str]:
-        return self._git_settings
 
 
 def _outermost(folders: Iterable[str]) -> list[str]:
