@@ -44,7 +44,7 @@ tools:
 # For `--isolate-with agent`. The variable that points a tool at its copy is in its store's entry.
 agent_sandbox:
   # Readable beside `system.read`.
-  system: [/home/linuxbrew, /Applications, /Library, /System]
+  system: [/home/linuxbrew, /Applications, /Library, /System/Library]
   # Closed beside home. Codex's profile closes all that it does not open.
   closed: [/tmp, /var/tmp, /dev/shm, /run/user, /mnt, /media, /srv, /Volumes]
   # These also move a tool's programs and caches, or an agent's own state.

@@ -13,6 +13,9 @@ from model_mock import Call
 from real_agents import CLAUDE, CODEX
 from sandboxed import PROGRAMS, WITH_AGENT, key_folders, shell, start
 
+from roomscan.cli import isolated, options
+from roomscan.model import InputError
+
 needs_claude = pytest.mark.skipif(bool(CLAUDE.missing), reason=CLAUDE.missing)
 needs_codex = pytest.mark.skipif(bool(CODEX.missing), reason=CODEX.missing)
 AS_CLAUDE = (*WITH_AGENT, "--agent", "claude-code")
@@ -299,8 +302,9 @@ def test_a_granted_key_that_the_users_own_settings_deny_is_a_missing_key(any_roo
     room = any_room
     room.write("~/.vault-token", room.mint("hvs.{{alnum:90}}"))
     room.grant("vault", file="~/.vault-token")
-    room.write("~/.claude/settings.json", {"permissions": {"deny": ["Read(~/.vault-toke?)"]}})
-    (finding,) = errors(report(room, code=1))
+    profile = '[permissions.mine]\nfilesystem = {"~/.vault-token" = "deny"}\n'
+    room.write("~/.codex/config.toml", f'default_permissions = "mine"\n{profile}')
+    (finding,) = errors(report(room, *WITH_AGENT, "--agent", "codex", code=1))
     assert finding["check"] == "missing-key" and "deny ~/.vault-token" in json.dumps(finding)
 
 
@@ -330,6 +334,38 @@ def test_git_keeps_both_of_the_users_files_without_an_ungranted_helper(any_room)
     room.write("~/.config/git/config", "[user]\nname = Other\nemail = t@acme.test\n")
     stand_in(room, "git config user.name; git config user.email; git config credential.helper; :")
     assert run(room, "claude").stdout == "Tester\nt@acme.test\n"
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_git_works_on_a_tree_at_home_with_a_granted_ssh_key(any_room, program):
+    room = any_room
+    room.tree = room.home / "work/app"
+    room.write("app.py", "plain\n")
+    room.write("~/.gitconfig", "[user]\nname = Tester\nemail = t@acme.test\n")
+    room.write("~/.ssh/known_hosts", "")
+    for name in ("deploy", "personal"):
+        room.start(["ssh-keygen", "-qt", "ed25519", "-N", "", "-f", room.home / ".ssh" / name])
+    room.grant("ssh", file="~/.ssh/deploy")
+    room.commit()
+    room.git("remote", "add", "origin", "git@git.acme.io:acme/app.git")
+
+    (said,) = shell(
+        room, program, "git log --format=%s; git config user.name; grep -l PRIVATE ~/.ssh/*"
+    )
+
+    assert said == f"change\nTester\n{room.home}/.ssh/deploy\n"
+    isolation = report(room)["isolation"]
+    assert "git.acme.io" in isolation["hosts"]
+
+
+def test_on_macos_isolate_means_the_agents_sandbox_and_windows_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.platform", "darwin")
+    assert options.Isolating(isolate=True).means == "agent"
+    monkeypatch.setattr("sys.platform", "win32")
+    zones = options.Zones(str(tmp_path), {}, False)
+    refused = isolated.room("agent", tmp_path, options.Who(), options.Depth(), zones)
+    with pytest.raises(InputError, match="WSL 2"), refused:
+        pass
 
 
 def test_a_weak_password_that_is_granted_by_its_id_passes_in_its_copy(any_room):
@@ -386,8 +422,8 @@ def test_a_killed_runs_folder_goes_by_the_next_start_and_a_running_ones_stays(an
     with_profiles(room)
     stand_in(room, "touch started; exec cat")
     command = room.roomscan("run", *WITH_AGENT, "--", "claude")
-    options = {"cwd": room.tree, "env": room.process_env(), "stdin": subprocess.PIPE}
-    with subprocess.Popen(command, **options) as process:
+    started = {"cwd": room.tree, "env": room.process_env(), "stdin": subprocess.PIPE}
+    with subprocess.Popen(command, **started) as process:
         wait_for((room.tree / "started").exists)
         report(room)
         assert len(key_folders(room)) == 1
