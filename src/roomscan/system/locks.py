@@ -34,6 +34,8 @@ def folder_lock(folder: Path | str, wait_seconds: float) -> Iterator[None]:
 
 
 def _try_to_lock(descriptor: int) -> bool:
+    if sys.platform == "win32":
+        raise NotImplementedError("Windows has no flock")
     import fcntl
 
     try:
