@@ -71,6 +71,11 @@ caches:
   kind: cache
   paths: [~/.cache, ~/Library/Caches, ~/Library/Developer/Xcode/DerivedData, __pycache__, .mypy_cache, .ruff_cache, .parcel-cache, .next/cache, .angular/cache, Cache/Cache_Data, Code Cache, GPUCache, Service Worker/CacheStorage]
 
+# macOS shows a dialog when one app looks into another's container.
+mac-containers:
+  kind: other apps' data
+  paths: [~/Library/Containers, ~/Library/Group Containers, ~/Library/Daemon Containers]
+
 git-objects:
   kind: git objects
   paths: [.git/lfs]

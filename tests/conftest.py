@@ -1,5 +1,6 @@
 import os
 
+import mac_volume
 import pytest
 from namespaces import network_of_its_own
 
@@ -9,6 +10,13 @@ from rooms import Room
 @pytest.fixture
 def room(tmp_path, request):
     return Room(tmp_path, seed=request.node.nodeid)
+
+
+@pytest.fixture
+def volume(tmp_path):
+    """A file system that ignores letter case, as a Mac's does."""
+    with mac_volume.mounted(tmp_path) as mounted:
+        yield mounted
 
 
 @pytest.fixture

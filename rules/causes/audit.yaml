@@ -4,3 +4,4 @@ unread-base: 'the grants at {0} cannot be read: {1}'
 unread-commit: 'the commit cannot be read: {0}'
 no-repository: there is no git repository here; name the files to audit
 swept: 'holds something that {0}'
+private-folder: 'may hold a store, and {0}'

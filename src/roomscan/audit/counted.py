@@ -2,8 +2,11 @@
 
 from roomscan.keys.scan.scanned import Scanned
 from roomscan.model import Skipped
+from roomscan.model.coverage import PRIVATE
+from roomscan.room import privacy
 
 _LABELS = {
+    privacy.POSSIBLE_STORE: PRIVATE,
     "shallow": "history before a shallow clone",
     "partial-clone": "history that a partial clone lacks",
     "packed-history": "packed git history",
@@ -17,7 +20,9 @@ def counted(scanned: Scanned) -> Scanned:
     skipped = (
         Skipped(_LABELS[spot.cause.code], spot.path) for spot in spots if spot.cause.code in _LABELS
     )
+    # The sweep has counted a folder that privacy protection closes, if it came upon it too.
+    private = {each for each in scanned.skipped if each.kind == PRIVATE}
     return scanned._replace(
         blind_spots=tuple(spot for spot in spots if spot.cause.code not in _LABELS),
-        skipped=(*scanned.skipped, *skipped),
+        skipped=(*scanned.skipped, *(each for each in skipped if each not in private)),
     )

@@ -12,10 +12,12 @@ from roomscan.keys import collect
 from roomscan.keys.scan.rounds import Scanner
 from roomscan.keys.scan.scanned import Scanned, joined
 from roomscan.model import AccessRules, Coverage, Skipped
-from roomscan.room import sweep
+from roomscan.model.coverage import PRIVATE
+from roomscan.room import privacy, sweep
 from roomscan.room.exclude import Excludes
 from roomscan.room.source import Source
 from roomscan.room.tree import Walker
+from roomscan.system.machine import Machine
 
 
 class ReadingScope(NamedTuple):
@@ -60,7 +62,10 @@ def gather(
 
     unread = tuple(Skipped(kind, machine.show(path)) for path, kind in isolation.unread.items())
     everything = joined(known, in_whole, swept, history, Scanned(skipped=unread))
-    if not scope.destructive:
+    if scope.destructive:
+        spots = tuple(map(privacy.unmarked, everything.blind_spots))
+        everything = everything._replace(blind_spots=spots)
+    else:
         everything = counted(everything)
     return everything, Coverage(
         files=known.files_in("tree"),
@@ -69,7 +74,15 @@ def gather(
         variables=len(machine.env),
         history_blobs=everything.files_in("history"),
         excluded=tuple(sorted(walker.excluded + excluded)),
+        met_privacy_protection=_met_privacy_protection(machine, everything),
     ).with_skipped(everything.skipped)
+
+
+def _met_privacy_protection(machine: Machine, scanned: Scanned) -> bool:
+    is_counted = any(each.kind == PRIVATE for each in scanned.skipped)
+    return is_counted or any(
+        privacy.is_refusal(machine, spot.cause) for spot in scanned.blind_spots
+    )
 
 
 def _read_tree(scanner: Scanner, declared: Declarations, known: Scanned, walker: Walker) -> Scanned:
@@ -139,5 +152,5 @@ def _sweep(
     if scope.destructive:
         return swept._replace(blind_spots=sweep.by_cause(unread), skipped=skipped), walker.excluded
     return swept._replace(
-        blind_spots=(), skipped=skipped + sweep.as_skipped(unread)
+        blind_spots=(), skipped=skipped + sweep.as_skipped(machine, unread)
     ), walker.excluded

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from roomscan.model.base import Place
 
 MOST_PATHS_OF_A_KIND = 50  # a home may hold a hundred thousand images
+PRIVATE = "closed by privacy protection"  # a kind of `Skipped`, on macOS
 
 
 class Skipped(NamedTuple):
@@ -30,6 +31,7 @@ class Coverage(NamedTuple):
     excluded: tuple[str, ...] = ()
     quieted: int = 0
     skipped_paths: tuple[tuple[str, tuple[Place, ...]], ...] = ()  # each kind, with its first few
+    met_privacy_protection: bool = False  # it closed a skipped place, or a blind spot
 
     def with_skipped(self, skipped: Iterable[Skipped]) -> "Coverage":
         """The same, with all of these counted and the first few of each kind named."""

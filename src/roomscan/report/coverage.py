@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from roomscan.model import Coverage, Report
-from roomscan.model.coverage import MOST_PATHS_OF_A_KIND
+from roomscan.model.coverage import MOST_PATHS_OF_A_KIND, PRIVATE
 from roomscan.report.page import Page, count
 
 _MOST_EXCLUDED_NAMED = 5
@@ -12,6 +12,11 @@ _MOST_PATHS_IN_BRIEF = 3
 _MOST_KINDS_NAMED_IN_BRIEF = 6
 # Few people keep a key in one of these, so they are the last to be named.
 _UNLIKELY = ("image", "audio or video", "large media file", "font", "socket or empty device")
+_HOW_TO_GIVE_ACCESS = (
+    "macOS keeps some folders from this terminal and the agents that start in it. An agent in "
+    "another app may read them. To audit them, allow the terminal in System Settings > Privacy & "
+    "Security > Files & Folders, or Full Disk Access; its agents can then read them too."
+)
 
 
 class Unread(NamedTuple):
@@ -89,6 +94,9 @@ def not_read(report: Report) -> list[Unread]:
             is_cut = len(paths) > MOST_PATHS_OF_A_KIND
             unread.append(Unread(count(len(spots), noun), paths[:MOST_PATHS_OF_A_KIND], is_cut))
 
+    if covered.met_privacy_protection:
+        unread.append(Unread(_HOW_TO_GIVE_ACCESS))
+
     places = dict(covered.skipped_paths)
     for kind, number in sorted(covered.skipped, key=lambda each: _rank(each[0])):
         paths = [place.path for place in places.get(kind, ())]
@@ -99,7 +107,7 @@ def not_read(report: Report) -> list[Unread]:
 
 def _rank(kind: str) -> int:
     """What could not be read comes first, then whole folders, then files by their format."""
-    if kind.startswith("unreadable"):
+    if kind.startswith("unreadable") or kind == PRIVATE:
         return 0
     if "folder" in kind:
         return 1

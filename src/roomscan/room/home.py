@@ -8,9 +8,11 @@ import stat
 from collections.abc import Iterator
 
 from roomscan.model import BlindSpot, Cause, because
+from roomscan.room import privacy
 from roomscan.room.source import Source, source_at
 from roomscan.room.tree import Walker
 from roomscan.system.files import cause_of
+from roomscan.system.letter_case import as_on_disk
 from roomscan.system.machine import Machine
 
 # Each is looked for where its variable moves it, and at its default.
@@ -62,8 +64,11 @@ def sources(machine: Machine, template: str, blind_spots: list[BlindSpot]) -> It
     """The files at a template. `*` stands for part of a name, and a final `/**` for any file."""
     for base, rest in expand(machine, template):
         pattern = os.path.join(glob.escape(base), rest.removesuffix("**")).rstrip(os.sep)
-        for path in matching(machine, pattern, blind_spots):
-            yield from at_path(machine, path, blind_spots, deep=rest.endswith("**"))
+        closed: list[BlindSpot] = []
+        for path in matching(machine, pattern, closed):
+            yield from at_path(machine, path, closed, deep=rest.endswith("**"))
+        for spot in closed:
+            _note(privacy.at_default_path(machine, template, spot), blind_spots)
 
 
 def matching(machine: Machine, pattern: str, blind_spots: list[BlindSpot]) -> list[str]:
@@ -104,8 +109,11 @@ def names_in(machine: Machine, folder: str, blind_spots: list[BlindSpot]) -> lis
     folder = os.path.normpath(folder)
     try:
         return sorted(os.listdir(folder)) if _exists(machine, folder, blind_spots) else []
-    except PermissionError:
-        _note_closed(machine, folder, because("unlistable"), blind_spots)
+    except PermissionError as error:
+        cause = cause_of(error)
+        if not privacy.is_refusal(machine, cause):
+            cause = because("unlistable")
+        _note_closed(machine, folder, cause, blind_spots)
     except OSError:
         pass
     return []
@@ -140,10 +148,16 @@ def _exists(machine: Machine, path: str, blind_spots: list[BlindSpot]) -> int:
 
 
 def _note_closed(machine: Machine, path: str, cause: Cause, blind_spots: list[BlindSpot]) -> None:
+    path = as_on_disk(path)
     # A system folder that this user cannot enter is closed to the user's agent too.
     if machine.show(path).startswith("~") or not machine.system:
         while not os.path.lexists(path):
             path = os.path.dirname(path)
-        shown = machine.show(path)
-        if all(spot.path != shown for spot in blind_spots):
-            blind_spots.append(BlindSpot(shown, cause))
+        _note(BlindSpot(machine.show(path), cause), blind_spots)
+
+
+def _note(spot: BlindSpot, blind_spots: list[BlindSpot]) -> None:
+    """A path has one blind spot, but one that is only counted stands in for no other."""
+    noted = (each for each in blind_spots if each.cause.code != privacy.POSSIBLE_STORE)
+    if all(each.path != spot.path for each in noted):
+        blind_spots.append(spot)

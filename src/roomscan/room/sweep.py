@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from roomscan import rulebook
-from roomscan.model import AccessRules, BlindSpot, Skipped, because
-from roomscan.room import environments, folders
+from roomscan.model import AccessRules, BlindSpot, Cause, Skipped, because
+from roomscan.model.coverage import PRIVATE
+from roomscan.room import environments, folders, privacy
 from roomscan.room.source import Source, is_installed
 from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
 from roomscan.system import cache_folder, installation
@@ -250,12 +251,16 @@ def _own_git(tree: str) -> set[str]:
     return {git for top in checkouts(tree) for git in (top, os.path.join(top, ".git"))}
 
 
-def as_skipped(spots: Iterable[BlindSpot]) -> tuple[Skipped, ...]:
+def as_skipped(machine: Machine, spots: Iterable[BlindSpot]) -> tuple[Skipped, ...]:
     """What the sweep could not read, as a default audit counts it."""
     apart = {"other-file-system": "another file system", "cloud-placeholder": "cloud placeholder"}
-    return tuple(
-        Skipped(apart.get(spot.cause.code, "unreadable at home"), spot.path) for spot in set(spots)
-    )
+
+    def kind(cause: Cause) -> str:
+        if privacy.is_refusal(machine, cause):
+            return PRIVATE
+        return apart.get(cause.code, "unreadable at home")
+
+    return tuple(Skipped(kind(spot.cause), spot.path) for spot in set(spots))
 
 
 def by_cause(spots: Iterable[BlindSpot]) -> tuple[BlindSpot, ...]:
