@@ -9,6 +9,7 @@ from typing import Any
 from roomscan import rulebook, services
 from roomscan.model import UNKNOWN, Agent, Grant, Place
 from roomscan.rulebook import runtime_paths
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _MODEL_ENTRY = "model"
@@ -97,7 +98,7 @@ def in_files(machine: Machine, grant: Grant, paths: Iterable[str]) -> Iterator[G
 
 
 def in_file(machine: Machine, grant: Grant, path: str) -> Grant:
-    return grant._replace(file=machine.show(path), resolved_file=os.path.realpath(path))
+    return grant._replace(file=machine.show(path), resolved_file=real_path(path))
 
 
 def own_logins(machine: Machine, agent: Agent) -> list[Grant]:

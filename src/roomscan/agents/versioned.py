@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from roomscan.agents.files import Lister
 from roomscan.system.files import is_under
 from roomscan.system.git import Git, enclosing_repository
+from roomscan.system.letter_case import real_path
 
 
 def lister(tree: str, ref: str, hook_env: Mapping[str, str] | None = None) -> Lister:
@@ -16,7 +17,7 @@ def lister(tree: str, ref: str, hook_env: Mapping[str, str] | None = None) -> Li
 
     @functools.cache
     def names(folder: str) -> list[str]:
-        folder = os.path.realpath(folder)
+        folder = real_path(folder)
         if not is_under(folder, top):
             return []
         found = git.output("rev-parse", "-q", "--verify", "--end-of-options", ref, may_say_no=True)

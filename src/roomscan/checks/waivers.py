@@ -9,6 +9,7 @@ from roomscan.link import finding_ids
 from roomscan.model import SEVERITIES, Basis, BlindSpot, Check, Finding, Key, Location, Waiver
 from roomscan.model.keys import CHOSEN, GUESSABLE
 from roomscan.model.report import Accepted, Agents, Cover
+from roomscan.system.letter_case import folded
 
 
 class _Match(NamedTuple):
@@ -48,12 +49,13 @@ class Waivers:
         self._from_top = from_top
         self._all = waivers
         self._today = time.strftime("%Y-%m-%d", time.gmtime(now))
-        self._by_path: dict[str, dict[str, list[Waiver]]] = {}  # and then by key id
+        self._by_path: dict[str, dict[str, list[Waiver]]] = {}  # folded; then by key id
         self._by_id: dict[str, list[Waiver]] = {}  # those that hold nothing but an id
         self._by_key: dict[str | None, list[Waiver]] = {}  # those that say what they cover
         for waiver in filter(self._is_in_force, waivers):
             if waiver.path:
-                self._by_path.setdefault(waiver.path, {}).setdefault(waiver.id, []).append(waiver)
+                by_id = self._by_path.setdefault(folded(waiver.path), {})
+                by_id.setdefault(waiver.id, []).append(waiver)
             elif waiver.covers:
                 for key_id in waiver.covers.keys or [None]:
                     self._by_key.setdefault(key_id, []).append(waiver)
@@ -121,10 +123,12 @@ class Waivers:
 
     def _for_place(self, key: Key, at: Location) -> Iterator[_Match]:
         # A waiver gives a file outside the tree and home by its absolute path.
-        for path in {at.path, at.file or self._from_top(at.path)} & self._by_path.keys():
+        paths = {at.path, at.file or self._from_top(at.path)}
+        for path in set(map(folded, paths)) & self._by_path.keys():
             for key_id in _ids_of(key):
                 for waiver in self._by_path[path].get(key_id, ()):
-                    if waiver.value in (None, key.value_mark):
+                    is_there = waiver.ignores_case or waiver.path in paths
+                    if is_there and waiver.value in (None, key.value_mark):
                         yield _match(waiver, key, key_id)
 
     def _for_item(self, item: Finding | BlindSpot) -> Iterator[_Match]:

@@ -17,6 +17,7 @@ from roomscan.keys.copies.own_login import LoginSync, is_json
 from roomscan.keys.copies.portion import Entry, Portion
 from roomscan.keys.stores.copying import NamedFile
 from roomscan.model import Grant, Key
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -37,7 +38,7 @@ class Admission:
         return file in self._decided
 
     def holds_granted(self, file: str) -> bool:
-        return bool(self.survey.portion(os.path.realpath(file)).granted)
+        return bool(self.survey.portion(real_path(file)).granted)
 
     def fetched_by_agent(self) -> dict[str, Grant]:
         """By key id, the grants of the keys that no runtime hands over: commands need those."""
@@ -50,7 +51,7 @@ class Admission:
         }
 
     def holds_others(self, file: str) -> bool:
-        return bool(self.survey.portion(os.path.realpath(file)).others)
+        return bool(self.survey.portion(real_path(file)).others)
 
     def variables(self) -> dict[str, str]:
         """The variables that hold no key, or only granted ones."""
@@ -79,7 +80,7 @@ class Admission:
         named = {grant.resolved_file for grant in grants}
         for name, value in self._machine.env.items():
             if self.survey.portion(f"${name}").granted and "\0" not in value:
-                named.add(os.path.realpath(value.removeprefix("unix://")))
+                named.add(real_path(value.removeprefix("unix://")))
         return path in named or self.holds_granted(path)
 
     def _variables_that_select_no_grant(self) -> set[str]:
@@ -93,21 +94,21 @@ class Admission:
     def _hide_variable(self, name: str, path: str, portion: Portion) -> None:
         self.hidden.append(f"${name}")
         self.mixed += portion.granted
-        if is_socket_at(path) and (place := self._mounts.place_of(os.path.realpath(path))):
+        if is_socket_at(path) and (place := self._mounts.place_of(real_path(path))):
             self._mounts.put(place, Mount("fixed"))
 
     def granted_files(self, logins: Collection[str]) -> None:
         """Lets in the granted keys' files and settings. `logins` stay writable, for refreshes."""
         for path in filter(self.holds_granted, logins):
             self._let_in_login(path)
-        self._let_in_files_of_grants(writable={*map(os.path.realpath, logins)})
+        self._let_in_files_of_grants(writable={*map(real_path, logins)})
         self._let_in_files_of_keys()
         self._let_in_settings()
 
     def fresh_files(self) -> dict[str, str]:
         """Points the tools' settings at the fresh keys. Returns those that get keys in the run."""
         renewed = mounting.mount(self.fresh, self._mounts, self.let_in)
-        rewritten = (os.path.realpath(each.file) for each in self.fresh.rewrites)
+        rewritten = (real_path(each.file) for each in self.fresh.rewrites)
         self.files = list(dict.fromkeys([*self.files, *rewritten]))
         replaced = {f"${name}" for name in self.fresh.variables}
         self.hidden = [each for each in self.hidden if each not in replaced]
@@ -138,7 +139,7 @@ class Admission:
                     self.let_in(path)
 
     def _keep_links(self, path: str | None, real: str) -> None:
-        if path and os.path.realpath(path) == real:
+        if path and real_path(path) == real:
             self._mounts.keep_links(path)
 
     def _keep_store_links(self, real: str) -> None:
@@ -148,8 +149,8 @@ class Admission:
                 self._keep_links(path, real)
 
     def _let_in_login(self, path: str) -> None:
-        real = os.path.realpath(path)
-        place = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
+        real = real_path(path)
+        place = os.path.join(real_path(os.path.dirname(path)), os.path.basename(path))
         portion = self.survey.portion(real)
         sync = None if self._mounts.shows(place) else self._login_sync(real, portion)
         if sync and real not in self._decided:
@@ -174,7 +175,7 @@ class Admission:
         `at_any_rate` is for an agent's own settings: if they cannot be split they come whole, and
         the audit inside fails on their keys.
         """
-        real = os.path.realpath(path)
+        real = real_path(path)
         if not os.path.exists(real) or os.path.isdir(real):
             return
         self._mounts.keep_links(path)

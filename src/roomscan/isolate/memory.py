@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from roomscan.model import InputError
 from roomscan.system.ancestry import with_folders
+from roomscan.system.letter_case import real_path
 from roomscan.system.locks import folder_lock
 
 _SHARED_MEMORY = "/dev/shm"
@@ -44,7 +45,7 @@ class MemoryFolder:
 @contextlib.contextmanager
 def folder() -> Iterator[MemoryFolder]:
     """Raises InputError where the system's shared memory is missing, or is really a disk."""
-    if _file_system_at(os.path.realpath(_SHARED_MEMORY)) not in ("tmpfs", "devtmpfs", "ramfs"):
+    if _file_system_at(real_path(_SHARED_MEMORY)) not in ("tmpfs", "devtmpfs", "ramfs"):
         raise InputError(
             f"--isolate keeps its copies of keys in memory, and {_SHARED_MEMORY} is not; "
             "mount a tmpfs there"

@@ -1,6 +1,5 @@
 """What the audit from outside found, by place, and which of it must stay out of the room."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
@@ -12,6 +11,7 @@ from roomscan.keys.values import KeyValues
 from roomscan.link.scene import Scene
 from roomscan.model import Key, Location, Report
 from roomscan.model.keys import CHOSEN, GUESSABLE
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 
@@ -37,9 +37,7 @@ class Survey:
         # A fresh key is handed in later. Its entries and caches stay out, like an ungranted key's.
         self._admitted = self.granted.keys() - self.fresh.keys.keys()
         self._entries = _entries_by_place(report, machine)
-        self._agent_files = {
-            os.path.realpath(path) for agent in report.agents for path, _ in agent.files
-        }
+        self._agent_files = {real_path(path) for agent in report.agents for path, _ in agent.files}
         self._values = values
         self._granted_values = values.at(
             at for key in self.granted.values() for at in key.locations
@@ -98,5 +96,5 @@ def _entries_by_place(report: Report, machine: Machine) -> dict[str, list[Entry]
             if at.zone == "env":
                 entries[at.path].append((key, at))
             elif at.commit is None and (file := at.file or machine.resolve(at.path)):
-                entries[os.path.realpath(file)].append((key, at))
+                entries[real_path(file)].append((key, at))
     return entries

@@ -19,6 +19,7 @@ from roomscan.isolate.project.codex_trust import CodexTrust
 from roomscan.isolate.recording import Recording
 from roomscan.model import InputError
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 
 _OWN_STATE = "state that the isolated room wrote (whole folder)"
 
@@ -48,7 +49,7 @@ class Workday:
         state, mounts = self.layout.request.state_folder, self.layout.mounts
         if state is None:
             return
-        real = os.path.realpath(state)
+        real = real_path(state)
         opened = (mount.source for _, mount in mounts.in_order() if mount.kind == "write")
         if any(is_under(each, real) for each in opened) or any(
             mounts.kind_at(link) == "write" for link in links_on_way(state)
@@ -92,7 +93,7 @@ class Workday:
     def _keep_path_in_login_shells(self) -> None:
         """Debian's /etc/profile resets PATH, and the user's own profile stays outside."""
         request, mounts = self.layout.request, self.layout.mounts
-        profile = os.path.join(os.path.realpath(request.env["HOME"]), ".profile")
+        profile = os.path.join(real_path(request.env["HOME"]), ".profile")
         taken = {path for path, _ in mounts.in_order()}
         if mounts.kind_at(profile) == "private" and profile not in taken and "PATH" in request.env:
             line = f"export PATH={shlex.quote(request.env['PATH'])}\n"

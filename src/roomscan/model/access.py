@@ -11,6 +11,7 @@ class PathRule(NamedTuple):
     but: str = ""  # a pattern for files that it leaves alone
     depth: int = 0  # the most levels below the base at which the pattern matches; 0 for all
     written: str = ""  # how a sentence names it
+    ignores_case: bool = False  # in the pattern; the base is spelt as on disk if that counts
 
 
 class PathRules(NamedTuple):

@@ -116,6 +116,7 @@ class Waiver(NamedTuple):
     value: str | None = None  # the `value_mark` that the key must still have
     could_mean: tuple[str, ...] = ()  # the ids of several keys, if it is unused for that reason
     accepted: Accepted = Accepted()
+    ignores_case: bool = False  # in `path`, as the file system does
 
 
 class Report(NamedTuple):

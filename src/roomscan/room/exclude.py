@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from roomscan.model import InputError
+from roomscan.system import letter_case
 from roomscan.system.files import relative
 from roomscan.system.machine import Machine
 
@@ -16,9 +17,11 @@ class Excludes:
     def __init__(self, patterns: Sequence[str], declared: str, machine: Machine) -> None:
         for_home = [each for each in patterns if each.startswith(("~/", "!~/"))]
         self._machine = machine
-        self.identity = (*patterns, machine.policy_folder or machine.tree)  # for the cache
-        self._at_home = _matcher(list(map(_from_home, for_home)), declared)
-        self._in_folder = _matcher([each for each in patterns if each not in for_home], declared)
+        folder = machine.policy_folder or machine.tree
+        self.identity = (*patterns, folder)  # for the cache
+        self._at_home = _matcher(list(map(_from_home, for_home)), declared, machine.home)
+        in_folder = [each for each in patterns if each not in for_home]
+        self._in_folder = _matcher(in_folder, declared, folder)
         self._home = f"{machine.show(machine.home)}/".removeprefix("./") if machine.home else "~/"
 
     def in_tree(self, shown: str) -> bool:
@@ -54,9 +57,17 @@ def _from_home(pattern: str) -> str:
     return f"{anchored}*" if pattern.endswith("~/") else anchored
 
 
-def _matcher(patterns: Sequence[str], declared: str) -> Matcher:
+def _matcher(patterns: Sequence[str], declared: str, folder: str | None) -> Matcher:
+    """As in git, letter case is ignored if the folder's file system ignores it."""
     if not patterns:
         return lambda _path: False
+    if letter_case.is_ignored_in(folder):
+        matches = _exact_matcher(list(map(letter_case.folded, patterns)), declared)
+        return lambda path: matches(letter_case.folded(path))
+    return _exact_matcher(patterns, declared)
+
+
+def _exact_matcher(patterns: Sequence[str], declared: str) -> Matcher:
     import pathspec
 
     try:

@@ -8,6 +8,7 @@ from typing import IO, cast
 
 from roomscan.model import InputError
 from roomscan.room.source import Source, is_installed
+from roomscan.system import letter_case
 from roomscan.system.files import is_under, read_limited, read_whole
 from roomscan.system.git import Content, Git, GitError, Lookup, enclosing_repository
 
@@ -43,13 +44,23 @@ class Repository(contextlib.ExitStack):
     def _stored(self, revision: str, file: str) -> bytes | None:
         path = os.path.relpath(file, self._top).replace(os.sep, "/")
         content = next(self._lookup([f"{revision}:{path}"]))
+        if not content and (respelt := self._in_other_case(path)):
+            content = next(self._lookup([f"{revision}:{respelt}"]))
         return read_limited(content, content.left) if content else None
+
+    def _in_other_case(self, path: str) -> str | None:
+        """git's name for a file on disk, if the file system takes both spellings as one."""
+        is_on_disk = os.path.lexists(os.path.join(self._top, path))
+        if not (is_on_disk and letter_case.is_ignored_in(self._top)):
+            return None
+        names = self._git.output("ls-files", "-z", "--", f":(literal,icase){path}")
+        return os.fsdecode(names.partition(b"\0")[0]) if names else None
 
     def _reader(self, revision: str, is_unversioned: Callable[[str], bool]) -> Reader:
         """A file that git does not keep, such as an installed pack, is the same on both sides."""
 
         def read(file: str) -> bytes | None:
-            file = os.path.realpath(file)
+            file = letter_case.real_path(file)
             if not is_under(file, self._top):
                 return read_whole(file)
             stored = self._stored(revision, file)

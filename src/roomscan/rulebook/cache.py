@@ -30,8 +30,17 @@ def allow() -> None:
 
 def choose(audited: Iterable[str], destructive: bool) -> None:
     """Turn the cache on, unless the audit must rest on the rules alone, or holds the cache."""
-    is_audited = any(map(FOLDER.is_relative_to, audited))
+    is_audited = any(map(_holds_the_cache, audited))
     _Use.allowed = _Use.is_on = _Use.allowed and not (destructive or is_audited)
+
+
+def _holds_the_cache(folder: str) -> bool:
+    """Folders are compared and not their names, which a file system may take in any case."""
+    try:
+        status = os.stat(folder)
+        return any(os.path.samestat(status, each.stat()) for each in (*FOLDER.parents, FOLDER))
+    except OSError:
+        return FOLDER.is_relative_to(folder)
 
 
 def is_on() -> bool:

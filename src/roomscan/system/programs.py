@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 
 BATCH_ENDINGS = (".bat", ".cmd")
 _WINDOWS_ENDINGS = (".com", ".exe", *BATCH_ENDINGS)
@@ -35,6 +36,6 @@ def outside(tree: str, name: str, search_path: str) -> str | None:
     """The first program of this name that neither lies in the tree nor is a link into it."""
     for program in on_path(name, search_path):
         places = (program, os.path.dirname(program))
-        if not any(is_under(os.path.realpath(place), tree) for place in places):
+        if not any(is_under(real_path(place), tree) for place in places):
             return program
     return None

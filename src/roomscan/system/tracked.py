@@ -5,15 +5,16 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable
 
+from roomscan.system import letter_case
 from roomscan.system.git import Git, GitError, enclosing_repository
 
 
 def tracked(files: Iterable[str], tree: str) -> set[str]:
     """Those that git tracks. A file in doubt counts as tracked, so that it is never hidden."""
-    result = set()
+    result: set[str] = set()
     for top, own in _by_repository(files).items():
         try:
-            result |= own & _in_index(top, tree).keys()
+            result.update(_in_index(own, top, tree))
         except GitError:
             result |= own
     return result
@@ -24,15 +25,22 @@ def names_in_git(files: Iterable[str], tree: str) -> dict[str, str]:
     result: dict[str, str] = {}
     for top, own in _by_repository(files).items():
         with contextlib.suppress(GitError):
-            names = _in_index(top, tree)
-            result |= {file: names[file] for file in own & names.keys()}
+            result |= _in_index(own, top, tree)
     return result
 
 
-def _in_index(top: str, tree: str) -> dict[str, str]:
-    """By absolute path, git's name for each file that it tracks."""
-    names = map(os.fsdecode, Git(top, tree).output("ls-files", "-z").split(b"\0"))
-    return {os.path.join(top, name.replace("/", os.sep)): name for name in names}
+def _in_index(files: set[str], top: str, tree: str) -> dict[str, str]:
+    """git's name for each of these files that it tracks."""
+    listed = map(os.fsdecode, Git(top, tree).output("ls-files", "-z").split(b"\0"))
+    names = {os.path.join(top, name.replace("/", os.sep)): name for name in listed}
+    found = {file: names[file] for file in files & names.keys()}
+    if len(found) < len(files) and letter_case.is_ignored_in(top):
+        # git keeps its own spelling of a file that was renamed to another letter case.
+        by_folded = {letter_case.folded(path): name for path, name in names.items()}
+        for file in files - found.keys():
+            if name := by_folded.get(letter_case.folded(file)):
+                found[file] = name
+    return found
 
 
 def ignored(files: Iterable[str], tree: str) -> set[str]:

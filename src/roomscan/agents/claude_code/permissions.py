@@ -10,7 +10,7 @@ from roomscan.agents.claude_code.flags import BYPASS
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding import commands
 from roomscan.agents.coding.layers import not_understood
-from roomscan.agents.coding.paths import path_rules
+from roomscan.agents.coding.paths import in_any_case, path_rules
 from roomscan.agents.files import Settings
 from roomscan.model import BlindSpot, Deny, PathRule, Place, because
 
@@ -117,7 +117,11 @@ class Permissions:
         # An exception may carve anything out of its own file's relative rules.
         carved = [rule.layer for rule in rules if rule.specifier.startswith("!")]
         kept = (r for r in rules if r.layer not in carved or r.specifier.startswith(("/", "~")))
-        return [path for rule in kept for path in self.paths(rule)]
+        denied = [path for rule in kept for path in self.paths(rule)]
+        if in_sandbox:
+            return denied
+        # The file tools match a deny in any letter case.
+        return [in_any_case(self._settings.machine, path) for path in denied]
 
     def paths(self, rule: ClaudeRule) -> list[PathRule]:
         path, folder = rule.specifier, self._settings.machine.tree

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from roomscan.model import Exposure, PathRule, PathRules
+from roomscan.system import letter_case
 from roomscan.system.files import is_under
 from roomscan.system.machine import Machine
 
@@ -48,11 +49,25 @@ def path_rules(machine: Machine, written: str, folder: str, allows: bool) -> lis
     # A denied folder is denied where it really is. A link to a file leaves its target readable.
     if base == os.sep:
         pass  # on Windows it stands for every drive, and would be resolved to the current one
-    elif allows or os.path.isdir(base):
+    elif allows:
+        base = letter_case.real_path(base)
+    # A deny keeps its spelling: no sandbox is known to apply one whose letter case is wrong.
+    elif os.path.isdir(base):
         base = os.path.realpath(base)
     else:
         base = os.path.join(os.path.realpath(os.path.dirname(base)), os.path.basename(base))
-    return [PathRule(base, "" if pattern == "**" else pattern, allows, written=written)]
+    rule = PathRule(base, "" if pattern == "**" else pattern, allows, written=written)
+    return [in_any_case(machine, rule) if allows else rule]
+
+
+def in_any_case(machine: Machine, rule: PathRule) -> PathRule:
+    """The rule for every spelling of its path, where the file system ignores letter case."""
+    base = letter_case.as_on_disk(rule.base) if rule.base != os.sep else rule.base
+    if not rule.pattern:
+        return rule._replace(base=base)
+    # A pattern from the root is about the files of the room, which may lie on another volume.
+    folder = (machine.home or machine.tree) if _is_root(base) else base
+    return rule._replace(base=base, ignores_case=letter_case.is_ignored_in(folder))
 
 
 def in_sandbox(rules: Iterable[PathRule]) -> list[PathRule]:

@@ -10,6 +10,7 @@ from roomscan.isolate.fresh.provision import TextEdit
 from roomscan.isolate.mounts import Mount, Mounts
 from roomscan.keys.stores.document import text_of
 from roomscan.system.files import read_whole
+from roomscan.system.letter_case import real_path
 
 FOLDER = "/run/roomscan"
 
@@ -48,7 +49,7 @@ def rewritten(plan: FreshPlan, mounts: Mounts, let_in: Callable[[str], None]) ->
 
 
 def _text_inside(file: str, mounts: Mounts) -> str:
-    real = os.path.realpath(file)
+    real = real_path(file)
     content = mounts.content_at(real)
     if content is None and mounts.shows(real) and os.path.isfile(real):
         content = read_whole(real)
@@ -56,7 +57,7 @@ def _text_inside(file: str, mounts: Mounts) -> str:
 
 
 def _mount_replaceable(file: str, text: str, mounts: Mounts) -> None:
-    folder = os.path.realpath(os.path.dirname(file))
+    folder = real_path(os.path.dirname(file))
     if mounts.shows(folder):
         # Keys must not be written to the folder outside. What else it holds stays in sight.
         mounts.put(folder, Mount("private"))
