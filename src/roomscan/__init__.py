@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from roomscan.model import Agent, BlindSpot, Finding, Grant, InputError, Key, Location, Report
 
 if TYPE_CHECKING:
-    from roomscan.audit.room import audit
+    from roomscan.audit.api import audit
 else:
     # The engine loads when asked for, so that the command line can first stop the collector.
     from roomscan import audit
@@ -15,7 +15,7 @@ else:
     def __getattr__(name: str) -> object:
         if name != "audit":
             raise AttributeError(name)
-        from roomscan.audit.room import audit
+        from roomscan.audit.api import audit
 
         return audit
 

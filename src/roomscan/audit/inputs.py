@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from roomscan.agents import Declarations, Policy
 from roomscan.agents import load as load_declarations
 from roomscan.agents.files import Files, nearest
-from roomscan.keys.redact import Redactor
 from roomscan.keys.scan import workers
 from roomscan.keys.scan.rounds import Scanner
 from roomscan.keys.scan.windows import WindowSearch
@@ -70,10 +69,7 @@ def declarations(
     for path in (config, policy):
         if path is not None and not os.path.exists(path):
             raise InputError(f"{path}: no such file")
-    try:
-        declared = load_declarations(files, absolute(config), absolute(policy), agents, command)
-    except InputError as error:
-        raise InputError(Redactor().clean(str(error))) from None
+    declared = load_declarations(files, absolute(config), absolute(policy), agents, command)
     known = [agent.id for agent in declared.agents]
     for name in agents:
         if name not in known and not is_job_id(name):

@@ -28,7 +28,6 @@ from roomscan.checks import ungranted, widened_grant, wrong_identity
 from roomscan.checks.bases import waivable
 from roomscan.checks.waivers import Waivers
 from roomscan.keys import collect
-from roomscan.keys.redact import Redactor
 from roomscan.keys.scan.scanned import Scanned
 from roomscan.keys.values import KeyValues
 from roomscan.link.merge import merge
@@ -213,7 +212,7 @@ def describe_agents(
     waivers = Waivers(declared.policy.waivers, machine.now)
     report = verdict.decide(Report("pass", chosen), [], _with_ids(spots, machine), waivers)
     job_rooms = jobs.JobRooms(Files(machine), declared.policy, agents).check_names()
-    return Redactor().clean(job_rooms.added_to_grants(report, waivers))
+    return job_rooms.added_to_grants(report, waivers)
 
 
 def _with_ids(spots: Iterable[BlindSpot], machine: Machine) -> list[BlindSpot]:

@@ -18,6 +18,7 @@ from roomscan.authoring import rewriting
 from roomscan.authoring.policy_file import PolicyFiles, is_writable
 from roomscan.authoring.toml_text import Table, with_tables
 from roomscan.keys.detect import passes
+from roomscan.keys.masking import masked
 from roomscan.model import Finding, InputError, Key, Location, Report
 from roomscan.room.source import Source
 from roomscan.system.files import is_under
@@ -62,7 +63,7 @@ def terms(reason: str, until: str | None, today: datetime.date) -> Terms:
         raise InputError("--reason is only a placeholder; say why the risk is acceptable")
     if reason != reason.encode(errors="replace").decode():
         raise InputError("--reason is not UTF-8")
-    if passes.in_text(Source("tree", "reason.txt"), reason):
+    if passes.in_text(Source("tree", "reason.txt"), reason) or masked(reason) != reason:
         raise InputError(_HOLDS_A_KEY)
     try:
         last_day = None if until is None else datetime.date.fromisoformat(until)
@@ -147,7 +148,7 @@ def under(path: Path, wanted: Terms, scope: Scope, audit_room: Auditor) -> Accep
     subjects, cautions = dict[str, str](), []
     for key in keys:
         for at in filter(lies_there, key.locations):
-            if is_writable(at.path):
+            if is_writable(at.path, is_path=True):
                 written = policy.written(_on_disk(machine, at))
                 covered = {"key": key.id, "path": written, "value": key.value_mark}
                 tables.append({**covered, **wanted._asdict()})

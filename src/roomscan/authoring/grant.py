@@ -10,6 +10,7 @@ from roomscan.agents.files import Settings
 from roomscan.agents.policy import grant_in
 from roomscan.authoring import toml_text
 from roomscan.authoring.policy_file import PolicyFiles, is_writable
+from roomscan.keys.masking import holds_secret
 from roomscan.link.scene import Scene
 from roomscan.model import UNKNOWN, Agent, Edit, Grant, InputError, Key, Location, Place, Report
 from roomscan.model.agents import TRUSTED_SERVERS, Server
@@ -48,6 +49,7 @@ def grant(
     """
     asked = {each.key.id: each for each in (_asked(word, report, policy.machine) for word in ids)}
     keys = [each.key for each in asked.values()]
+    _check_writable("--agent", agents)
     held = {*report.granted}
     everyone = [agent.id for agent in report.agents if not is_job_id(agent.id)]
     named = {key.id: [*agents] or ([key.job] if key.job else []) for key in keys}
@@ -75,7 +77,15 @@ def servers_to_trust(names: Sequence[str], report: Report) -> list[Server]:
     if not unknown.keys() >= {*names}:
         choices = f"choose from {', '.join(unknown)}" if unknown else "no agent has one"
         raise InputError(f"--trust-server takes a local server that is not a known one; {choices}")
+    _check_writable("--trust-server", names)
     return [unknown[name] for name in dict.fromkeys(names)]
+
+
+def _check_writable(option: str, names: Sequence[str]) -> None:
+    if any(map(holds_secret, names)):
+        raise InputError(
+            f"{option}: that name looks like a secret, so it is not written; rename it"
+        )
 
 
 def trust(server: Server, local: bool, policy: PolicyFiles) -> Path:
@@ -172,7 +182,7 @@ def naming(asked: Asked, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
     key = asked.key
     for selector in _selectors(asked, policy):
         fields = {"service": key.service, **selector}
-        if not all(map(is_writable, fields.values())):
+        if not all(is_writable(value, is_path=name == "file") for name, value in fields.items()):
             continue
         try:
             wanted = grant_in(Settings("", "", "", fields), policy.machine, policy.folder)
@@ -181,7 +191,7 @@ def naming(asked: Asked, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
         (standing,) = Scene([Agent("", "policy", grants=(wanted,))], keys).everyone
         if [*standing.granted] != [key.id]:
             continue
-        if "file" in fields or "address" in fields:
+        if ("file" in fields or "address" in fields) and "key" not in fields:
             # These fields would also fit a key that is added there later.
             fields["only"] = key.id
         return fields
@@ -193,6 +203,8 @@ def _selectors(asked: Asked, policy: PolicyFiles) -> Iterator[Fields]:
     key = asked.key
     pins = {"host": key.host or _host_of_helper(key), "account": key.account}
     pinned = {name: value for name, value in pins.items() if value and is_writable(value)}
+    if any(value and name not in pinned for name, value in pins.items()):
+        pinned["key"] = key.id  # stands in for a pin that may hold a secret
     if asked.variable:
         yield {"env": asked.variable, **pinned}
     # A profile would grant the store's entry, and outlast the copy that was asked for.

@@ -13,16 +13,18 @@ from roomscan.agents.policy import FILE_NAME, LOCAL_NAME, folder_for
 from roomscan.authoring import rewriting
 from roomscan.authoring.ignoring import keep_out_of_git
 from roomscan.authoring.toml_text import Table, with_tables
-from roomscan.keys.redact import MASK
+from roomscan.keys.masking import holds_secret
 from roomscan.model import InputError
 from roomscan.system.files import is_under, relative
 from roomscan.system.git import enclosing_repository
 from roomscan.system.machine import Machine
 
 
-def is_writable(name: str | None) -> bool:
-    """Whether a name, once in the file, would still match the one in the room."""
-    return name is not None and bool(name.strip()) and name.isprintable() and MASK not in name
+def is_writable(name: str | None, is_path: bool = False) -> bool:
+    """Whether a name holds no secret, and in the file would still match the one in the room."""
+    if not (name and name.strip() and name.isprintable()):
+        return False
+    return not holds_secret(name, is_path)
 
 
 class PolicyFiles(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from roomscan.cli import look, options, terminal
-from roomscan.cli.output import emit
+from roomscan.cli.output import emit_unmasked, masked
 from roomscan.model import Report
 from roomscan.system.git import enclosing_repository
 
@@ -40,11 +40,12 @@ def explain(
 
     colour, width = terminal.wants_colour(), terminal.width()
     if name is None:
-        emit(explanations.listing(colour, width))
+        emit_unmasked(explanations.listing(colour, width))
     elif re.fullmatch("[fbk]-[0-9a-f]{12}", name):
-        emit(explanations.of_id(name, _audits(tree, who, depth, room, isolating), colour, width))
+        reports = map(masked, _audits(tree, who, depth, room, isolating))
+        emit_unmasked(explanations.of_id(name, reports, colour, width))
     else:
-        emit(explanations.text(name, colour, width))
+        emit_unmasked(explanations.text(name, colour, width))
 
 
 def _audits(

@@ -1,15 +1,16 @@
 """The commands, and their examples."""
 
+import contextlib
 import importlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, NamedTuple
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from roomscan.cli import options
-from roomscan.cli.output import emit, masked
+from roomscan.cli.output import emit_unmasked, masked
 from roomscan.model import InputError
 
 _EXIT_CODES = "Exit codes: 0 pass, 1 fail, 2 misuse, 3 incomplete."
@@ -106,20 +107,36 @@ class _StrictCommand(TyperCommand):
             # An unset shell variable would stand for the working folder.
             if option.opts[0] in ("--home", "--under") and values.get(option.name or "") == "":
                 raise InputError(f"{option.opts[0]} is empty; give a path")
-        try:
+        return super().parse_args(ctx, args)
+
+
+class _MaskingGroup(TyperGroup):
+    """Typer itself prints a usage error, which quotes the command, option or value as typed."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _usage_errors_masked():
             return super().parse_args(ctx, args)
-        except Exception as error:
-            # A usage error quotes what was typed. Its class has no public name in typer 0.27.
-            if message := getattr(error, "message", None):
-                vars(error)["message"] = masked(message)
-            raise
+
+    def invoke(self, ctx: Any) -> Any:
+        with _usage_errors_masked():
+            return super().invoke(ctx)
+
+
+@contextlib.contextmanager
+def _usage_errors_masked() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # its class has no public name in typer 0.27
+        if message := getattr(error, "message", None):
+            vars(error)["message"] = masked(message)
+        raise
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib import metadata
 
-        emit(f"roomscan {metadata.version('roomscan')}\n")
+        emit_unmasked(f"roomscan {metadata.version('roomscan')}\n")
         raise typer.Exit
 
 
@@ -134,7 +151,7 @@ def _top_options(
 
 def build(first_word: str | None = None) -> typer.Typer:
     """The app. It has only the command that is named, since each one slows the start."""
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app = typer.Typer(cls=_MaskingGroup, no_args_is_help=True, pretty_exceptions_enable=False)
     app.callback(epilog=_epilog(_FIRST_STEPS, _EXIT_CODES))(_top_options)
     if first_word == "--version":
         return app

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from roomscan.cli.output import complain
+from roomscan.cli.output import complain, masked
 from roomscan.report.page import printable
 
 if TYPE_CHECKING:
@@ -34,7 +34,11 @@ def confirm(consent: "Consent", yes: bool) -> None:
 
 def _ask(terminal: str, questions: list[str]) -> bool:
     """The terminal is opened anew, since standard input may be the command's own pipe."""
-    lines = [_HEADING, *(f"  {printable(each)}" for each in questions), "Let them in? [y/N] "]
+    lines = [
+        _HEADING,
+        *(f"  {printable(masked(each))}" for each in questions),
+        "Let them in? [y/N] ",
+    ]
     descriptor = os.open(terminal, os.O_RDWR | os.O_NOCTTY)
     with open(descriptor, "r+b", buffering=0) as stream:
         stream.write("\n".join(lines).encode(errors="backslashreplace"))

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from roomscan.cli import isolated, look, options, records
-from roomscan.cli.output import complain, emit
+from roomscan.cli.output import complain, emit_report
 from roomscan.isolate.exec import exec_command
 from roomscan.model import InputError
 from roomscan.report.isolation import short_pass
@@ -74,7 +74,7 @@ def run(
             start = functools.partial(exec_command, command, zones.env or {})
         # Standard output is the command's own.
         if isolate and report.exit_code == 0 and reporting == options.Reporting():
-            emit(short_pass(report), stream=sys.stderr)
+            emit_report(report, short_pass, stream=sys.stderr)
         else:
             look.show(report, reporting, tree, sys.stderr)
         if report.exit_code != 0:
@@ -82,9 +82,17 @@ def run(
         try:
             raise typer.Exit(start())
         except OSError as error:
-            complain(f"{command[0]}: {error.strerror}")
+            complain(f"{_program(command[0])}: {error.strerror}")
             # These are a shell's codes for a command that is absent, or cannot be run.
             raise typer.Exit(127 if isinstance(error, FileNotFoundError) else 126) from None
+
+
+def _program(word: str) -> str:
+    """A whole command in one word may hold a password that reads as a name, so it is cut short."""
+    program, space, _ = word.partition(" ")
+    if space and not os.path.lexists(word):
+        return f"{program} … (its arguments are in the same word)"
+    return word
 
 
 def _soot_config(command: list[str]) -> Path | None:

@@ -1,13 +1,14 @@
 """check, keys and grants: the commands that only look."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, TextIO
 
 import typer
 
 from roomscan.cli import options
-from roomscan.cli.output import emit, progress
+from roomscan.cli.output import emit_report, progress
 from roomscan.cli.terminal import wants_colour, width
 from roomscan.model import InputError, Report
 from roomscan.report import json, text
@@ -62,25 +63,26 @@ def show(
     tree: Path | None = None,
     stream: TextIO | None = None,
 ) -> None:
+    render: Callable[[Report], str]
     match reporting.form:
         case "text":
-            written = text.check(
-                report,
-                wants_colour(reporting.output, stream),
-                width(reporting.output, stream),
-                reporting.verbose,
+            render = partial(
+                text.check,
+                colour=wants_colour(reporting.output, stream),
+                width=width(reporting.output, stream),
+                verbose=reporting.verbose,
             )
         case "json":
-            written = json.check(report)
+            render = json.check
         case "sarif":
             from roomscan.report import sarif
 
-            written = sarif.check(report, tree)
+            render = partial(sarif.check, tree=tree)
         case "html":
             from roomscan.report import html
 
-            written = html.check(report)
-    emit(written, reporting.output, stream)
+            render = html.check
+    emit_report(report, render, reporting.output, stream)
 
 
 def check(
@@ -117,11 +119,11 @@ def keys(
 
     depth = options.Depth(destructive, history, no_cache=no_cache)
     report = audited(tree, who, depth, room.zones(), plan=False, whole_home=True)
-    colour = wants_colour(output)
+    colour, columns = wants_colour(output), width(output)
     if form == "json":
-        emit(json.keys(report), output)
+        emit_report(report, json.keys, output)
     else:
-        emit(inventory.keys(report, colour, everything, width(output)), output)
+        emit_report(report, lambda each: inventory.keys(each, colour, everything, columns), output)
     raise typer.Exit(3 if report.blind_spots else 0)
 
 
@@ -138,9 +140,9 @@ def grants(
     from roomscan.report import inventory
 
     report = describe_agents(tree, *room.zones(), who.agents or (), who.config, who.policy)
-    colour = wants_colour(output)
+    colour, columns = wants_colour(output), width(output)
     if form == "json":
-        emit(json.grants(report), output)
+        emit_report(report, json.grants, output)
     else:
-        emit(inventory.grants(report, colour, width(output)), output)
+        emit_report(report, lambda each: inventory.grants(each, colour, columns), output)
     raise typer.Exit(report.exit_code)

@@ -9,29 +9,47 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
 
-from roomscan.model import InputError
+from roomscan.model import InputError, Report
 from roomscan.report.page import count, printable
 from roomscan.system import writing
+
+T = TypeVar("T")
 
 _QUIET_SECONDS = 1.0
 _FRAME_SECONDS = 0.1
 
 
 def complain(message: str) -> None:
-    """Write to standard error, masked: a message may quote a key that was typed by mistake."""
-    emit(f"roomscan: {printable(masked(message))}\n", stream=sys.stderr)
+    """Write one line to standard error."""
+    emit_unmasked(f"roomscan: {printable(masked(message))}\n", stream=sys.stderr)
 
 
-def masked(message: str) -> str:
-    """The message without any key that is known by its shape."""
-    from roomscan.keys.redact import Redactor  # `--version` needs no detector
+def masked(item: T) -> T:
+    """A text or a report, as it may be shown."""
+    from roomscan.keys import masking  # `--version` needs no detector
 
-    return Redactor().clean(message)
+    return masking.masked(item)
 
 
-def emit(text: str, output: Path | None = None, stream: TextIO | None = None) -> None:
+def emit(text: str, stream: TextIO | None = None) -> None:
+    """Write a text, masked: it may quote a key that was typed in the wrong place."""
+    emit_unmasked(masked(text), stream=stream)
+
+
+def emit_report(
+    report: Report,
+    render: Callable[[Report], str],
+    output: Path | None = None,
+    stream: TextIO | None = None,
+) -> None:
+    """Write a report. It is masked first, since `render` may escape or cut short a secret."""
+    emit_unmasked(render(masked(report)), output, stream)
+
+
+def emit_unmasked(text: str, output: Path | None = None, stream: TextIO | None = None) -> None:
+    """Only for roomscan's own words, and for text that was made from what `masked` gave."""
     data = text.encode(errors="backslashreplace")
     target = _descriptor_named(output) if output else (stream or sys.stdout).fileno()
     try:

@@ -12,7 +12,6 @@ from roomscan.isolate.declaring import Declaring
 from roomscan.isolate.needs import Needs
 from roomscan.isolate.project import folder
 from roomscan.isolate.project.exposure import WritableByRooms
-from roomscan.keys.redact import Redactor
 from roomscan.link.scene import Scene
 from roomscan.model import Agent, Grant, Place
 from roomscan.system.files import is_under
@@ -50,8 +49,7 @@ class Consent:
     @property
     def questions(self) -> list[str]:
         """A line for each thing that only a tracked file asks for, and that has had no yes."""
-        lines = (f"{each.description} ({each.declared})" for each in self._unanswered.values())
-        return list(Redactor().clean(tuple(lines)))
+        return [f"{each.description} ({each.declared})" for each in self._unanswered.values()]
 
     @property
     def was_refused(self) -> bool:

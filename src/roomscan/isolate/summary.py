@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from roomscan.isolate.admission import Admission
 from roomscan.isolate.network.plan import Network
-from roomscan.keys.redact import Redactor
 from roomscan.model import Report
 from roomscan.model.isolation import ClosedPort, Isolation
 from roomscan.room import listeners
@@ -40,7 +39,7 @@ def describe(
         if key.id not in admission.granted and key.locations[0].zone == "home"
         if not (key.ambient or key.swept)
     ]
-    isolation = Isolation(
+    return Isolation(
         keys=_labels_of_granted(admission),
         read=shown(_outermost(read)),
         write=shown(write),
@@ -52,7 +51,6 @@ def describe(
         closed_ports=_closed_ports(machine, network),
         metadata_closed=network.closes_metadata,
     )
-    return Redactor().clean(isolation)
 
 
 def with_waived_keys(isolation: Isolation, inside: Report) -> Isolation:

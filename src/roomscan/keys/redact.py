@@ -1,9 +1,12 @@
-"""Masks secrets in a finished report. A file's or profile's own name may hold one."""
+"""Takes the values of the keys that were found out of a report, before it leaves the audit.
+
+A file's or profile's own name may hold one. `masking` has the rule for all other secrets.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from roomscan.keys.detect import passes
 from roomscan.keys.detect.strength import Strength, strength_of
@@ -15,9 +18,24 @@ T = TypeVar("T")
 MASK = "[secret]"
 
 _CONTAINERS = (tuple, list, dict)
+_WITH_PATH = (Location, Place, BlindSpot)
 _SHORTEST = 8
 _SHORTEST_PHRASE = 20
 _WORDS = re.compile(r"[a-z]+(?:[-_.: ][a-z]+)*")
+
+
+class Contents(NamedTuple):
+    """What a nest of tuples, lists and tables holds."""
+
+    text: str  # each of its texts once, on a line of its own
+    records: list[Any]  # its named tuples
+
+
+class Maskers(NamedTuple):
+    """Functions from a text to its masked form."""
+
+    anywhere: Callable[[str], str]
+    in_reason: Callable[[str], str]  # for a waiver's reason
 
 
 class Redactor:
@@ -33,19 +51,21 @@ class Redactor:
 
     def clean(self, item: T) -> T:
         """The same text, or nest of tuples, lists and tables, with every secret masked."""
-        texts, paths = set[str](), set[str]()
-        _gather([item], texts, paths, set())
-        joined = " \n ".join(texts)
-        shaped = _shaped_values(joined) if texts else set()
-        present = _present(self._secrets | shaped, joined)
+        maskers = self.maskers(contents_of(item))
+        return rebuilt(item, maskers) if maskers else item
+
+    def maskers(self, contents: Contents) -> Maskers | None:
+        """None if these contents hold no secret."""
+        shaped = _shaped_values(contents.text) if contents.text else set()
+        present = _present(self._secrets | shaped, contents.text)
         if not present:
-            return item
+            return None
         strong = {secret for secret in present if _is_strong(secret)}
         weak = {secret for secret in present - strong if not _WORDS.fullmatch(secret)}
         in_path = _masker(strong)
+        paths = {each.path for each in contents.records if isinstance(each, _WITH_PATH)}
         kept = {path: in_path(path) for path in paths if any(each in path for each in weak)}
-        cleaned: T = _rebuild(item, _masker(strong | weak, kept), _masker(present))
-        return cleaned
+        return Maskers(_masker(strong | weak, kept), _masker(present))
 
 
 def _shaped_values(text: str) -> set[str]:
@@ -72,26 +92,33 @@ def _masker(secrets: set[str], kept: dict[str, str] | None = None) -> Callable[[
     return lambda text: anywhere.sub(lambda match: forms[match[0]], text)
 
 
-def _rebuild(item: Any, mask: Callable[[str], str], mask_reason: Callable[[str], str]) -> Any:
-    """A copy of the item with every text masked. A waiver's reason goes through `mask_reason`."""
+def rebuilt(item: T, maskers: Maskers, keep_ids: bool = False) -> T:
+    """A copy of the item with every text masked.
 
-    def rebuilt(part: Any) -> Any:
+    A blind spot's id is made from its text. With `keep_ids`, it stays that of the text as it was.
+    """
+
+    def copy(part: Any) -> Any:
         if type(part) is str:
-            return mask(part)
+            return maskers.anywhere(part)
         if isinstance(part, Cause | Sign):
             # The code is a key into the rules, and must stay as it is.
-            return type(part)(part.code, *map(rebuilt, part[1:]))
+            return type(part)(part.code, *map(copy, part[1:]))
         if isinstance(part, Waiver):
-            masked = part._replace(id=mask(part.id), path=rebuilt(part.path))
-            masked = masked._replace(covers=rebuilt(part.covers), accepted=rebuilt(part.accepted))
-            return masked._replace(reason=mask_reason(part.reason), declared=rebuilt(part.declared))
+            masked = part._replace(id=copy(part.id), path=copy(part.path))
+            masked = masked._replace(covers=copy(part.covers), accepted=copy(part.accepted))
+            reason = maskers.in_reason(part.reason)
+            return masked._replace(reason=reason, declared=copy(part.declared))
+        if keep_ids and isinstance(part, BlindSpot):
+            return BlindSpot(*map(copy, part))._replace(fixed_id=part.id)
         if isinstance(part, tuple):  # this builds a named tuple of any type, and a plain one
-            return tuple.__new__(type(part), map(rebuilt, part))
+            return tuple.__new__(type(part), map(copy, part))
         if isinstance(part, list):
-            return list(map(rebuilt, part))
-        return dict(map(rebuilt, part.items())) if isinstance(part, dict) else part
+            return list(map(copy, part))
+        return dict(map(copy, part.items())) if isinstance(part, dict) else part
 
-    return rebuilt(item)
+    result: T = copy(item)
+    return result
 
 
 def _present(secrets: set[str], text: str) -> set[str]:
@@ -131,14 +158,19 @@ def _words(text: str) -> list[str]:
     return text.replace("/", " ").split(" ")
 
 
-def _gather(item: Any, texts: set[str], paths: set[str], visited: set[int]) -> None:
-    """Adds every text inside a container to `texts`, and every path to `paths` as well."""
-    visited.add(id(item))
-    if isinstance(item, Location | Place | BlindSpot):
-        paths.add(item.path)
-    parts = (*item.keys(), *item.values()) if isinstance(item, dict) else item
-    for part in filter(None, parts):
-        if isinstance(part, str):
-            texts.add(part)
-        elif isinstance(part, _CONTAINERS) and id(part) not in visited:
-            _gather(part, texts, paths, visited)
+def contents_of(item: object) -> Contents:
+    texts: set[str] = set()
+    containers: dict[int, Any] = {}
+
+    def gather(container: Any) -> None:
+        containers[id(container)] = container
+        is_table = isinstance(container, dict)
+        for part in filter(None, (*container, *container.values()) if is_table else container):
+            if isinstance(part, str):
+                texts.add(part)
+            elif isinstance(part, _CONTAINERS) and id(part) not in containers:
+                gather(part)
+
+    gather([item])
+    records = [each for each in containers.values() if type(each) not in _CONTAINERS]
+    return Contents(" \n ".join(texts), records)

@@ -46,6 +46,7 @@ class BlindSpot(NamedTuple):
     cause: Cause
     among: tuple[str, ...] = ()  # the files that it stands for, if several; no part of its id
     id_path: str | None = None  # `path` from the policy's folder, so that the id holds below it
+    fixed_id: str | None = None  # its id, if its text has been masked since that was made
 
     @property
     def reason(self) -> str:
@@ -57,6 +58,8 @@ class BlindSpot(NamedTuple):
 
     @property
     def id(self) -> str:
+        if self.fixed_id:
+            return self.fixed_id
         return make_id("b", self.id_path or self.path, self.cause.for_id(with_line=False))
 
     @property

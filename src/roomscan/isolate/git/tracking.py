@@ -10,7 +10,7 @@ from collections.abc import Collection
 
 from roomscan import rulebook
 from roomscan.checks import wording
-from roomscan.keys.redact import Redactor
+from roomscan.keys.masking import masked
 from roomscan.keys.stores.git.settings import Setting, settings_in, written
 from roomscan.model import UnreadableError
 from roomscan.report.page import printable
@@ -87,7 +87,8 @@ def _is_kept(name: Name, values: list[str], remotes: Collection[str]) -> bool:
 def shown(names: Collection[Name]) -> str:
     """A subsection is left out, since it may be a URL with a login."""
     dotted = (f"{section}.*.{name}" if sub else f"{section}.{name}" for section, sub, name in names)
-    return printable(Redactor().clean(wording.listing(dotted)))
+    # Git's wrapper in the room prints this too, and has no masking of its own.
+    return printable(masked(wording.listing(dotted)))
 
 
 def _refusal(names: Collection[Name]) -> str:

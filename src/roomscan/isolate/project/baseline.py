@@ -12,7 +12,6 @@ from roomscan.agents.runtimes import Runtime, every_runtime
 from roomscan.audit.inputs import declarations, earlier
 from roomscan.checks import widened_grant
 from roomscan.isolate.git import changes, tracked_code
-from roomscan.keys.redact import Redactor
 from roomscan.link.scene import Scene
 from roomscan.model import Finding, InputError, UnreadableError
 from roomscan.system.files import is_under, read_whole
@@ -52,7 +51,7 @@ class Baseline(NamedTuple):
             *changes.widenings(self.git, machine, _SINCE),
             *tracked_code.widenings(self.hooks, machine, _SINCE),
         )
-        findings = Redactor().clean((*by_change.values(), *of_git))
+        findings = (*by_change.values(), *of_git)
         return [each._replace(severity="error", fix=_fix(each)) for each in findings]
 
     def _sets_of_agents(self, machine: Machine) -> Iterator[list[str]]:

@@ -22,7 +22,6 @@ from roomscan.checks import wording
 from roomscan.isolate.mounts import links_on_way
 from roomscan.isolate.project import folder
 from roomscan.isolate.project.baseline import Baseline, project_files, text_of
-from roomscan.keys.redact import Redactor
 from roomscan.model import Check, Finding, Place
 from roomscan.system.files import is_under
 from roomscan.system.letter_case import real_path
@@ -120,7 +119,7 @@ class WritableByRooms:
                 for moment in changed
             ):
                 found.append(self._finding(file, changed))
-        return list(Redactor().clean(tuple(found)))
+        return list(found)
 
     def _finding(self, file: str, changed: list[float]) -> Finding:
         place = Place(self._machine.show(file))
