@@ -15,6 +15,7 @@ from roomscan.model.jobs import is_job_id
 from roomscan.room.exclude import Excludes
 from roomscan.system.files import is_under
 from roomscan.system.folders import up_to_the_top
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 StrPath = str | os.PathLike[str]
@@ -32,8 +33,8 @@ def machine_for(
         if folder is not None and not os.path.isdir(folder):
             raise InputError(f"{folder}: no such folder")
     machine = Machine(
-        os.path.realpath(tree),
-        None if home is None else os.path.realpath(home),
+        real_path(tree),
+        None if home is None else real_path(home),
         dict(env or {}),
         time.time() if now is None else now,
         system and home is not None,
@@ -82,7 +83,7 @@ def absolute(path: StrPath | None) -> str | None:
     if path is None:
         return None
     folder, name = os.path.split(os.path.abspath(path))
-    return os.path.join(os.path.realpath(folder), name)
+    return os.path.join(real_path(folder), name)
 
 
 def excludes_of(policy: Policy, machine: Machine) -> Excludes | None:
@@ -112,7 +113,7 @@ def _up_to_declarations(machine: Machine, declared: Declarations, with_soots: bo
     folders = up_to_the_top(machine.tree)
     home = machine.home
     if home is None and machine.home_in_env:
-        home = os.path.realpath(machine.home_in_env)
+        home = real_path(machine.home_in_env)
     heights = [
         next((height for height, folder in enumerate(folders) if is_under(path, folder)), 0)
         for path in (declared.policy.folder, *files)

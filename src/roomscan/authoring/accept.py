@@ -23,6 +23,7 @@ from roomscan.model import Finding, InputError, Key, Location, Report
 from roomscan.room.source import Source
 from roomscan.system.files import is_under
 from roomscan.system.git import enclosing_repository
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 # `audit`, given all but `policy` and `base`.
@@ -126,7 +127,7 @@ def under(path: Path, wanted: Terms, scope: Scope, audit_room: Auditor) -> Accep
     folder = machine.resolve(str(path), os.getcwd())
     if folder is None or not os.path.exists(folder):
         raise InputError(f"--under {path}: no such file or folder")
-    folder = os.path.realpath(folder)
+    folder = real_path(folder)
     is_file = os.path.isfile(folder)
 
     def lies_there(at: Location) -> bool:
