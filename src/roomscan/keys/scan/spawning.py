@@ -54,7 +54,8 @@ class SpawningPool:
         self._has_ready_process = threading.Event()
         self._is_closing = False
         self._thread = threading.Thread(target=self._work_until_relieved, daemon=True)
-        self._thread.start()
+        with contextlib.suppress(RuntimeError):  # with no room for it, the caller does all
+            self._thread.start()
 
     def share(
         self, work: Work, jobs: Sequence[object]
@@ -81,7 +82,8 @@ class SpawningPool:
         self._is_closing = True
         for _ in range(self._most_processes + 1):
             self._tasks.put(None)
-        self._thread.join()  # it starts the processes, so none can be added after this
+        if self._thread.is_alive():
+            self._thread.join()  # it starts the processes, so none can be added after this
         for process, thread in self._processes:
             process.kill()
             thread.join()
