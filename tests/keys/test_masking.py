@@ -241,4 +241,14 @@ def test_a_command_with_a_masked_name_is_not_offered(room):
     room.policy('[[deny]]\nservice = "github"\n')
     plan = room.audit().plan
     assert [each for step in plan for each in step.commands if "[secret]" in each] == []
-    assert any("no command to copy" in step.caution for step in plan)
+    assert any("nothing to copy" in step.caution for step in plan)
+
+
+def test_settings_with_a_masked_name_are_not_offered(room):
+    room.env[room.mint(FORMS[0])] = room.mint.github()
+    room.policy('[[deny]]\nservice = "github"\n')
+    room.write(".claude/settings.json", {})
+    real = unmasked.audit(room.tree, home=room.home, env=room.env).plan
+    [name] = room.env
+    assert name in repr([step.pieces for step in real])
+    assert "[secret]" not in repr([step.pieces for step in room.audit().plan])

@@ -33,7 +33,7 @@ _FORTY_HEX = re.compile(r"(?<![^ ])[0-9a-f]{40}")
 _IN_SENTENCE = re.compile(r"(?<=[A-Za-z] )[0-9a-f]{40}(?![\w@/-]|\.\w)")
 # An SSH key's fingerprint, the id of an AWS role or user, and an id in Oracle's cloud.
 _PUBLIC_ID = re.compile(r"SHA256:[A-Za-z0-9+/]{43}|\bA(?:RO|ID)A[A-Z0-9]{17}\b|\bocid1\.[\w.-]+")
-_NO_COMMAND = f"A name here is shown as {MASK}, so there is no command to copy."
+_NOTHING_TO_COPY = f"A name here is shown as {MASK}, so this step has nothing to copy."
 
 
 def masked(item: T) -> T:
@@ -164,7 +164,12 @@ def _commits(text: str) -> set[str]:
 
 
 def _runnable(step: Step) -> Step:
-    """A shell would take the mask for a pattern of file names, and act on another file."""
-    if not any(MASK in command for command in step.commands):
+    """The step, with nothing to run or paste if a name in that is masked.
+
+    A shell would take the mask for a pattern of file names, and act on another file. In settings,
+    it would take the real name's place.
+    """
+    if MASK not in redact.contents_of((step.commands, step.pieces)).text:
         return step
-    return step._replace(commands=(), caution=f"{step.caution} {_NO_COMMAND}".strip())
+    caution = f"{step.caution} {_NOTHING_TO_COPY}".strip()
+    return step._replace(commands=(), pieces=(), caution=caution)
