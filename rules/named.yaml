@@ -128,6 +128,8 @@ host-lists: hosts servers brokers nodes endpoints
 login-words: auth authentication authorization basic credentials creds bind sasl bootstrap
 # With one of these, an address is not where a key is sent.
 other-addresses: redirect callback return home homepage docs logo icon image proxy public frontend
+# With one of these, a list of hosts is not of a key's servers.
+other-lists: allowed allow allowlist whitelist trusted cors origins
 
 # A value made of these alone is a stock login or a typed dummy.
 filler: >-

@@ -9,7 +9,7 @@ claude-code:
   copy: claude_code
   keys: |
     Claude Code login: at=claudeAiOauth secret=accessToken refresh=refreshToken expires=expiresAt owner=@../.claude.json:oauthAccount/accountUuid|@../.claude.json:oauthAccount/organizationUuid|@.claude.json:oauthAccount/accountUuid|@.claude.json:oauthAccount/organizationUuid logout="claude auth logout" alias="model"
-    MCP login: at=mcpOAuth/* profile=serverName service=serverUrl|serverName|"mcp" host=serverUrl secret=accessToken refresh=refreshToken parts=clientSecret expires=expiresAt owner=clientId alias="login {profile}"
+    MCP login: at=mcpOAuth/* profile=serverName service=serverUrl|serverName|"mcp" host=serverUrl endpoint=true secret=accessToken refresh=refreshToken parts=clientSecret expires=expiresAt owner=clientId alias="login {profile}"
 
 claude-code-settings:
   paths: ['{claude-code.user_settings}', ~/.claude/settings.local.json, '{claude-code.managed_settings}']
@@ -33,7 +33,7 @@ codex:
     Codex login: at=tokens account=account_id secret=access_token refresh=refresh_token parts=id_token logout="codex logout" alias="model"
     agent key: at=agent_identity account=account_id principal=email secret=agent_private_key logout="codex logout" alias="model"
     Bedrock key: at=bedrock_api_key|bedrock_access_keys service="aws" key_id=access_key_id secret=api_key|secret_access_key parts=session_token logout="codex logout"
-    MCP login: at=* when=server_name profile=server_name service=server_url|server_name|"mcp" host=server_url secret=access_token refresh=refresh_token expires=expires_at owner=client_id logout="codex mcp logout {profile}" alias="login {profile}"
+    MCP login: at=* when=server_name profile=server_name service=server_url|server_name|"mcp" host=server_url endpoint=true secret=access_token refresh=refresh_token expires=expires_at owner=client_id logout="codex mcp logout {profile}" alias="login {profile}"
 
 gemini-cli:
   service: gemini
@@ -43,7 +43,7 @@ gemini-cli:
   format: json
   keys: |
     Gemini CLI login: principal=@google_accounts.json:active secret=access_token refresh=refresh_token parts=id_token expires=expiry_date opens="gcp" alias="model"
-    MCP login: profile=serverName service=mcpServerUrl|serverName|"mcp" host=mcpServerUrl secret=token/accessToken refresh=token/refreshToken expires=token/expiresAt alias="login {profile}"
+    MCP login: profile=serverName service=mcpServerUrl|serverName|"mcp" host=mcpServerUrl endpoint=true secret=token/accessToken refresh=token/refreshToken expires=token/expiresAt alias="login {profile}"
 
 gemini-cli-env:
   service: gemini
@@ -109,7 +109,7 @@ opencode:
     API key: at={profile} service="{profile}" secret=key|token unless=type~wellknown alias="model"
     token: at={host} when=type~wellknown secret=token alias="model"
     login: at={profile} service="{profile}" secret=access refresh=refresh expires=expires owner=accountId alias="model"
-    MCP login: at={profile} service=serverUrl|"{profile}"|"mcp" host=serverUrl secret=tokens/accessToken refresh=tokens/refreshToken parts=clientInfo/clientSecret owner=clientInfo/clientId expires=tokens/expiresAt alias="login {profile}"
+    MCP login: at={profile} service=serverUrl|"{profile}"|"mcp" host=serverUrl endpoint=true secret=tokens/accessToken refresh=tokens/refreshToken parts=clientInfo/clientSecret owner=clientInfo/clientId expires=tokens/expiresAt alias="login {profile}"
   variables: [OPENCODE_AUTH_CONTENT]
   variable_keys: |
     credential: at=OPENCODE_AUTH_CONTENT/{profile} service="{profile}" secret=key|token|access refresh=refresh expires=expires

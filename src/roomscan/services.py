@@ -4,9 +4,14 @@ import functools
 import re
 
 from roomscan import rulebook
-from roomscan.model import UNKNOWN, Target
+from roomscan.model import UNKNOWN, Target, make_id
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_URL = re.compile(
+    r"(?P<scheme>\w+)://(?:[^/?#]*@)?(?P<host>[\w.-]+|\[[\w:.]+\])(?::(?P<port>\d+))?"
+    r"(?P<path>(?:/[^?#]*)?)(?:\?(?P<query>[^#]*))?(?:#|$)"
+)
+_DEFAULT_PORTS = {"http": "80", "https": "443"}
 _LONGEST_NAME = 4  # words
 _LONGEST_DOMAIN = 6  # labels
 
@@ -93,6 +98,19 @@ def at(service: str, host: str | None) -> Target:
         return Target(service)  # the slash may be in a password, and the host a piece of it
     vendor = of_host(host, service)
     return vendor if service in (UNKNOWN, vendor.service) else Target(service, host)
+
+
+def endpoint(url: str) -> str | None:
+    """One spelling for a server's URL: its host, and a digest of its port, path and query.
+
+    A path or a query may hold a token, so neither is kept.
+    """
+    parts = _URL.match(url.strip())
+    if parts is None:
+        return None
+    port = parts["port"] or _DEFAULT_PORTS.get(parts["scheme"].lower())
+    rest = make_id("e", port, parts["path"].rstrip("/"), parts["query"] or "")
+    return f"{parts['host'].lower()}/{rest}"
 
 
 def precedence(service: str, variable: str) -> int | None:

@@ -61,8 +61,26 @@ def test_a_grant_stays_with_its_key_when_a_namesake_comes_or_goes(room, path, en
         assert granted_lines(room) == lines
 
 
-def test_among_chosen_passwords_a_new_one_leaves_none_granted(room):
-    entry = "{0}:\n  password: Blue-{0}-harbour7\n"
+@pytest.mark.parametrize(
+    ("path", "entry"),
+    [
+        ("c.yml", "{0}:\n  password: Blue-{0}-harbour7\n"),
+        ("c.ini", "[{0}]\npassword = Blue-{0}-harbour7\n"),
+        ("c.js", "const {0} = {{\n  password: 'Blue-{0}-harbour7' }}\n"),
+    ],
+)
+def test_a_chosen_password_s_grant_stays_with_its_section(room, path, entry):
+    dev, stage, prod = map(entry.format, ("dev", "stage", "prod"))
+    room.write(path, dev + stage)
+    grant(room, f"{path}:2")
+    changes = ((prod + dev + stage, [4]), (prod + dev, [4]), (stage + prod, []), (dev, [2]))
+    for text, lines in changes:
+        room.write(path, text)
+        assert granted_lines(room) == lines
+
+
+def test_among_chosen_passwords_of_one_section_a_new_one_leaves_none_granted(room):
+    entry = "# {0}\npassword: Blue-{0}-harbour7\n"
     dev, stage, prod = map(entry.format, ("dev", "stage", "prod"))
     room.write("c.yml", dev + stage)
     grant(room, "c.yml:2")
@@ -121,8 +139,17 @@ def test_a_token_in_a_registry_s_path_is_not_written_to_the_policy(room):
     assert granted_lines(room) == [1]
 
 
-@pytest.mark.parametrize("other", ["other.corp.test", "mcp.notion.com"])
-def test_a_server_s_login_leaves_out_a_namesake_for_another_host(room, other):
+@pytest.mark.parametrize(
+    "other",
+    [
+        "other.corp.test/mcp",
+        "mcp.notion.com/mcp",
+        "mcp.linear.app:8443/mcp",
+        "mcp.linear.app/admin/mcp",
+        "mcp.linear.app/mcp?project=other",
+    ],
+)
+def test_a_server_s_login_leaves_out_a_namesake_at_another_address(room, other):
     own = "https://mcp.linear.app/mcp"
     room.write(".claude/settings.json", {})
     room.write(".mcp.json", {"mcpServers": {"linear": {"type": "http", "url": own}}})
@@ -133,7 +160,7 @@ def test_a_server_s_login_leaves_out_a_namesake_for_another_host(room, other):
             "accessToken": generated(room),
             "refreshToken": generated(room),
         }
-        for index, url in enumerate((own, f"https://{other}/mcp"))
+        for index, url in enumerate(("https://MCP.linear.app:443/mcp/", f"https://{other}"))
     }
     room.write("~/.claude/.credentials.json", {"mcpOAuth": logins})
     assert (granted_lines(room), len(room.audit().keys)) == ([6], 2)

@@ -94,6 +94,9 @@ class Found(NamedTuple):
     position: Position = Position()
     rule: str | None = None  # the rule of rules/judge/ that took it for a key
     in_production: bool = False  # a sign of production stands round it
+    headings: tuple[
+        str, ...
+    ] = ()  # of its section; they tell it from a namesake, and are not shown
     store_kind: str | None = None  # what its store calls it, if its shape gave it another `kind`
     # Poorer readings of the same text, such as the bare finds of a store's values.
     replaces: "tuple[Found, ...]" = ()

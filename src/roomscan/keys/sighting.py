@@ -42,6 +42,7 @@ class Sighting(NamedTuple):
     of_grant: bool
     decoded: bool
     use: Use  # what tells it from another key with the same value
+    section: str | None  # a digest of the headings above it in its file
 
     @property
     def own_id(self) -> ids.PossibleId:
@@ -114,6 +115,7 @@ class Sealer:
             of_grant=found.of_grant,
             decoded=found.position.decoded,
             use=_use(found, described.target),
+            section=make_id("s", *found.headings) if found.headings else None,
         )
 
     def _described(self, source: Source, found: Found) -> ids.Described:

@@ -30,8 +30,9 @@ def with_ids(keys: Sequence[Key], groups: Groups) -> list[Key]:
     former: dict[int, set[str]] = defaultdict(set)
     for index, key in enumerate(keys):
         # An isolated room's copy of a file holds a key without its rivals.
-        if _fingerprint(key) and min(each.own_id.origin for each in groups[index]) > Origin.VALUE:
-            former[index].add(make_id("k", key.id, *_place(key, groups[index]), key.value_mark))
+        mark = _mark(key, groups[index])
+        if mark and min(each.own_id.origin for each in groups[index]) > Origin.VALUE:
+            former[index].add(make_id("k", key.id, *_place(key, groups[index]), mark))
     own_ids = set()
     for index, key_id, numbered_id in _told_apart(keys, groups):
         unique[index] = keys[index]._replace(id=key_id)
@@ -84,8 +85,8 @@ def _told_apart(keys: Sequence[Key], groups: Groups) -> Iterator[tuple[int, str,
     """Two passwords for one user must not share an id, or accepting one would accept both.
 
     Yields such a key's position, its id, and the id by its number alone, which 0.2.0 stored.
-    A number passes to another key when one is added above. So the id is made from the value's
-    fingerprint if there is one, and else from the number and the count, which then changes too.
+    A number passes to another key when one is added above. So the id is made from the key's mark
+    if no rival has it too, and else from the number and the count, which then changes too.
     """
     by_id = defaultdict(list)
     for index, key in enumerate(keys):
@@ -102,19 +103,24 @@ def _told_apart(keys: Sequence[Key], groups: Groups) -> Iterator[tuple[int, str,
                 by_place[_place(keys[index], groups[index])].append(index)
         for place, rivals in by_place.items():
             # A key's id does not depend on what a later tier finds.
+            mark_of = {index: _mark(keys[index], groups[index]) for index in rivals}
             marks = {
-                tier: Counter(_fingerprint(keys[each]) for each in rivals if tiers[each] <= tier)
+                tier: Counter(mark_of[each] for each in rivals if tiers[each] <= tier)
                 for tier in Tier
             }
             for number, index in enumerate(rivals, 1):
-                mark, seen = _fingerprint(keys[index]), marks[tiers[index]]
+                mark, seen = mark_of[index], marks[tiers[index]]
                 telling = mark if mark and seen[mark] == 1 else f"{number} of {seen.total()}"
                 numbered_id = make_id("k", shared_id, *place, number)
                 yield index, make_id("k", shared_id, *place, telling), numbered_id
 
 
-def _fingerprint(key: Key) -> str | None:
-    return None if key.value_mark in (GUESSABLE, CHOSEN) else key.value_mark
+def _mark(key: Key, members: Sequence[Sighting]) -> str | None:
+    """What tells a key from its namesakes: its value's fingerprint, or else its file's section."""
+    if key.value_mark not in (GUESSABLE, CHOSEN):
+        return key.value_mark
+    at_first = (each for each in members if str(each.key.locations[0]) == str(key.locations[0]))
+    return next((each.section for each in at_first), None)
 
 
 def _place(key: Key, members: Sequence[Sighting]) -> tuple[str, str | None]:

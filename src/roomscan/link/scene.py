@@ -193,8 +193,9 @@ def _is_for_other_host(key: Key, grant: Grant) -> bool:
     """A vendor's own host is no part of a key's labels, so the addresses are compared too."""
     if grant.host and key.host not in (None, grant.host):
         return True
-    hosts = {_PORT_AND_PATH.sub("", address) for address in _addresses(key)}
-    return bool(grant.address and hosts) and grant.address not in hosts
+    addresses = _addresses(key)
+    addresses |= {_PORT_AND_PATH.sub("", address) for address in addresses}
+    return bool(grant.address and addresses) and grant.address not in addresses
 
 
 def _with_id(keys: list[Key], key_id: str) -> list[Key]:

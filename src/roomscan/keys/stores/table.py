@@ -165,13 +165,20 @@ class TableEntry:
             parts = (*found.parts, *refresh, *filter(literal, self._all("parts")))
             parts = tuple(part for part in parts if part != found.secret)
             found = self._described(found if parts == found.parts else found._replace(parts=parts))
-            if refresh:
-                # Logins that name nobody may be different people's, so their files tell them apart.
-                path = self._document.id_path if self._document else self._source.path
-                who = found.principal or f"{path} {found.profile}"
-                identity = f"{found.service} {found.kind} {found.host} {found.account} {who}"
-                found = found._replace(identity=identity).lasting(renewable=True, rotates=True)
-            yield found
+            yield self._as_login(found) if refresh else found
+
+    def _as_login(self, found: Found) -> Found:
+        """A key whose tokens rotate, and whose id therefore comes from whose login it is."""
+        # Logins that name nobody may be different people's, so their files tell them apart.
+        path = self._document.id_path if self._document else self._source.path
+        who = found.principal or f"{path} {found.profile}"
+        identity = f"{found.service} {found.kind} {found.host} {found.account} {who}"
+        found = found._replace(identity=identity).lasting(renewable=True, rotates=True)
+        if "endpoint" not in self._rule or not found.selection.address:
+            return found
+        # A stored id may be that of the login at its host alone.
+        at_endpoint = f"{identity} {found.selection.address}"
+        return found._replace(identity=at_endpoint, replaces=(*found.replaces, found))
 
     def _paired(self, key_id: str, found: Found) -> Found:
         """The key as a token rule reads it beside its id, so that copies of it merge."""
@@ -234,9 +241,14 @@ class TableEntry:
         if dot := self._first("dot"):
             host = host.replace(dot + "_", "-").replace(dot, ".")
         candidates = (found.service, *map(_service_of, self._all("service")), self._service)
+        service = next((each for each in candidates if each != UNKNOWN), UNKNOWN)
+        # libpq takes a list of hosts. In a URL, a comma may be part of the password.
+        in_list = map(host_of, map(str.strip, host.split(","))) if _is_list(host) else ()
+        opens = [Target(service, each) for each in in_list if each]
+        is_endpoint = "endpoint" in self._rule and host
         return (
             found._replace(
-                service=next((service for service in candidates if service != UNKNOWN), UNKNOWN),
+                service=service,
                 kind=found.kind or self._rule["kind"],
                 host=found.host or (host_of(host) if host else None),
                 profile=labels.get("profile"),
@@ -245,9 +257,9 @@ class TableEntry:
                 masked=self._masked,
             )
             .lasting(expires=found.lifetime.expires or (to_seconds(expiry) if expiry else None))
-            .linked(opens=(*found.links.opens, *map(Target, self._all("opens"))))
+            .linked(opens=(*found.links.opens, *opens, *map(Target, self._all("opens"))))
             .selected(names=(*found.selection.names, *self._all("alias")))
-            .selected(address=logins.address(host))
+            .selected(address=services.endpoint(host) if is_endpoint else logins.address(host))
         )
 
     def _in_store(self, found: Found) -> Found:
@@ -273,6 +285,10 @@ class TableEntry:
         if any(not text or text[0] == "-" or text in found.values for text in labels.values()):
             return None
         return fill(command, {word: shlex.quote(text) for word, text in labels.items()})
+
+
+def _is_list(host: str) -> bool:
+    return "," in host and "@" not in host
 
 
 @functools.cache

@@ -10,6 +10,7 @@ from roomscan.keys.detect.named import (
     groups,
     headers,
     holders,
+    host_lists,
     manifests,
     names,
     neighbours,
@@ -162,6 +163,7 @@ def _keys(window: Window, name: Name, value: Value) -> list[Found]:
     if not found.parts or found.evidence is Evidence.SHAPE:
         found = neighbours.with_neighbours(found, window.data, name, file_kind_of(window.source))
     found = requests.with_host(found, window.data)
+    found = host_lists.with_listed_hosts(found, window.data, name.start)
     if found.evidence is Evidence.SHAPE:
         return [found]
     return [ties.with_ties(found, window.data)]

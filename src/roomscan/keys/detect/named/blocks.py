@@ -20,6 +20,10 @@ _BEFORE_NAME = (b"", b"export", b"define('", b"define(", b"ENV")
 _SECTION = pattern(rb"\n\[+([^\]\n]{1,100})\]+[ \t]*[\r\n#;]")
 _PARENT = pattern(rb"""["':]?([\w.-]{1,100})["']?(?::| ?=> ?\[)(?: &\w+| #.*)?""")
 _BEFORE_BRACE = pattern(rb"""(?<![\w.-])([\w.-]++)["']?\s{0,8}(?:=>|[:=])?\s{0,8}\Z""")
+_BEFORE_FIRST_HOST = pattern(
+    rb"""\r?\n(?:(?<=:\n) *+-|(?<=:\r\n) *+-|(?<=\[\n) *+|(?<=\[\r\n) *+)"""
+    rb"""(?= ?["']?(?:\w++://)?[\w-]++(?:\.[\w-]++)++(?::\d++)?/?["']?,?\r?\n)"""
+)
 _COMMENT = pattern(rb"\s*(?:#|//|;|\*)")
 
 
@@ -30,8 +34,8 @@ def block_at(data: bytes, position: int, across_gaps: bool = False) -> bytes:
     """
     reach = _REACH if across_gaps else _NEARBY
     floor = max(0, position - reach)
-    above = data[floor:position].split(b"\n")
-    below = data[position : position + reach].split(b"\n")
+    above = _lines(data[floor:position])
+    below = _lines(data[position : position + reach])
     left, right = above.pop(), below.pop(0)
     if left.strip(b" \t\"'<$-") not in _BEFORE_NAME:
         return _BRACKET().split(left)[-1] + _BRACKET().split(right)[0]
@@ -49,6 +53,11 @@ def block_at(data: bytes, position: int, across_gaps: bool = False) -> bytes:
     earlier = _siblings(reversed(above), _indent(line), upward=True)
     later = _siblings(below, _indent(line), upward=False)
     return b"\n".join(itertools.chain(earlier, [line], later))
+
+
+def _lines(text: bytes) -> list[bytes]:
+    """In these, the first host of a list that begins on the next line stands beside its name."""
+    return _BEFORE_FIRST_HOST().sub(b"", text).split(b"\n")
 
 
 def _without_gaps(lines: list[bytes]) -> list[bytes]:

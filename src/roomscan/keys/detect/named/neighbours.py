@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from roomscan import services
 from roomscan.keys.detect.lazy import pattern
-from roomscan.keys.detect.named import blocks, requests, values
+from roomscan.keys.detect.named import blocks, host_lists, requests, values
 from roomscan.keys.detect.named.file_kinds import FileKind, Syntax
 from roomscan.keys.detect.named.judge import is_real_host
 from roomscan.keys.detect.named.literals import Name
@@ -40,7 +40,7 @@ _RECORD = pattern(
 )
 _NAME_FIELD = pattern(rb"""(?:name|key)["']? ?[:=] ?["']?\Z""")
 _USER = pattern(r"[\w.@\\-]{1,64}")
-_JDBC = pattern(rb"jdbc:(\w+)://([\w.-]+)(?::\d+)?[/;?\s\"']")
+_JDBC = pattern(rb"jdbc:(\w+)://([\w.-]+)(?::\d+)?[/;?,\s\"']")
 _REGISTRY = pattern(rb"//([\w.-]+)(?::\d+)?/(?:\S*/)?:\Z")
 _ENGINES = ("adapter", "driver", "engine", "dialect", "connection", "type")
 
@@ -127,7 +127,15 @@ def _records_near(data: bytes, name: Name) -> Settings:
 
 def with_address_among(found: Found, name: str, variables: Mapping[str, str]) -> Found:
     """For the environment, where only a related name ties an address to a key."""
-    return _with_address(found, name, variables.items()) if _subject(name) else found
+    if not _subject(name):
+        return found
+    firsts = ((other, value.partition(",")[0].strip()) for other, value in variables.items())
+    found = _with_address(found, name, firsts)
+    for other, value in variables.items():
+        if "," in value and _subject(other) == _subject(name):
+            setting = f"{other}={value}".encode(errors="replace")
+            found = host_lists.with_listed_hosts(found, setting, 0)
+    return found
 
 
 def login_beside(data: bytes, name: Name, file_kind: FileKind) -> tuple[str, str]:

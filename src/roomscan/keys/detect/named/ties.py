@@ -10,7 +10,7 @@ from roomscan import services
 from roomscan.keys.detect.lazy import pattern
 from roomscan.keys.detect.named import blocks, guessing, production, servers, values
 from roomscan.keys.detect.named.judge import judge_in_comment
-from roomscan.keys.detect.strength import Strength, strength_of
+from roomscan.keys.detect.strength import Strength, is_random, strength_of
 from roomscan.keys.found import Found, Ties
 from roomscan.rulebook import listed
 from roomscan.secret_names import subject_of
@@ -68,6 +68,8 @@ class _Address(NamedTuple):
 def with_ties(found: Found, data: bytes) -> Found:
     offset, name, value = found.position.offset or 0, found.variable or "", found.secret or ""
     found = found._replace(in_production=production.is_near(data, offset))
+    if not is_random(value):  # such a value has no fingerprint
+        found = found._replace(headings=blocks.headings(data, offset))
     is_weak = (
         guessing.is_guessable(value)
         or guessing.is_dummy(value, name, is_password=False)

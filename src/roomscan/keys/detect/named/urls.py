@@ -12,6 +12,7 @@ from roomscan.keys.detect.named import (
     file_kinds,
     finds,
     guessing,
+    host_lists,
     names,
     production,
     values,
@@ -33,6 +34,7 @@ _AFTER_LOGIN = pattern(rb"""[^\s"'`<>\\\x00]{0,300}""")
 _HOST = pattern(r"(\[[\da-fA-F:]+\]|[\w.-]*)(?::[\w${}]*)?(?=$|[/?#,;)\]}|&])")
 _PORT_AND_PATH = pattern(r"(?:\d{1,5}|\$?\{[^}]*\}+|\$\w+|%[sd]|port|PORT)[/?#,].*")
 _LATER_AT_SIGN = pattern(r"[^?,;=]*@")
+_NEXT_URL = pattern(r"[,;][a-z][\w+]*://")
 _NO_SUCH_HOST = pattern(
     r"(?i)(?:.*\.)?example\.(?:com|org|net)|localhost|127\.0\.0\.1|(?:my|some|your)?[._-]?"
     r"(?:host|hostname|server|domain|proxy|foo|bar)(?:\.\w+)?|"
@@ -82,6 +84,7 @@ def confirm(window: Window, end: int) -> Iterator[Found]:
         found = found._replace(local=guessing.is_guessable(found.secret or ""))
     # `found.host` is left out where it holds the password, as in postgres:postgres@postgres.
     hosts = (host.lower(),) if host else ()
+    found = host_lists.with_listed_hosts(found, b"@" + after[0], 0)
     yield found._replace(ties=Ties(near=hosts, own=hosts))
 
 
@@ -102,7 +105,8 @@ def _user_info(login: str, rest: str) -> _UserInfo | None:
             password, rest, is_certain = f"{password}@{within}", rest[later.end() :], False
     if password.startswith("//") and user.endswith(("@http", "@https")):
         return None  # sed's s@http://old@https://new@
-    return _UserInfo(user, password, rest, is_certain and "@" not in rest)
+    own_rest = _NEXT_URL().split(rest)[0]
+    return _UserInfo(user, password, rest, is_certain and "@" not in own_rest)
 
 
 def confirm_go(window: Window, end: int) -> Iterator[Found]:
