@@ -132,7 +132,7 @@ def _read(
     scanned = counted(scan(scanner, kept(sources)))
     at_head = Scanned()
     if repository.exists:
-        with_keys = {source.path.partition("!")[0] for source, _ in scanned.seen}
+        with_keys = {source.path.removesuffix(source.member) for source, _ in scanned.seen}
         at_head = scan(scanner, repository.committed(sorted(with_keys)))
     coverage = Coverage(
         ("files" if files else "index",),

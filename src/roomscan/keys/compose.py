@@ -40,7 +40,7 @@ class Compose:
     def links_to(self, path: str, host: str) -> bool:
         """Whether a Compose file gives one of its own services this name, such as a domain's."""
         file = self._machine.resolve(path)
-        if file is None or "!" in path or not file.endswith(_YAML):
+        if file is None or self._is_member(path) or not file.endswith(_YAML):
             return False
         return host in self._in_file(file).links
 
@@ -55,9 +55,12 @@ class Compose:
             for file, each in self._around(path)
         )
 
+    def _is_member(self, path: str) -> bool:
+        return self._machine.outer_path(path) != path
+
     def _around(self, path: str) -> Iterator[tuple[str, Definitions]]:
         file = self._machine.resolve(path)
-        if file is None or "!" in path or path.startswith("$"):
+        if file is None or self._is_member(path) or path.startswith("$"):
             return
         if file.endswith(_YAML):
             yield file, self._in_file(file)

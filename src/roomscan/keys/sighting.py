@@ -155,6 +155,7 @@ def _location(source: Source, found: Found, target: Target, variable: str | None
         commit=source.commit,
         file=source.file,
         target=source.target,
+        member=source.member,
         variable=_label(variable, found),
         selection=_selection(source, found, target),
         weight=Weight(

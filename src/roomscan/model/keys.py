@@ -76,10 +76,16 @@ class Location(NamedTuple):
     clues: Clues = Clues()
     # The path from the top of the repository, if git is known to track the key there.
     tracked_as: str | None = None
+    member: str = ""  # for a member of an archive, the end of `path` from its `!` on
 
     def __str__(self) -> str:
         place = str(Place(self.path, self.line))
         return f"{place} in commit {self.commit[:12]}" if self.commit else place
+
+    @property
+    def outer_path(self) -> str:
+        """The path of its file, or of the archive that holds that. Any name may hold a `!`."""
+        return self.path.removesuffix(self.member)
 
     @property
     def in_history(self) -> bool:

@@ -6,7 +6,6 @@ import os
 import re
 import urllib.parse
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any
 
 from roomscan.agents.policy import FILE_NAME
@@ -16,6 +15,7 @@ from roomscan.report.labels import other_ways
 from roomscan.report.page import count, printable
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.letter_case import real_path
+from roomscan.system.machine import Machine
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 # GitHub refuses a whole run that has more.
@@ -105,7 +105,8 @@ class _ResultWriter:
 
     def blind_spot(self, spot: BlindSpot) -> Json:
         message = _escaped(f"{spot.id}: {spot.path}: {spot.reason}.")
-        outermost = Place(spot.path.partition("!")[0])
+        machine = Machine(self._folders[0], None, {}, now=0) if self._folders else None
+        outermost = Place(machine.outer_path(spot.path) if machine else spot.path.partition("!")[0])
         return self._result(
             spot.id, "blind-spot", "warning", message, [self._in_repository(outermost)]
         )
@@ -167,12 +168,7 @@ def _key_file(location: Location) -> Place | None:
     """The file of today's tree that holds a key: for a member of an archive, the archive."""
     if location.zone != "tree" or location.commit:
         return None
-    on_disk = PurePath(location.file or "").as_posix()
-    # A file's own name may hold a `!` too.
-    for mark in re.finditer("!", location.path):
-        if on_disk.endswith("/" + (outer := location.path[: mark.start()])):
-            return Place(outer)
-    return Place(location.path, location.line)
+    return Place(location.outer_path, None if location.member else location.line)
 
 
 def _escaped(words: str) -> str:

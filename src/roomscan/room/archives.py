@@ -68,7 +68,11 @@ def _inside(archive: Source, name: str, budget: Budget) -> Source:
     name = name.removeprefix("./")[:_LONGEST_NAME]
     installed = archive.installed or is_installed(name)
     return archive._replace(
-        path=f"{archive.path}!{name}", installed=installed, store=None, live=False, member=True
+        path=f"{archive.path}!{name}",
+        member=f"{archive.member}!{name}",
+        installed=installed,
+        store=None,
+        live=False,
     )
 
 

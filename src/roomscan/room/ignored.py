@@ -16,8 +16,7 @@ def marked(keys: Sequence[Key], tree: str) -> list[Key]:
         if not _is_on_disk(at):
             return at
         if at.file in names:
-            _, separator, member = at.path.partition("!")
-            return at._replace(tracked_as=names[at.file] + separator + member)
+            return at._replace(tracked_as=names[at.file] + at.member)
         return at._replace(weight=at.weight._replace(ignored=at.file in ignored))
 
     def mark_key(key: Key) -> Key:

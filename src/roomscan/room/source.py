@@ -32,7 +32,7 @@ class Source(NamedTuple):
     swept: bool = False  # only the sweep of the rest of home leads to it
     target: str | None = None  # as shown, where `path` leads if it goes through a link
     again: bool = False  # it is read under another name too, or as another store
-    member: bool = False  # it lies inside `file`, which is an archive
+    member: str = ""  # for a member of an archive, the end of `path` from its `!` on
     only_if_text: bool = False  # it is counted and not read if it proves to be binary
     # The fields from here on say where the content comes from, and not how it is judged.
     commit: str | None = None

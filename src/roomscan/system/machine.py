@@ -54,9 +54,21 @@ class Machine(NamedTuple):
         """A path as an audit of the policy's own folder shows it, so that ids hold below it."""
         if self.policy_folder in (None, self.tree) or shown.startswith("$"):
             return shown
-        file, mark, member = shown.partition("!")
+        file = self.outer_path(shown)
         path, above = self.resolve(file), self._replace(tree=self.policy_folder or self.tree)
-        return above.show(path) + mark + member if path else shown
+        return above.show(path) + shown.removeprefix(file) if path else shown
+
+    def outer_path(self, shown: str) -> str:
+        """A shown path without an archive's member. Only the disk tells which `!` begins that."""
+        starts = [shown[:index] for index, sign in enumerate(shown) if sign == "!"]
+        if not starts or os.path.lexists(self.resolve(shown) or ""):
+            return shown
+        outer = (
+            each
+            for each in starts
+            if os.path.isfile(self.resolve(each) or "") or each.endswith(".git")
+        )
+        return next(outer, shown)
 
     def in_tree(self, path: str) -> bool:
         return any(is_under(path, folder) for folder in (self.tree, *self.roots))

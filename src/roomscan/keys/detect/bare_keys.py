@@ -65,7 +65,7 @@ class BareKeys:
 
     def _uses_in_folder(self, source: Source) -> Uses:
         """The uses that the certificates in the source's own folder give their keys."""
-        if source.file is None or "!" in source.path:
+        if source.file is None or source.member:
             return {}
         folder = os.path.dirname(source.file)
         if folder not in self._in_folder:
@@ -92,7 +92,7 @@ class BareKeys:
             return False
         if source.commit:
             return True
-        if source.file is None or "!" in source.path:
+        if source.file is None or source.member:
             return False
         top = enclosing_repository(os.path.dirname(source.file))
         if top is None:
