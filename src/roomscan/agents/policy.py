@@ -32,6 +32,7 @@ from roomscan.system.folders import up_to_the_top
 from roomscan.system.git import GitError
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
+from roomscan.system.worktrees import in_main_checkout
 
 T = TypeVar("T", bound=str)
 
@@ -84,7 +85,8 @@ class Policy(NamedTuple):
     local: tuple[str, str] | None = None  # likewise, roomscan.local.toml
     files: tuple[tuple[str, str], ...] = ()  # all that count, even those that are not there yet
     folder: str = ""  # where its relative paths start: the tree, or a folder above it
-    # Absent ones below it, which would take its place, and those above it, whose denies hold.
+    # Absent ones below it, which would take its place; those above it, whose denies hold; and for a
+    # linked worktree, the main checkout's roomscan.local.toml.
     others: tuple[tuple[str, str], ...] = ()
     trusted_servers: Mapping[str, Place] = {}
     outer_denies: tuple[tuple[str | None, Deny], ...] = ()  # may name an agent that is not here
@@ -94,18 +96,28 @@ class Policy(NamedTuple):
 
 def folder_for(files: Files) -> str:
     """The nearest folder with a policy, up to the top of the repository; or else the tree."""
-    tree, personal = files.machine.tree, []
+    tree, personal, inherited = files.machine.tree, [], []
     for folder in up_to_the_top(tree):
         if _has(files, folder, LOCAL_NAME):
             personal.append(folder)
+        if _local_of_main(files, folder):
+            inherited.append(folder)
         if _has(files, folder, FILE_NAME):
             break
     else:
-        folder = personal[-1] if personal else tree
+        folder = (personal or inherited or [tree])[-1]
     if personal and personal[0] != folder:
         stray = files.machine.show(os.path.join(personal[0], LOCAL_NAME))
         raise InputError(f"{stray}: is read only beside the policy; move it to {folder}")
     return folder
+
+
+def _local_of_main(files: Files, folder: str) -> Settings | None:
+    """Git copies no untracked file to a linked worktree, so the main checkout's holds there too."""
+    main = in_main_checkout(folder)
+    if main is None or not os.path.lexists(path := os.path.join(main, LOCAL_NAME)):
+        return None
+    return _local(files, path)
 
 
 def _has(files: Files, folder: str, name: str) -> bool:
@@ -130,7 +142,10 @@ def load(files: Files, path: str | None) -> Policy:
     above = () if path else up_to_the_top(folder)[1:]
     outer = [*filter(None, (files.toml(os.path.join(each, FILE_NAME)) for each in above))]
     others = [*(os.path.join(each, FILE_NAME) for each in below), *(each.file for each in outer)]
-    both = [each for each in (shared, local) if each]
+    inherited = None if path else _local_of_main(files, folder)
+    if inherited:
+        others.append(inherited.file)
+    both = [each for each in (shared, inherited, local) if each]
     if shared:
         shared.check("the file", _SHARED | _PERSONAL)
 
