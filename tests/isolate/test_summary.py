@@ -64,3 +64,10 @@ def test_the_audit_inside_tells_its_progress(any_room):
     result = room.start(room.as_user(sys.executable, "-Pc", start, *arguments), check=True)
     counts = [int(line) for line in result.stdout.splitlines()]
     assert counts[-1] >= 500
+
+
+def test_a_room_that_fails_does_not_say_what_it_lets_in(any_room):
+    any_room.aws_profiles("job")
+    any_room.grant("aws", profile="job", key="k-000000000000")
+    said = any_room.inside("true", code=1).stderr
+    assert "wrong-identity" in said and "Keys let in" not in said

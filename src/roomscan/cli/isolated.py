@@ -59,7 +59,8 @@ def room(
         built.report = records.with_widenings(built.report, tree, zones)
         if command and built.report.exit_code == 0:
             asking.confirm(built.recording.consent(), yes)
-        for label, text in isolation.rows(built.isolation):
+        # A room that does not pass lets nothing in, and its findings come first.
+        for label, text in isolation.rows(built.isolation) if built.report.exit_code == 0 else ():
             complain(f"{label}: {text}")
         # However many there are, a pass stays within eight lines.
         first, *others = built.cautions() or [""]

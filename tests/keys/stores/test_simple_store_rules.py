@@ -22,6 +22,7 @@ OTHER_WORDS = {
         "logout",
         "harmless",
         "owner",
+        "endpoint",
         "keep_entry",
     ),
 }

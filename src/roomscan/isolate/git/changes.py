@@ -7,6 +7,7 @@ a change, so a person confirms each one that is not known to be harmless.
 import hashlib
 import json
 import os
+import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -79,8 +80,22 @@ def _is_harmless(setting: Setting, remote_names: Sequence[str]) -> bool:
     rules = rulebook.table("git-settings")
     if setting.key in rules["addresses"]:
         return setting.value in (".", *remote_names) or _is_on_network(setting.value)
+    if setting.section == "alias":
+        return _is_harmless_alias(setting.value, remote_names)
     is_tracking = tracking.is_tracking((setting.section, setting.subsection, setting.name))
     return is_tracking or not {setting.key, setting.section}.isdisjoint(rules["harmless"])
+
+
+def _is_harmless_alias(value: str, remote_names: Sequence[str]) -> bool:
+    rules = rulebook.table("git-settings")
+    try:
+        command, *words = shlex.split(value)
+    except ValueError:
+        return False
+    names = ("".join(word.partition("=")[:2]) for word in words)
+    known = {*rules["alias-words"], *remote_names}
+    # Git and a shell read a backslash in quotes differently.
+    return command in rules["alias-commands"] and known.issuperset(names) and "\\" not in value
 
 
 def _is_on_network(url: str) -> bool:

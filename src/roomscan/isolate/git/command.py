@@ -22,6 +22,11 @@ SOCKET = f"{FOLDER}/socket"
 
 _OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _WORKTREE_OPTIONS_WITH_VALUE = ("-b", "-B", "--reason", "--expire")
+_ACCESS_TO_REMOTE = {
+    "push": ("write", os.W_OK),
+    "fetch": ("read", os.R_OK),
+    "pull": ("read", os.R_OK),
+}
 _GIT_REFUSES = 128
 
 
@@ -31,6 +36,8 @@ def main(arguments: list[str]) -> NoReturn:
     if refusal := _worktree_refusal(arguments, settings):
         _say(refusal)
         sys.exit(_GIT_REFUSES)
+    if hint := _hint_for_folder(arguments, settings["git"]):
+        _say(hint)
     # Without a helper git still runs, and fails to save its config.
     with contextlib.suppress(OSError):
         _start_helper(settings)
@@ -75,6 +82,27 @@ def _worktree_refusal(arguments: Sequence[str], settings: dict[str, Any]) -> str
         case ["prune"] if unseen:
             return "the isolated room cannot see your other worktrees, so prune them outside."
     return None
+
+
+def _hint_for_folder(arguments: Sequence[str], git: str) -> str | None:
+    """What to do, if this command's remote is a folder that the room keeps from it."""
+    folder, command = _without_options(arguments)
+    if not command or command[0] not in _ACCESS_TO_REMOTE:
+        return None
+    remote = [word for word in command[1:] if not word.startswith("-")][:1]
+    ask = [git, "-C", folder, "ls-remote", "--get-url", *remote]  # it contacts no remote
+    answer = subprocess.run(ask, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    url = os.fsdecode(answer.stdout).strip().removeprefix("file://")
+    if "/" not in url or ":" in url.partition("/")[0]:
+        return None
+    name, access = _ACCESS_TO_REMOTE[command[0]]
+    path = os.path.abspath(os.path.join(folder, os.path.expanduser(url)))
+    if any(os.access(each, access) for each in (path, f"{path}.git")):
+        return None
+    return (
+        f"the isolated room cannot {name} the remote at {path!r}. {command[0].capitalize()} "
+        f"outside, or add that folder to `[isolate] {name}` in the policy."
+    )
 
 
 def _is_named(worktree: str, name: str, folder: str) -> bool:
