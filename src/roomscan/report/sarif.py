@@ -190,7 +190,7 @@ def _rule(name: str, entry: dict[str, str]) -> Json:
 
 
 def _of_waivers(report: Report) -> Iterator[tuple[str, str]]:
-    """What is accepted is no result: GitHub ignores `suppressions`, and would raise an alert."""
+    """What is accepted is a note and no result, so that it raises no alert."""
     labels = report.labels()
     for waiver in report.waivers:
         if waiver.state != "used":

@@ -121,8 +121,8 @@ def _logins(setup: Setup, grant: Grant) -> Iterator[Grant]:
         host = services.of_host(setup.host).host
         # Where a variable in the URL has no known value, only the host can be compared.
         is_whole = setup.url and not re.search(r"[${]", setup.url)
-        address = (services.endpoint(setup.url or "") if is_whole else None) or setup.host
-        login = grant._replace(profile=f"login {entry.name}", host=host, address=address)
+        endpoint = (services.endpoint(setup.url or "") if is_whole else None) or setup.host
+        login = grant._replace(profile=f"login {entry.name}", host=host, address=endpoint)
         project = re.sub(r"[^A-Za-z0-9]+", "-", entry.machine.tree).strip("-")
         paths = (each.format(project=project) for each in entry.facts.get("server_logins", ()))
         yield from runtimes.in_files(entry.machine, login, paths)
