@@ -1,6 +1,7 @@
 """`--isolate-with agent`: the real programs get the granted keys, and can read no other."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -451,3 +452,61 @@ def test_no_fresh_key_is_fetched_by_a_program_that_the_agents_settings_let_it_wr
     report(room)
     room.write("~/.claude/settings.json", {"sandbox": {"filesystem": {"allowWrite": ["~/tools"]}}})
     assert [each["check"] for each in errors(report(room, code=1))] == ["missing-key"]
+
+
+def test_on_a_whole_machine_a_listener_fails_where_the_sandbox_reaches_it(new_host):
+    host = new_host("unprivileged")
+    with_profiles(host.room)
+    as_codex = (*WITH_AGENT, "--agent", "codex")
+    host.report(*as_codex)
+    host.serve_as("kubectl proxy", "127.0.0.1:8001")
+    host.report(*AS_CLAUDE)
+    assert "port 8001" in json.dumps(errors(host.report(*as_codex, code=1)))
+
+
+def test_a_copy_of_a_hidden_value_is_denied_or_else_fails(any_room):
+    room = any_room
+    room.write("notes.txt", f"try {with_profiles(room)['admin'][1]} here\n")
+    assert report(room)["isolation"]["hidden"] == ["notes.txt"]
+    room.commit()
+    report(room, code=1)
+
+
+def test_with_destructive_the_files_that_declare_grants_are_read_only(any_room):
+    room = any_room
+    with_profiles(room)
+    room.write(".claude/settings.json", {"permissions": {"defaultMode": "default"}})
+    room.commit()
+    stand_in(room, 'printf %s "$2"')
+    command = room.roomscan("run", *WITH_AGENT, "--destructive", "--", "claude")
+    result = room.start(command)
+    assert result.returncode == 0, result.stderr
+    assert f"Edit(/{room.tree}/roomscan.toml)" in json.loads(result.stdout)["permissions"]["deny"]
+    assert not room.git("status", "--porcelain").stdout
+
+
+def test_a_tracked_policy_asks_before_it_lets_a_key_in(any_room):
+    room = any_room
+    with_profiles(room)
+    room.commit()
+    stand_in(room, "touch started")
+    typed, terminal = os.openpty()
+    os.write(typed, b"n\n")
+    # The test's terminal is root's, so another user could not open it.
+    os.fchmod(terminal, 0o666)
+    result = room.start(room.roomscan("run", *WITH_AGENT, "--", "claude"), stdin=terminal)
+    assert b"aws access key 'job'" in os.read(typed, 4096)
+    os.close(typed)
+    os.close(terminal)
+    assert result.returncode == 1 and not (room.tree / "started").exists()
+    assert not key_folders(room)
+
+
+def test_a_servers_key_stays_where_only_the_server_reads_it(any_room):
+    room = any_room
+    env = {"GITHUB_PERSONAL_ACCESS_TOKEN": room.mint.github()}
+    server = {"command": "npx", "args": ["@modelcontextprotocol/server-github"], "env": env}
+    room.write("~/.claude.json", {"mcpServers": {"github": server}})
+    found = report(room)
+    assert found["isolation"]["read"] == []
+    assert {each["check"] for each in found["findings"]} <= {"ungated-tool"}
