@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from roomscan.agents import mcp, runtimes
-from roomscan.agents.coding import paths, programs
+from roomscan.agents.coding import keychain, paths, programs
 from roomscan.agents.coding.escapes import contradiction, declared_sandboxed
 from roomscan.agents.coding.layers import declaring_files
 from roomscan.agents.declared import Declared, Request, host_shell_openings, through_proc
@@ -51,7 +51,7 @@ def _agent(request: Request, description: Description) -> Agent:
         files=declaring_files(
             description.settings_files, lambda file: _can_write(description, file)
         ),
-        assumptions=tuple(_assumptions(description)),
+        assumptions=tuple(_assumptions(description, request.files.machine)),
         hosts=tuple(description.hosts),
         tool_limits=tuple(description.tool_limits),
         programs=tuple(_programs(request, description)),
@@ -83,7 +83,7 @@ def _can_write(description: Description, file: str) -> bool:
     return not description.sandbox.protects(file)
 
 
-def _assumptions(description: Description) -> Iterator[str]:
+def _assumptions(description: Description, machine: Machine) -> Iterator[str]:
     if not description.flags.launch:
         yield "no launch flag overrides its settings"
     escapes = description.escapes.all
@@ -91,6 +91,8 @@ def _assumptions(description: Description) -> Iterator[str]:
         yield _NOT_CREDITED
     elif escapes and escapes[0].assumed:
         yield escapes[0].reason
+    elif not escapes and description.sandbox.shell_rules is not None:
+        yield from keychain.assumptions(machine, description.sandbox.shell_rules)
     yield from description.assumptions
 
 
@@ -110,7 +112,7 @@ def _openings(description: Description, machine: Machine) -> Iterable[Opening]:
     if description.sandbox is None:
         openings = _openings_with_no_sandbox(description)
     else:
-        openings = _openings_of_sandbox(description, description.sandbox)
+        openings = _openings_of_sandbox(description, description.sandbox, machine)
     if machine.is_windows and (description.sandbox is None or description.escapes.shell):
         # Neither an agent's sandbox nor the isolated room is to be had there.
         remedy = f"start {description.id} as another user or in a container"
@@ -134,7 +136,9 @@ def _openings_with_no_sandbox(description: Description) -> Iterator[Opening]:
         yield from _file_openings(description.file_tools, step, remedy)
 
 
-def _openings_of_sandbox(description: Description, sandbox: Sandbox) -> Iterator[Opening]:
+def _openings_of_sandbox(
+    description: Description, sandbox: Sandbox, machine: Machine
+) -> Iterator[Opening]:
     name, escapes = description.id, description.escapes.all
     if escapes:
         remedy = f"deny {name} this key in a sandbox with no way out"
@@ -143,18 +147,21 @@ def _openings_of_sandbox(description: Description, sandbox: Sandbox) -> Iterator
         yield env
         return
     if sandbox.shell_rules is not None:
-        yield from _shell_openings(name, sandbox, sandbox.shell_rules)
+        yield from _shell_openings(name, sandbox, sandbox.shell_rules, machine)
     if description.file_tools:
         step = f"{name} has file tools, which the sandbox does not bind ({description.declared})"
         remedy = f"add a `Read` deny for the path to {description.declared}"
         yield from _file_openings(description.file_tools, step, remedy)
 
 
-def _shell_openings(name: str, sandbox: Sandbox, access_rules: AccessRules) -> Iterator[Opening]:
+def _shell_openings(
+    name: str, sandbox: Sandbox, access_rules: AccessRules, machine: Machine
+) -> Iterator[Opening]:
     start = f"{name} has a sandboxed shell ({sandbox.declared})"
     step = f"{start}, which reads every path that its settings do not deny"
     remedy = f"deny the path in the sandbox of {name}"
     yield Opening("home", "sandboxed-shell", step, remedy, access_rules)
+    yield from keychain.openings(machine, start, name, access_rules)
     step = f"{start}, which can use every variable that its settings do not remove"
     remedy = f"remove the variable in the sandbox settings of {name}"
     if sandbox.variables_doubt:

@@ -189,6 +189,7 @@ def _selection(source: Source, found: Found, target: Target) -> Selection:
         stored_for=own.stored_for if found.profile else None,
         logout=own.logout if source.live and source.zone == "home" else None,
         address=_label(own.address, found),
+        in_keyring=own.in_keyring,
     )
 
 

@@ -77,11 +77,18 @@ def _ways(openings: Sequence[Opening], key: Key) -> list[tuple[Location, int | N
             ways.append((location, None))
             continue
         for number, opening in enumerate(openings):
-            if opening.zone == location.zone and not hides(opening.access_rules, location):
+            if _leads_to(opening, location):
                 ways.append((location, number))
                 break
     ways = [way for way in ways if not way[0].weight.accepted] or ways
     return sorted(ways, key=lambda way: _doubt(way[0]))
+
+
+def _leads_to(opening: Opening, location: Location) -> bool:
+    if opening.zone != location.zone:
+        return False
+    by_keyring = opening.to_keyring and location.selection.in_keyring
+    return by_keyring or not hides(opening.access_rules, location)
 
 
 def _doubt(location: Location) -> tuple[bool, bool, int]:

@@ -133,6 +133,7 @@ class Opening(NamedTuple):
     step: str  # the route's first step, with whatever was assumed
     remedy: str  # what closes it, as a clause
     access_rules: AccessRules = AccessRules()
+    to_keyring: bool = False  # it also leads to a keyring's logins, whose own files are hidden
 
 
 class Agent(NamedTuple):

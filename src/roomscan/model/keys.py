@@ -34,6 +34,7 @@ class Selection(NamedTuple):
     stored_for: str | None = None  # whose names these are, if not those of the key's service
     logout: str | None = None  # a safely quoted command that removes it
     address: str | None = None  # its host, with any port and path: one host may have several
+    in_keyring: bool = False  # the entry only points to a secret that a keyring holds
 
 
 class Weight(NamedTuple):

@@ -19,7 +19,7 @@ from roomscan.agents.claude_code.sandbox import (
     VARIABLES,
 )
 from roomscan.agents.claude_code.session import ClaudeSession
-from roomscan.agents.coding import paths, reopen
+from roomscan.agents.coding import keychain, paths, reopen
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.files import Files, Settings
@@ -146,6 +146,8 @@ class _Editor:
         tool_limits = [access_rules._replace(copies=(), handovers=()) for access_rules in rule_sets]
         left = exposure._replace(locations=access.not_hidden(tool_limits, exposure.locations))
         denied = paths.to_deny(self._settings.machine, left)
+        shell_rules = self._session.sandbox.access_rules()
+        denied += keychain.to_deny(self._settings.machine, shell_rules, exposure.locations)
         reads = [f"Read({as_specifier(path)})" for path in denied]
         self._changes.add(self._personal, _DENY, reads)
         if self._session.shells:

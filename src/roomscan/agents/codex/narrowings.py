@@ -9,7 +9,7 @@ from roomscan.agents.codex.config import ENVIRONMENT
 from roomscan.agents.codex.environment import SNAPSHOT
 from roomscan.agents.codex.sandbox import LEGACY_TABLE, READ_ONLY, WORKSPACE
 from roomscan.agents.codex.session import APPROVAL, REVIEWER, CodexSession
-from roomscan.agents.coding import paths, reopen
+from roomscan.agents.coding import keychain, paths, reopen
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.files import Settings
 from roomscan.model import Edit, Exposure, Location, Narrowing
@@ -105,7 +105,9 @@ def _deny_what_is_left(changes: Changes, session: CodexSession, exposure: Exposu
     if not (preferred and session.sandbox.profiles):
         return
     left = access.not_hidden([session.access_rules()._replace(handovers=())], exposure.locations)
-    for path in paths.to_deny(session.config.machine, exposure._replace(locations=left)):
+    machine = session.config.machine
+    denied = paths.to_deny(machine, exposure._replace(locations=left))
+    for path in (*denied, *keychain.to_deny(machine, session.access_rules(), exposure.locations)):
         at = ("permissions", session.sandbox.selected, "filesystem", path)
         changes.ensure(session.config, preferred, at, "deny")
     # An entry for the file itself, or a glob, would win over a folder's deny.

@@ -145,7 +145,7 @@ def _logins(config: dict[str, Any]) -> Iterator[_RegistryLogin]:
     if store and not in_store:
         # The store is asked about every registry, listed here or not.
         found = Found("docker", "credential store", identity=f"docker store {store}")
-        found = found._replace(profile=store).placed(near='"credsStore"')
+        found = found._replace(profile=store).selected(in_keyring=True).placed(near='"credsStore"')
         yield _RegistryLogin(found, None, uses_store=True)
 
 
@@ -176,7 +176,7 @@ def _helper(kind: str, registry: str, helper: str) -> Found:
             family=f"docker {helper}" if helper in _CLOUD_HELPERS else None,
             opens=() if helper in _CLOUD_HELPERS else _vendor(host),
         )
-        .selected(names=(registry,))
+        .selected(names=(registry,), in_keyring=helper not in _CLOUD_HELPERS)
         .placed(near=f'"{registry}"')
     )
 

@@ -203,9 +203,8 @@ class TableEntry:
         else:
             # A file outside the store's own place does not show that the keyring holds the login.
             evidence = Evidence.STORE if self._source.store else Evidence.GUESS
-            yield blank._replace(identity=identity, evidence=evidence).placed(
-                near=self._first("when")
-            )
+            login = blank._replace(identity=identity, evidence=evidence).selected(in_keyring=True)
+            yield login.placed(near=self._first("when"))
             if self._document and "harmless" in self._rule:
                 self._document.harmless.update(self._all("harmless"))
 

@@ -196,7 +196,7 @@ def _encrypted(document: Document) -> Iterator[Found]:
         each for each in _subscriptions(document) if _user_of(each) not in ("", *_MANAGED)
     ]
     logins = [
-        login(_user_of(each), each.get("tenantId"), "encrypted login")
+        login(_user_of(each), each.get("tenantId"), "encrypted login").selected(in_keyring=True)
         for each in filter(is_held, subscriptions)
     ]
     if logins:

@@ -21,6 +21,7 @@ from roomscan.secret_names import is_secret_name
 
 Resolve = Callable[[str], str | None]
 
+_KEYRING_HELPERS = ("osxkeychain", "manager", "manager-core", "libsecret", "gh", "glab")
 _ECHOED_PASSWORD = re.compile(r"""\bpassword=["']?([^\s"';\\$`%][^\s"';\\]*)""")
 _SSH_KEY_OPTION = re.compile(r"(?i:(?:-o)?IdentityFile)[= ](.+)|-i(.+)")
 _URL_LOGIN = re.compile(r"(?<=://)[^/]*@")
@@ -197,6 +198,8 @@ def _helper(setting: Setting, room: Surroundings, resolve: Resolve) -> Found | N
         profile=program or None,
         identity=f"git helper {host} {pointers.command_target(command)}",
     ).selected(precedence=STORE_DEFAULT + 1)  # a host's own login comes before a helper for it
+    if program in _KEYRING_HELPERS:
+        found = found.selected(in_keyring=True)
     return found.linked(remotes=None if host else "https")
 
 

@@ -93,9 +93,8 @@ def _gh_logins(host: str, settings: dict[str, Any]) -> Iterator[Found]:
             yield found._replace(secret=token).selected(live=index == 0)
         if not own and not (user == active and settings.get("oauth_token")):
             near = f"user: {user}" if user == active else f" {user}:"
-            yield found._replace(kind="gh keyring login", identity=f"gh {host} {user}").placed(
-                near=near
-            )
+            login = found._replace(kind="gh keyring login", identity=f"gh {host} {user}")
+            yield login.selected(in_keyring=True).placed(near=near)
 
 
 def _hub_logins(host: str, entries: list[dict[str, Any]]) -> Iterator[Found]:

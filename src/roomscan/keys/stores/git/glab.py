@@ -89,7 +89,9 @@ def _logins(host: str, settings: dict[str, Any]) -> Iterator[Found]:
         yield found._replace(secret=tokens[0])
     elif in_keyring:
         identity = f"glab {host} {user}"
-        login = found._replace(kind="glab keyring login", identity=identity)
+        login = found._replace(kind="glab keyring login", identity=identity).selected(
+            in_keyring=True
+        )
         yield login._replace(signs=(Sign("keyring"),)).placed(near=f" {host}:")
     rank = None if tokens or refresh or in_keyring else STORE_DEFAULT
     for token in job_tokens:
