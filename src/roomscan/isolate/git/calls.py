@@ -21,6 +21,7 @@ _RESPONSE = struct.Struct("=QqiI")
 _ADDITION = struct.Struct("=QIIII")
 _LONGEST_PATH = 4096
 _AT_FDCWD = -100
+_PIDFD_OPEN = 434  # on x86-64 and on Arm
 _SET_PTRACER, _ANY_PTRACER = 0x59616D61, ctypes.c_ulong(-1)
 
 
@@ -105,3 +106,15 @@ def answer_with(listener: int, call: Open, content: bytes) -> None:
         let_through(listener, call)
         return
     fcntl.ioctl(listener, _SEND, _RESPONSE.pack(call.id, descriptor, 0, 0))
+
+
+def own_pidfd() -> int:
+    """A descriptor that turns readable when this process ends. Raises OSError before Linux 5.3.
+
+    A Python that was built against older kernel headers, as conda-forge's is, has no
+    `os.pidfd_open`.
+    """
+    descriptor: int = ctypes.CDLL(None, use_errno=True).syscall(_PIDFD_OPEN, os.getpid(), 0)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), "pidfd_open")
+    return descriptor

@@ -126,7 +126,7 @@ def _without_options(arguments: Sequence[str]) -> tuple[str, list[str]]:
 def _start_helper(settings: dict[str, Any]) -> None:
     """Starts a process that answers the calls of this one, and is no child of it."""
     near, far = socket.socketpair()
-    git = os.pidfd_open(os.getpid())
+    git = calls.own_pidfd()
     with near, far:
         if (child := os.fork()) == 0:
             try:
