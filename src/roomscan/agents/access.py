@@ -74,6 +74,8 @@ def covers(rule: PathRule, file: str) -> bool:
         return False
     if rule.but and _matcher(rule.but, True)(below):
         return False
+    if rule.ignores_case and _matcher(rule.pattern.lower(), rule.shallow)(below.lower()):
+        return True
     return not rule.pattern or _matcher(rule.pattern, rule.shallow)(below)
 
 

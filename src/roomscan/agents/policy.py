@@ -30,7 +30,7 @@ from roomscan.model.keys import CHOSEN, GUESSABLE
 from roomscan.model.report import Cover
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.git import GitError
-from roomscan.system.letter_case import real_path
+from roomscan.system.letter_case import is_ignored_in, real_path
 from roomscan.system.machine import Machine
 from roomscan.system.worktrees import in_main_checkout
 
@@ -292,10 +292,12 @@ def _waiver(table: Settings, machine: Machine, folder: str) -> Waiver:
     if "id" in values and "id" not in names:
         table.fail("`id` cannot go with `key` and `path`; write one [[accept]] for each", "id")
     until, path = values.get("until"), values.get("path")
+    ignores_case = False
     # The report gives paths from the tree, which may lie below the policy's folder.
     if path and not path.startswith("$"):
         resolved = machine.resolve(path, folder)
         path = machine.show(resolved) if resolved else path
+        ignores_case = is_ignored_in(resolved and os.path.dirname(resolved))
     waived = _key_id(table) or values["id"]
     value = values.get("value")
     if value and not _VALUE_MARK.fullmatch(value):
@@ -305,7 +307,14 @@ def _waiver(table: Settings, machine: Machine, folder: str) -> Waiver:
         table.fail("`value` goes with `key` and `path`, or with `check`", "value")
     last_day = str(until) if until else None
     return Waiver(
-        waived, values["reason"], table.place(), last_day, path=path, covers=covers, value=value
+        waived,
+        values["reason"],
+        table.place(),
+        last_day,
+        path=path,
+        covers=covers,
+        value=value,
+        ignores_case=ignores_case,
     )
 
 

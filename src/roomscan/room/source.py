@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 from roomscan.model import Zone
 from roomscan.room import folders
 from roomscan.system.git import Git
-from roomscan.system.letter_case import real_path
+from roomscan.system.letter_case import as_on_disk, real_path
 from roomscan.system.machine import Machine
 
 
@@ -81,6 +81,7 @@ def source_at(machine: Machine, path: str) -> Source | None:
         return Source("tree", shown, file, is_installed(shown))
     if not machine.home:
         return None
+    path = as_on_disk(path)
     return Source(
         "home", machine.show(path), file, target=None if file == path else machine.show(file)
     )

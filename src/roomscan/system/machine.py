@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from roomscan.system.files import is_under, relative
+from roomscan.system.letter_case import real_path
 
 
 def home_variable(platform: str) -> str:
@@ -75,4 +76,4 @@ class Machine(NamedTuple):
 
     def covers(self, path: str) -> bool:
         """Whether a path is in the room."""
-        return bool(self.home) or self.in_tree(os.path.realpath(path))
+        return bool(self.home) or self.in_tree(real_path(path))

@@ -13,6 +13,7 @@ from roomscan.agents.coding.layers import Layers, handovers
 from roomscan.agents.files import Settings
 from roomscan.model import AccessRules, PathRule, PathRules, VariableRules
 from roomscan.model.access import ToolLimit
+from roomscan.system.letter_case import real_path
 
 ENABLED = ("sandbox", "enabled")
 AUTO_ALLOW = ("sandbox", "autoAllowBashIfSandboxed")
@@ -72,7 +73,7 @@ class ClaudeSandbox:
         self.own_layers = Layers(each for each in settings if each not in settings.of_repository)
         self.isolates_files = not self.own_layers.get(bool, *NO_FILESYSTEM)
         folders = (paths.resolve(self._machine, path) for _, path in settings.texts(*FOLDERS))
-        self.folders = [self._machine.tree, *map(os.path.realpath, filter(None, folders))]
+        self.folders = [self._machine.tree, *map(real_path, filter(None, folders))]
         edits = (rule for rule in permissions.allow if rule.tool == "Edit")
         self.writable = [
             *paths.opened(self._machine, self.folders),
@@ -149,7 +150,7 @@ class ClaudeSandbox:
         exempt = [path for layer in settings.of_flags for path in entries(layer, at, "path")]
         folders = (
             *self.folders,
-            *map(os.path.realpath, exempt),
+            *map(real_path, exempt),
             *home.open_to_file_tools(settings),
         )
         return AccessRules((denies, paths.only(paths.opened(self._machine, folders))))
