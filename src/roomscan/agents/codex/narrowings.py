@@ -13,6 +13,7 @@ from roomscan.agents.coding import keychain, paths, reopen
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.files import Settings
 from roomscan.model import Edit, Exposure, Location, Narrowing
+from roomscan.system.letter_case import real_path
 from roomscan.system.programs import on_path
 
 Load = Callable[
@@ -74,7 +75,7 @@ def _confine(
     elif not session.sandbox.denies_reads:
         # Any denied path keeps every command in the sandbox. Codex cannot deny one by a link.
         machine = session.config.machine
-        login = os.path.realpath(paths.resolve(machine, _OWN_LOGIN) or "")
+        login = real_path(paths.resolve(machine, _OWN_LOGIN) or "")
         wanted = {(paths.as_written(machine, login),): "deny"}
     if wanted:
         is_named = session.sandbox.profiles
@@ -94,7 +95,7 @@ def _needed(session: CodexSession, exposure: Exposure) -> Iterator[str]:
     yield from filter(os.path.isdir, _PROGRAM_FOLDERS)
     found = reopen.needed(machine, exposure, session.access_rules())
     if program := next(on_path("codex", machine.env.get("PATH", "")), None):
-        package, marker, _ = os.path.realpath(program).partition(f"node_modules{os.sep}@openai")
+        package, marker, _ = real_path(program).partition(f"node_modules{os.sep}@openai")
         found.append(package + marker)
     yield from (paths.as_written(machine, path) for path in found)
 
