@@ -74,7 +74,9 @@ def test_an_untracked_file_that_a_room_of_another_folder_could_write_is_asked_ab
     room = any_room
     room.aws_profiles("admin")
     room.write("api/notes")
-    room.shell(f"{GRANT_ADMIN} api/roomscan.local.toml")
+    said = room.shell(f"{GRANT_ADMIN} api/roomscan.local.toml", code=1).stderr
+    found = said.partition("widened-grant ")[2].partition(":")[0]
+    room.start(room.roomscan("accept", found, "--reason", "read"), check=True)
     (room.tree / "api/roomscan.local.toml").touch()
     code, asked = at_terminal(room, "n\n", folder="api")
     assert code == 1 and "'admin'" in asked

@@ -2,13 +2,15 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from roomscan.isolate.project import folder
 from roomscan.isolate.project.baseline import Baseline, text_of
-from roomscan.isolate.project.exposure import RoomLog, WritableByRooms
+from roomscan.isolate.project.exposure import RoomLog, WritableByRooms, branch_tips
+from roomscan.isolate.project.other_policies import OtherPolicies
 from roomscan.model import Finding, InputError, Report
 from roomscan.system.machine import Machine
 
@@ -38,8 +40,16 @@ class RunRecord:
         except TimeoutError:
             return True
 
-    def write(self, baseline: Baseline, placeholders: Mapping[str, str]) -> None:
-        folder.save(self._file, {"baseline": baseline._asdict(), "placeholders": placeholders})
+    def write(
+        self, baseline: Baseline, others: OtherPolicies, placeholders: Mapping[str, str]
+    ) -> None:
+        record = {"baseline": baseline._asdict(), "others": others._asdict()}
+        folder.save(self._file, record | {"placeholders": placeholders})
+
+    def of_other_policies(self, machine: Machine) -> list[Finding]:
+        """The widenings in other folders, whether or not they are accepted."""
+        others = folder.load(self._file).get("others")
+        return list(OtherPolicies(**others).widenings(machine)) if others else []
 
     def widenings(self, machine: Machine) -> list[Finding]:
         """Those that nobody has accepted."""
@@ -92,11 +102,13 @@ class Runs:
         log = RoomLog.of(folder.state_of(self._project), baseline, self._machine)
         if not self.any_running:
             log.note_end()  # of a run that was killed
-        log.note_start(baseline)
+        start, commits = time.time(), branch_tips(baseline.tree)
+        log.note_start(baseline, commits)
         folder.make(self._folder)
         record = RunRecord(self._folder / f"{os.urandom(8).hex()}.json")
         with record.lock():
-            record.write(baseline, placeholders)
+            others = OtherPolicies.of(baseline, self._machine, commits, start)
+            record.write(baseline, others, placeholders)
             try:
                 yield
             finally:
@@ -105,15 +117,27 @@ class Runs:
 
     def widenings(self) -> list[Finding]:
         found = (each for record in self._records() for each in record.widenings(self._machine))
-        return list({each.id: each for each in (*found, *self._by_other_rooms())}.values())
+        return list({each.id: each for each in (*found, *self._across_folders())}.values())
+
+    def _across_folders(self) -> list[Finding]:
+        """What a room wrote for a run in another folder, either of which may be this project's."""
+        own = (each for record in self._records() for each in self._of_other_policies(record))
+        return [*self._by_other_rooms(), *own]
+
+    def _of_other_policies(self, record: RunRecord) -> list[Finding]:
+        return self._unaccepted(record.of_other_policies(self._machine))
+
+    def _unaccepted(self, found: Iterable[Finding]) -> list[Finding]:
+        assert self._project
+        accepted = folder.load(folder.state_of(self._project) / _ACCEPTED)
+        return [each for each in found if each.id not in accepted]
 
     def _by_other_rooms(self) -> list[Finding]:
         """The files that a room of another folder may have written, and nobody has accepted."""
         if self._project is None:
             return []
-        accepted = folder.load(self._project / _ACCEPTED)
-        found = WritableByRooms(folder.state_of(self._project), self._machine).widenings()
-        return [each for each in found if each.id not in accepted]
+        files = WritableByRooms(folder.state_of(self._project), self._machine)
+        return self._unaccepted(files.widenings())
 
     def settle(self) -> None:
         """Forgets each run that has ended and left nothing looser."""
@@ -124,16 +148,18 @@ class Runs:
                 record.remove_placeholders()
             with contextlib.suppress(InputError):  # the files are broken, so the record stays
                 may_go = is_quiet or not (record.is_running or record.has_placeholders)
-                if may_go and not record.widenings(self._machine):
+                if may_go and not (
+                    record.widenings(self._machine) or self._of_other_policies(record)
+                ):
                     record.delete()
 
     def accept(self, ids: Collection[str]) -> None:
         for record in self._records():
             if own := [each.id for each in record.widenings(self._machine) if each.id in ids]:
                 record.accept(own)
-        others = [each.id for each in self._by_other_rooms() if each.id in ids]
+        others = [each.id for each in self._across_folders() if each.id in ids]
         if self._project and others:
-            file = self._project / _ACCEPTED
+            file = folder.state_of(self._project) / _ACCEPTED
             folder.save(file, folder.load(file) | dict.fromkeys(others, True))
 
     @contextlib.contextmanager
