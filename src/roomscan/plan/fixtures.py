@@ -1,10 +1,11 @@
 """Keys that look like test data get one step for each folder, which points to a waiver."""
 
-import shlex
+import sys
 
 from roomscan.keys import samples
 from roomscan.model import Location, Step
 from roomscan.plan.removals import Removal
+from roomscan.system import commands
 
 
 def _locations(removal: Removal) -> list[Location]:
@@ -36,11 +37,12 @@ def joined_by_folder(removals: list[Removal]) -> list[Removal]:
     return list(joined.values())
 
 
-def describe(removal: Removal) -> Step | None:
+def describe(removal: Removal, platform: str = sys.platform) -> Step | None:
     """The step for a removal of test data, or None for any other removal."""
     folder = _folder(removal)
     if not folder:
         return None
-    command = shlex.join(["roomscan", "accept", "--under", folder, "--reason", "test data"])
+    words = ["roomscan", "accept", "--under", folder, "--reason", "test data"]
+    command = commands.join(words, platform)
     text = f"if the keys under {folder} are fakes, run `{command}`; otherwise delete them"
     return Step(text, (), removes=tuple(_locations(removal)))

@@ -2,7 +2,7 @@
 
 import os
 import re
-import shlex
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from roomscan.link.scene import Scene
 from roomscan.model import Check, Finding, Grant, Key, Location, Step
 from roomscan.plan.movable import can_move
 from roomscan.plan.state import State
+from roomscan.system import commands
 
 _ENV, _HISTORY = "\0env", "\0history"  # no file has such a name
 _STAGED = "/index!"  # parts the git folder from the name of a staged file
@@ -145,35 +146,37 @@ def places_in_use(keys: Iterable[Key]) -> set[str]:
     return {_place(location) for key in keys for location in key.locations}
 
 
-def describe(removal: Removal, scene: Scene, in_use: set[str]) -> Step:
+def describe(
+    removal: Removal, scene: Scene, in_use: set[str], platform: str = sys.platform
+) -> Step:
     """The step for a removal. `in_use` has the places where some key will still lie afterwards."""
     by_place: dict[str, list[tuple[Key, Location]]] = defaultdict(list)
     for key_id, locations in removal.locations.items():
         for location in locations:
             by_place[_place(location)].append((scene.keys[key_id], location))
-    clauses, commands, removed = [], [], list[Location]()
+    clauses, to_run, removed = [], [], list[Location]()
     # Git's copies go last: while a file still holds the key, the next commit would bring it back.
     for place in sorted(by_place, key=lambda place: (place == _HISTORY, place)):
         entries = by_place[place]
         entries.sort(key=lambda entry: (entry[1].path, entry[1].line or 0, entry[0].id))
-        clause, own_commands = _at_place(place, entries, whole=place not in in_use)
+        clause, own_commands = _at_place(place, entries, platform, whole=place not in in_use)
         clauses.append(clause)
-        commands += own_commands
+        to_run += own_commands
         removed += (location for _, location in entries)
     return Step(
-        "; ".join(clauses), (), commands=tuple(dict.fromkeys(commands)), removes=tuple(removed)
+        "; ".join(clauses), (), commands=tuple(dict.fromkeys(to_run)), removes=tuple(removed)
     )
 
 
 def _at_place(
-    place: str, entries: list[tuple[Key, Location]], whole: bool
+    place: str, entries: list[tuple[Key, Location]], platform: str, whole: bool
 ) -> tuple[str, list[str]]:
     """A clause and shell commands that take keys out of one place. `whole`: no key stays there."""
     locations = [location for _, location in entries]
     if place == _ENV:
         names = list(dict.fromkeys(location.path[1:] for location in locations))
         clause = f"unset {wording.listing(names)} where the agent starts"
-        return clause, [shlex.join(["unset", *names])]
+        return clause, [commands.unset(names, platform)]
     if place == _HISTORY:
         return _history_clause(locations), []
     if all(location.selection.logout for location in locations):
@@ -184,15 +187,9 @@ def _at_place(
     elsewhere = any(_is_kept_elsewhere(key) for key, _ in entries)
     if whole and not elsewhere and can_move(file, locations):
         clause = f"move {file} to $SAFE_PLACE, a folder that no agent can read"
-        return clause, [_move_command(file)]
+        return clause, [commands.move_to_safe_place(file, platform)]
     targets = dict.fromkeys(_entry_words(key, at) for key, at in entries)
     return f"remove {', '.join(targets)}", []
-
-
-def _move_command(file: str) -> str:
-    source = "~/" + shlex.quote(file[2:]) if file.startswith("~/") else shlex.quote(file)
-    name = shlex.quote(file.replace("~", "home").replace("/", "_"))
-    return f'mv -n -- {source} "${{SAFE_PLACE:?}}"/{name}'
 
 
 def _history_clause(locations: list[Location]) -> str:

@@ -1,14 +1,16 @@
 """Steps that only a person can take: to vouch for what runs outside a sandbox."""
 
-import shlex
+import sys
 from collections.abc import Iterator, Sequence
 
 from roomscan.checks import wording
 from roomscan.model import BlindSpot, Step
 from roomscan.model.agents import TRUSTED_SERVERS
+from roomscan.model.base import is_outside_the_tree
+from roomscan.system import commands
 
 
-def for_servers(step: Step) -> Iterator[Step]:
+def for_servers(step: Step, platform: str = sys.platform) -> Iterator[Step]:
     """The step, split in two if it both edits settings and trusts MCP servers."""
     trust = tuple(edit for edit in step.edits if edit.at == TRUSTED_SERVERS)
     own = tuple(edit for edit in step.edits if edit.at != TRUSTED_SERVERS)
@@ -25,23 +27,23 @@ def for_servers(step: Step) -> Iterator[Step]:
         f"if no tool of the MCP {noun} {wording.listing(names)} runs commands or reads files, "
         "say so; otherwise switch that server off",
         closes=() if own else step.closes,
-        commands=(shlex.join(command),),
+        commands=(commands.join(command, platform),),
         edits=trust,
     )
 
 
-def for_programs(spots: Sequence[BlindSpot]) -> Iterator[Step]:
+def for_programs(spots: Sequence[BlindSpot], platform: str = sys.platform) -> Iterator[Step]:
     """A step that accepts `spots`, the blind spots that closing a sandbox brings, if any."""
     if not spots:
         return
     places = wording.listing(spot.path for spot in spots)
     command = ["roomscan", "accept", *(spot.id for spot in spots)]
-    if all(spot.path.startswith(("~", "/")) for spot in spots):
+    if all(is_outside_the_tree(spot.path) for spot in spots):
         command.append("--local")
     command += ["--reason", "runs no project code"]
     yield Step(
         f"then accept the hooks, plugins or helpers in {places}, which run outside the sandbox, "
         "if they run nothing that the agent can edit; otherwise remove them",
         closes=(),
-        commands=(shlex.join(command),),
+        commands=(commands.join(command, platform),),
     )
