@@ -11,6 +11,7 @@ not-utf-8: is not UTF-8 text (is it UTF-16?); save it as UTF-8
 link-above-tree: links to a folder above the tree
 link-to-home: links to the home folder, or above it
 link-to-kernel: links to a folder of the kernel's
+refused-by-windows: has a path that Windows refuses; rename it, or turn on LongPathsEnabled
 unlistable: cannot be listed
 other-file-system: is on another file system, which the sweep does not enter
 cloud-placeholder: is kept in the cloud, and the sweep does not fetch it

@@ -12,6 +12,7 @@ import typer
 from roomscan.model import InputError
 from roomscan.system.cache_folder import NAME, default_folder
 from roomscan.system.files import is_under
+from roomscan.system.machine import home_variable
 
 _ROOM = "The room"
 
@@ -177,7 +178,7 @@ class Room(NamedTuple):
             env = read_env_file(env_file)
         if home or no_home:
             return Zones(str(home) if home else None, env, False)
-        agents_home = (env or {}).get("HOME", "")
+        agents_home = (env or {}).get(home_variable(sys.platform), "")
         return Zones(
             agents_home if os.path.isdir(agents_home) else os.path.expanduser("~"), env, True
         )

@@ -7,6 +7,7 @@ import contextlib
 import itertools
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -85,7 +86,8 @@ def find_listeners(machine: Machine) -> list[Listener]:
 
     found: list[Listener] = []
     for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):  # it has ended, or is another user's
+        # It has ended, or is another user's. For some of Windows' own, psutil raises OSError.
+        with contextlib.suppress(psutil.Error, OSError):
             found += _of_process(process)
     return found
 
@@ -93,7 +95,7 @@ def find_listeners(machine: Machine) -> list[Listener]:
 def _of_process(process: "psutil.Process") -> Iterator[Listener]:
     words = _without_interpreter(process.cmdline())
     # ssh rewrites its command line, and the kernel cuts a long name short, so both count.
-    names = {process.name(), *map(os.path.basename, words[:1])}
+    names = set(map(_program_name, [process.name(), *words[:1]]))
     arguments = " ".join(words[1:])
     taken: set[tuple[int | None, str]] = set()
     for name, rule in rulebook.table("listeners").items():
@@ -103,9 +105,13 @@ def _of_process(process: "psutil.Process") -> Iterator[Listener]:
             yield from (Listener(name, process.pid, *each) for each in sorted(addresses))
 
 
+def _program_name(path: str) -> str:
+    return os.path.basename(path).removesuffix(".exe")
+
+
 def _without_interpreter(words: Sequence[str]) -> Sequence[str]:
     """A script's command line from the script's own name on, or any other as it is."""
-    if words and _INTERPRETER.fullmatch(os.path.basename(words[0])):
+    if words and _INTERPRETER.fullmatch(_program_name(words[0])):
         return list(itertools.dropwhile(lambda word: word.startswith("-"), words[1:]))
     return words
 
@@ -127,6 +133,8 @@ def _addresses(
     if not _is_own(process):
         return set()
     if rulebook.is_true(rule, "unix_socket"):
+        if sys.platform == "win32":
+            return set()  # psutil cannot list them there
         paths = {str(each.laddr) for each in process.net_connections("unix") if each.laddr}
         return {(None, socket_id(path)) for path in paths}
     connections = process.net_connections("tcp")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from roomscan.model import BlindSpot, Skipped, Zone, because
 from roomscan.room import folders
 from roomscan.room.source import Source, is_installed
-from roomscan.system.files import cause_of, irregular, is_kernel_path, is_under
+from roomscan.system.files import cause_of, irregular, is_kernel_path, is_link, is_under, verbatim
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
@@ -91,7 +91,7 @@ class Walker:
                     if target:
                         source = source._replace(target=target + shown[len(top_shown) :])
                     yield source
-                elif entry.is_symlink():
+                elif is_link(entry):
                     self._links.append((entry.path, shown, installed))
                 elif not entry.is_dir(follow_symlinks=False):
                     yield from self._follow(entry.path, shown, installed)
@@ -129,7 +129,9 @@ class Walker:
             with os.scandir(folder) as listing:
                 return list(listing)
         except (FileNotFoundError, NotADirectoryError):
-            return []  # it has just been removed
+            if verbatim(folder) != folder and os.path.isdir(verbatim(folder)):
+                self.blind_spots.append(BlindSpot(shown, because("refused-by-windows")))
+            return []  # otherwise it has just been removed
         except OSError as error:
             self.blind_spots.append(BlindSpot(shown, cause_of(error)))
             return []

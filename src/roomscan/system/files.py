@@ -2,6 +2,7 @@
 
 import os
 import stat
+import sys
 
 from roomscan.model import Cause, UnreadableError, because
 from roomscan.system.streams import Readable
@@ -23,10 +24,32 @@ def irregular(mode: int) -> Cause:
     return because("folder") if stat.S_ISDIR(mode) else because("device")
 
 
+def verbatim(path: str) -> str:
+    """The path in the form that Windows takes as it is.
+
+    In the usual form it finds no file whose path is longer than 259 characters or ends in a dot,
+    and takes a file called `nul` or `con` for a device.
+    """
+    if sys.platform != "win32" or not os.path.splitdrive(path)[0] or not os.path.isabs(path):
+        return path
+    path = os.path.normpath(path)
+    if path.startswith(("\\\\?\\", "\\\\.\\")):
+        return path
+    return rf"\\?\UNC{path[1:]}" if path.startswith("\\\\") else rf"\\?\{path}"
+
+
+def is_link(entry: os.DirEntry[str]) -> bool:
+    """Whether it is a symbolic link, or a junction, which Python takes for a plain folder."""
+    if sys.platform == "win32" and entry.is_dir(follow_symlinks=False):
+        return entry.stat(follow_symlinks=False).st_reparse_tag == stat.IO_REPARSE_TAG_MOUNT_POINT
+    return entry.is_symlink()
+
+
 def open_regular(path: str) -> tuple[int, int]:
     """A descriptor and the file's size."""
     if is_kernel_path(path):
         raise UnreadableError("kernel-file")
+    path = verbatim(path)
     # Even opening a FIFO would let its writer go on, and lose what it writes.
     status = os.stat(path)
     if stat.S_ISREG(status.st_mode):
@@ -56,7 +79,7 @@ def read_listed(path: str, limit: int) -> tuple[bytes, os.stat_result] | None:
     if path.startswith(_KERNEL_FOLDERS):
         return None
     try:
-        descriptor = os.open(path, _FLAGS)
+        descriptor = os.open(verbatim(path), _FLAGS)
         try:
             status = os.fstat(descriptor)
             if status.st_size >= limit:

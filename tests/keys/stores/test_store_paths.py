@@ -14,7 +14,8 @@ STORES = rulebook.tables("stores")
 def places(template):
     """Each place that a template stands for, but for system-wide ones."""
     first, slash, rest = template.partition("/")
-    return [base + slash + rest for base in BASE_FOLDERS.get(first, [first]) if base]
+    bases = BASE_FOLDERS.get(first, [first])
+    return [base + slash + rest for base in bases if base not in ("", "C:")]
 
 
 @pytest.mark.parametrize("store", STORES)
