@@ -73,8 +73,7 @@ def test_a_policy_above_the_tree_with_excludes_and_grants(room):
         room.write(file, f'TOKEN="{room.mint.github()}"\n')
     room.commit()
     report = same_on_both(room, "app")
-    assert len(report["keys"]) == 2
-    assert [each["location"]["path"] for each in report["findings"] if each["keys"]] == ["src/a.py"]
+    assert {key["locations"][0]["path"] for key in report["keys"]} == {"conf/.env", "src/a.py"}
 
 
 def test_a_workflow_with_an_agent(room):
