@@ -70,10 +70,15 @@ def test_the_users_own_grant_needs_no_question(any_room):
     assert at_terminal(room, "") == (0, "")
 
 
-def test_an_untracked_file_that_a_room_of_another_folder_could_write_is_asked_about(any_room):
+def test_an_untracked_file_that_a_room_of_another_folder_could_write_is_asked_about(
+    any_room, monkeypatch
+):
     room = any_room
     room.aws_profiles("admin")
     room.write("api/notes")
+    # Handing the room to its user again would change the file's change time, and so the id.
+    prefix = room.as_user()
+    monkeypatch.setattr(room, "as_user", lambda *words: [*prefix, *map(str, words)])
     said = room.shell(f"{GRANT_ADMIN} api/roomscan.local.toml", code=1).stderr
     found = said.partition("widened-grant ")[2].partition(":")[0]
     room.start(room.roomscan("accept", found, "--reason", "read"), check=True)

@@ -16,7 +16,7 @@ def _locations(removal: Removal) -> list[Location]:
 def _test_folder(at: Location) -> str | None:
     """The folder of tests that holds this place. A key in an ignored file is more likely real."""
     if at.zone == "tree" and not at.weight.ignored:
-        return samples.test_folder(at.path.partition("!")[0])
+        return samples.test_folder(at.outer_path)
     return None
 
 

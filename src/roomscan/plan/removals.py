@@ -1,7 +1,5 @@
 """Steps that take keys out of the room."""
 
-import os
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -37,12 +35,7 @@ def _place(location: Location) -> str:
         return _ENV
     if location.in_history:
         return _HISTORY
-    # A `!` ends the path of an archive, unless it is part of a name on disk.
-    name_on_disk = os.path.basename(location.file or "")
-    for mark in re.finditer("!", location.path):
-        if location.path.endswith(name_on_disk, 0, mark.start()):
-            return location.path[: mark.start()]
-    return location.path
+    return location.outer_path
 
 
 def needed(state: State) -> tuple[list[Removal], list[Finding]]:
@@ -198,7 +191,7 @@ def _history_clause(locations: list[Location]) -> str:
     committed = [at for at in locations if not (at in staged or at.is_unreachable)]
     clauses = []
     if staged:
-        files = wording.listing(at.path.partition(_STAGED)[2].partition("!")[0] for at in staged)
+        files = wording.listing(at.outer_path.partition(_STAGED)[2] for at in staged)
         clauses.append(f"unstage {files} with `git reset -- FILE`")
     if committed:
         paths = wording.listing(at.path for at in committed)
