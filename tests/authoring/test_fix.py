@@ -4,6 +4,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+import cloud_samples
 import pytest
 
 from roomscan.authoring import fix
@@ -46,7 +47,7 @@ def test_a_null_that_voids_the_file_is_removed(failing):
 def test_toml_keeps_its_comments(failing):
     file = failing.write("~/.codex/config.toml", '# ours\nmodel = "o3" # why\n')
     failing.policy('[agent.codex]\n[[deny]]\nservice = "github"\n')
-    assert failing.run("fix", "--yes").returncode == 0
+    assert failing.run("fix", "--yes", "--global").returncode == 0
     assert file.read_text().startswith('# ours\nmodel = "o3" # why\n')
     assert len(tomllib.loads(file.read_text())) > 1
 
@@ -64,10 +65,10 @@ def outside_tmp(failing):
 def test_a_key_that_is_granted_after_home_was_closed_is_reopened(failing, agent):
     failing.write("~/.codex/config.toml")
     failing.policy(f'[agent.{agent}]\n[[deny]]\nservice = "github"\n')
-    assert failing.run("fix", "--yes").returncode == 0
+    assert failing.run("fix", "--yes", "--global").returncode == 0
     (key,) = (each.id for each in failing.audit().keys if each.profile == "id_a")
     assert "`roomscan fix` reopens" in failing.run("grant", key).stdout
-    assert failing.run("fix", "--yes").returncode == 0
+    assert failing.run("fix", "--yes", "--global").returncode == 0
     assert [each for _, _, each in failing.audit().reached] == [key]
     assert "no edit" in failing.run("fix", "--yes").stdout
 
@@ -78,6 +79,40 @@ def test_only_a_yes_applies_it(failing, answer, code):
     before = (failing.tree / "soots/job/soot.json").read_text()
     assert failing.run("fix", input=answer).returncode == code
     assert ((failing.tree / "soots/job/soot.json").read_text() == before) == bool(code)
+
+
+@pytest.mark.parametrize(
+    ("flags", "answers", "is_written"),
+    [
+        (["--yes"], "y\n", False),
+        ([], "y\n", False),
+        ([], "y\ny\n", True),
+        (["--global"], "n\n", False),
+        (["--yes", "--global"], "", True),
+    ],
+)
+def test_a_global_file_needs_a_yes_of_its_own(failing, flags, answers, is_written):
+    shared = failing.write(SETTINGS, "{}")
+    failing.policy(
+        '[[deny]]\nservice = "github"\n[[grant]]\nservice = "ssh"\nfile = "~/.ssh/id_a"\n'
+    )
+    result = failing.run("fix", *flags, input=answers)
+    assert result.stdout.index("roomscan run --isolate") < result.stdout.index("+++")
+    assert (failing.home / SETTINGS).exists() == is_written
+    assert (shared.read_text() != "{}", result.returncode == 0) == (is_written, is_written)
+
+
+@pytest.mark.parametrize("profile", ["sso-Dev", "readonly"])
+def test_a_file_with_an_ungranted_key_is_never_opened(failing, profile):
+    failing.write(SETTINGS, {})
+    cloud_samples.write(failing.home, cloud_samples.aws_sso(failing.mint, ("Dev", "Admin")))
+    failing.aws_profiles("readonly", "admin")
+    failing.policy(f'[[grant]]\nservice = "aws"\nprofile = "{profile}"\n')
+    result = failing.run("fix", "--yes", "--global")
+    assert (result.returncode, "roomscan run --isolate" in result.stdout) == (1, True)
+    user = failing.home / SETTINGS
+    opened = user.read_text() if user.exists() else ""
+    assert "sso/cache" not in opened and "credentials" not in opened
 
 
 def test_a_key_is_left_for_a_person(failing):

@@ -109,7 +109,7 @@ def test_claude_code_and_then_a_teammate(laptop, tmp_path):
     servers = laptop.audit(plan=False).agents[0].servers
     first = laptop.run("check")
     trust = re.search("roomscan grant (--trust-server .*)", first.stdout)[1].split()
-    ends_in_a_pass(first, laptop.run("grant", *PLACES, *trust), laptop.run("fix", "--yes"))
+    ends_in_a_pass(first, laptop.run("grant", *PLACES, *trust), laptop.run("fix", "-y", "--global"))
     report = laptop.audit()
     assert wanted <= usable(report)
     assert [each.name for each in report.agents[0].servers] == [each.name for each in servers]
@@ -125,7 +125,7 @@ def test_claude_code_and_then_a_teammate(laptop, tmp_path):
     own = key_id(teammate, "ssh", "~/.ssh/bob_deploy")
     assert teammate.run("grant", "--local", own, *trust).returncode == 0
     # Their git settings hold a token, which only their own settings can deny.
-    assert teammate.run("fix", "--yes").returncode == 0
+    assert teammate.run("fix", "--yes", "--global").returncode == 0
     report = teammate.audit()
     assert (report.verdict, teammate.git("status", "--porcelain").stdout) == ("pass", "")
     assert own in usable(report)

@@ -51,7 +51,7 @@ def passes_after_plan(room, **options):
     closed = [name for step in report.plan for name in step.closes]
     assert report.verdict == "fail"
     assert sorted(closed) == sorted(each.id for each in report.findings if report.fails(each))
-    sizes = [len(step.closes) for step in report.plan]
+    sizes = [len(step.closes) for step in report.plan if not step.opens]
     assert sizes == sorted(sizes, reverse=True)
     assert not any("accept" in step.step or "waiver" in step.step for step in report.plan)
     carry_out(room, report)
@@ -187,8 +187,8 @@ def test_a_deny_spares_the_file_and_folder_of_a_granted_key(room, agent):
     for name in "abc":
         room.write(f"~/.ssh/id_{name}", room.mint.private_key())
     assert not any(step.breaks for step in room.audit(agents=[agent]).plan)
-    deny, delete = passes_after_plan(room, agents=[agent])
-    assert "closes home" in deny and delete.startswith("remove the entry 'admin'")
+    delete, deny = passes_after_plan(room, agents=[agent])
+    assert "only its granted keys" in deny and delete.startswith("remove the entry 'admin'")
     assert reached(room, agents=[agent]) == {"~/.aws/credentials", "~/.ssh/id_deploy"}
 
 

@@ -1,6 +1,7 @@
 """Joins the stages: grants, room, keys, link, checks."""
 
 import collections
+import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
@@ -126,7 +127,8 @@ def audit(
     # A blind spot's id comes from its text, which must be the text that the user sees.
     report = verdict.decide(report, findings, redactor.clean(_with_ids(spots, machine)), waivers)
     if plan and report.verdict == "fail":
-        planner = Planner(report, scene, declared, files, load, isolated=review is not None)
+        check_again = functools.partial(_findings_in_isolation, review) if review else None
+        planner = Planner(report, scene, declared, files, load, check_again)
         report = report._replace(plan=with_pieces(planner.steps(), files))
     if job_rooms:
         widenings = job_rooms.widenings_since(base, before)
@@ -184,6 +186,12 @@ def _findings(
     if review:
         findings = checks.in_order(review(scene, list(findings)))
     return findings
+
+
+def _findings_in_isolation(review: Amend, scene: Scene) -> Sequence[Finding]:
+    """The findings that the isolated room would have after some steps of the plan."""
+    findings = review(scene, checks.run(scene))
+    return checks.in_order(map(wrong_identity.with_proof_required, findings))
 
 
 def describe_agents(

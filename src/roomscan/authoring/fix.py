@@ -14,7 +14,8 @@ from roomscan.agents.files import Files, apply
 from roomscan.agents.outline import Outline
 from roomscan.authoring import json_text, rewriting, toml_text
 from roomscan.authoring.ignoring import keep_out_of_git
-from roomscan.keys.redact import MASK, Redactor
+from roomscan.checks.wording import listing
+from roomscan.keys.redact import MASK
 from roomscan.model import Edit, InputError, Report, Step
 from roomscan.report.settings import made_by_fix
 from roomscan.system import writing
@@ -54,7 +55,7 @@ def prepare(report: Report, machine: Machine) -> Fix:
         try:
             changes = _with_step(step, fix.changes, report, machine)
         except _UnsafeError as why:
-            fix.left.append(f"Left for a person, since {why}: {step.step}.")
+            fix.left.append(f"Skipped, because {why}. The step was: {step.step}.")
         else:
             fix.changes.update((file, each) for file, each in changes.items() if each.diff)
             fix.steps.append(step)
@@ -67,6 +68,9 @@ def _with_step(
     """The earlier changes with one more step's edits. Raises _UnsafeError."""
     if step.breaks:
         raise _UnsafeError("it would cut off a granted key")
+    if step.opens:
+        names = listing(key.label for key in report.keys if key.id in step.opens)
+        raise _UnsafeError(f"it would open the ungranted {names or 'keys in a closed folder'}")
     changes = dict(earlier)
     for edit in made_by_fix(step):
         file = Path(edit.file).resolve()
@@ -159,7 +163,7 @@ def _diff(edit: Edit, old: Any) -> Iterator[str]:
     if edit.action == "set":
         if old is not _ABSENT:
             is_plain = isinstance(old, bool | None) or edit.value is not None
-            yield f"- {name} = {Redactor().clean(_written(old)) if is_plain else '...'}"
+            yield f"- {name} = {_written(old) if is_plain else '...'}"
         if edit.value is not None:
             yield f"+ {name} = {_written(edit.value)}"
         return

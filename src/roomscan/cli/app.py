@@ -58,8 +58,8 @@ _COMMANDS = (
     ),
     _Command(
         "mend:fix",
-        ["fix", "fix --yes --destructive"],
-        f"It never touches a key, or cuts off a granted one. {_EXIT_CODES}",
+        ["fix", "fix --yes --global", "fix --yes --destructive --isolate"],
+        f"It never touches a key, opens an ungranted one, or cuts off a granted one. {_EXIT_CODES}",
     ),
     _Command(
         "author:accept",

@@ -1,75 +1,135 @@
 """fix: the command that edits an agent's settings."""
 
+import functools
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from roomscan.agents.files import Files
 from roomscan.audit.inputs import declarations, machine_for
+from roomscan.checks.wording import listing
 from roomscan.cli import look, options, terminal
-from roomscan.cli.output import emit
+from roomscan.cli.output import emit, emit_unmasked, masked
 from roomscan.model import Report
 from roomscan.report import text, text_plan
-from roomscan.report.page import count, printable
+from roomscan.report.page import printable
+from roomscan.report.settings import made_by_fix
+
+if TYPE_CHECKING:
+    from roomscan.authoring.fix import Fix
+
+
+Global = Annotated[
+    bool,
+    typer.Option(
+        "--global", help="Also edit settings that hold for every project, such as those at home."
+    ),
+]
 
 
 def fix(
     *,
     tree: options.Tree = Path(),
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Apply without asking.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", "-y", help="Edit this project's settings without asking.")
+    ] = False,
+    also_global: Global = False,
     who: options.Who,
     depth: options.Depth,
     room: options.Room,
+    isolating: options.Isolating,
 ) -> None:
     """Show the plan's edits to settings files, apply them, and audit again."""
     from roomscan.authoring import fix as fixing
+    from roomscan.authoring.global_files import is_global
     from roomscan.plan import reopening
 
     zones = room.zones()
-    report = look.audited(tree, who, depth, zones)
+    audit = functools.partial(look.audited, tree, who, depth, zones, isolate=isolating.means)
+    report = audit()
     machine = machine_for(tree, *zones)
-    reopened = reopening.steps(
-        report,
-        Files(machine),
-        lambda files: declarations(files, who.config, who.policy, who.agents or ()),
-    )
-    edits = fixing.prepare(report._replace(plan=(*report.plan, *reopened)), machine)
-    for change in edits.changes.values():
-        before = change.shown if change.before else "/dev/null"
-        lines = (f"--- {before}", f"+++ {change.shown}", *change.diff, "")
-        emit("".join(f"{printable(line)}\n" for line in lines))
-    page = terminal.page()
-    notes = [*filter(None, (step.caution for step in edits.steps)), *edits.left]
-    if not edits.changes:
-        notes.append("There is no edit to apply.")
-    for note in notes:
-        page.add(note, style="yellow")
-    if notes:
-        emit(f"{page}\n")
+    steps = list(report.plan)
+    if not isolating.means:  # an isolated run lets the granted keys in by itself
+        steps += reopening.steps(
+            report,
+            Files(machine),
+            lambda files: declarations(files, who.config, who.policy, who.agents or ()),
+            lambda: audit(plan=False, whole_home=True),
+        )
+    edits = fixing.prepare(report._replace(plan=tuple(steps)), machine)
+    global_files = [
+        change.shown for file, change in edits.changes.items() if is_global(str(file), machine)
+    ]
+    _show_edits(report, edits, global_files)
+    if edits.changes and not (yes or _agrees("Apply these edits?")):
+        emit("Nothing was written. To apply the edits without this question, give --yes.\n")
+        raise typer.Exit(report.exit_code)
+    if global_files and not also_global and (yes or not _agrees(_question_about(global_files))):
+        # A step is taken whole: half of one could close home and not reopen a granted key.
+        local = (
+            step
+            for step in edits.steps
+            if not any(is_global(edit.file, machine) for edit in made_by_fix(step))
+        )
+        edits = fixing.prepare(report._replace(plan=tuple(local)), machine)
+        _warn(
+            [
+                f"Skipped each step that edits {listing(global_files)}. "
+                "To change settings for all your projects, give --global."
+            ]
+        )
     if edits.changes:
-        if not (yes or _agrees()):
-            emit("Nothing was written. To apply with no question, give --yes.\n")
-            raise typer.Exit(report.exit_code)
         fixing.carry_out(edits)
-        emit(f"Wrote {count(len(edits.changes), 'file')}.\n\n")
-        report = look.audited(tree, who, depth, zones)
+        written = listing(change.shown for change in edits.changes.values())
+        emit(f"Wrote {printable(written)}.\n\n")
+        report = audit()
     _show_what_is_left(report)
     raise typer.Exit(report.exit_code)
 
 
+def _show_edits(report: Report, edits: "Fix", global_files: list[str]) -> None:
+    """The way that needs no edit, then the diffs, and then the steps that are not taken."""
+    if edits.changes or edits.left:
+        page = terminal.page()
+        if text_plan.add_offer(page, report):
+            emit(f"{page}\n")
+    for change in edits.changes.values():
+        before = change.shown if change.before else "/dev/null"
+        scope = " (global: holds for all your projects)" if change.shown in global_files else ""
+        lines = (f"--- {before}", f"+++ {change.shown}{scope}", *change.diff, "")
+        emit("".join(f"{printable(line)}\n" for line in lines))
+    notes = [*filter(None, (step.caution for step in edits.steps)), *edits.left]
+    if not edits.changes:
+        notes.append("There is no edit to apply.")
+    _warn(notes)
+
+
+def _warn(notes: list[str]) -> None:
+    page = terminal.page()
+    for note in notes:
+        page.add(note, style="yellow")
+    if notes:
+        emit(f"{page}\n")
+
+
+def _question_about(global_files: list[str]) -> str:
+    return f"Edit {printable(listing(global_files))} too, for all your projects?"
+
+
 def _show_what_is_left(report: Report) -> None:
+    report = masked(report)
     page = terminal.page(text.paths(report))
     text_plan.add(page, report, verbose=False)
     text.blind_spots(page, report, verbose=False)
     page.gap()
     page.add(text.headline(report), f"{report.verdict.upper()}  ", "bold", "bold")
-    emit(str(page))
+    emit_unmasked(str(page))
 
 
-def _agrees() -> bool:
-    emit("Apply these edits? [y/N] ")
+def _agrees(question: str) -> bool:
+    emit(f"{question} [y/N] ")
     answer = sys.stdin.readline()
     if not (sys.stdin.isatty() and answer):
         emit("\n")  # no Enter key was echoed to end the line

@@ -44,7 +44,6 @@ def _audit_in_child(job: InsideRequest, channel: Channel) -> None:
     which could read its memory, so only a child that has ended by then receives them.
     """
     from roomscan.audit.caching import BorrowedStorage
-    from roomscan.isolate.review import without_false_plan
 
     child = os.fork()
     if child != 0:
@@ -58,7 +57,7 @@ def _audit_in_child(job: InsideRequest, channel: Channel) -> None:
         progress = (lambda files: channel.send(FilesRead(files))) if job.tells_progress else None
         try:
             report = job.request.audit(job.audited, job.review, withheld, storage, progress)
-            channel.send(without_false_plan(report))
+            channel.send(report)
         except InputError as error:
             channel.send(error)
         code = 0

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from roomscan.checks import self_grant, wording
 from roomscan.keys.values import KeyValues
 from roomscan.link.scene import Scene
-from roomscan.model import Agent, Check, Finding, Grant, Key, Location, Place, Report
+from roomscan.model import Agent, Check, Finding, Grant, Key, Location, Place
 
 IN_ISOLATION = " in isolation"  # ends the subject of a finding that only this room has
 _NOT_SWEPT = "A key at home outside the known stores is let in only if its grant has `file`."
@@ -117,15 +117,6 @@ def _that_hold_inside(
                 yield finding._replace(fix=f"{finding.fix} {_NOT_SWEPT}")
         elif finding.check is not Check.SELF_GRANT:
             yield finding
-
-
-def without_false_plan(report: Report) -> Report:
-    """The report without its plan, if it has findings that only the isolated room has.
-
-    The plan tries its steps on the checks alone, so any step would seem to close those.
-    """
-    has_own = any(finding.subject.endswith(IN_ISOLATION) for finding in report.findings)
-    return report._replace(plan=()) if has_own else report
 
 
 def _without_place(grant: Grant) -> Grant:

@@ -52,6 +52,8 @@ class Exposure(NamedTuple):
 
     locations: tuple[Location, ...]
     needed: frozenset[str] = frozenset()  # resolved files that hold the agent's granted keys
+    # False where home is closed already: the audit has then not read what they hold.
+    reopens_toolchains: bool = True
 
 
 class Step(NamedTuple):
@@ -65,4 +67,5 @@ class Step(NamedTuple):
     breaks: tuple[str, ...] = ()  # ids of granted keys that an agent can no longer use
     caution: str = ""  # what stops working, as a sentence
     isolates: bool = False  # offers a room of its own; the other steps are complete without it
+    opens: tuple[str, ...] = ()  # ids of ungranted keys that its edits open, unless those go first
     pieces: tuple[Piece, ...] = ()  # its edits, as a person would make them

@@ -12,11 +12,11 @@ from roomscan.checks import wording
 from roomscan.checks.waivers import Waivers
 from roomscan.link.scene import Scene
 from roomscan.model import BlindSpot, Check, Edit, Finding, InputError, Key, Report, Step
-from roomscan.plan import fixtures, isolation, narrowing, needs, removals, trust
+from roomscan.plan import fixtures, isolation, narrowing, needs, opening, removals, trust
 from roomscan.plan.state import State
 
 _HOW_TO_KEEP_A_ROLE = (
-    "To keep it, keep the source, and start the agent with `roomscan run --isolate`."
+    "To keep it working, skip this step and start the agent with `roomscan run --isolate`."
 )
 
 
@@ -30,9 +30,10 @@ class Planner:
         declared: Declarations,
         files: Files,
         load: Callable[[Files], Declarations],
-        isolated: bool = False,
+        check_in_isolation: Callable[[Scene], Sequence[Finding]] | None = None,
     ) -> None:
-        self._report, self._load, self._isolated = report, load, isolated
+        """`check_in_isolation` is given in the isolated room, which has findings of its own."""
+        self._report, self._load, self._check_in_isolation = report, load, check_in_isolation
         self._policy = declared.policy
         self._waivers = Waivers(declared.policy.waivers, files.machine.now)
         self._audited = [standing.agent.id for standing in scene.audited]
@@ -50,12 +51,13 @@ class Planner:
         state, removal_steps = self._remove_keys(state)
         steps += removal_steps
         steps += self._by_hand(state)
-        steps.sort(key=lambda step: -len(step.closes))
+        # A step that would reopen a file with an ungranted key waits until that key is gone.
+        steps.sort(key=lambda step: (bool(step.opens), -len(step.closes)))
         steps = [part for step in steps for part in trust.for_servers(step)]
         # The new blind spots can be accepted only after the edits that bring them.
         after_edits = max((index + 1 for index, step in enumerate(steps) if step.edits), default=0)
         steps[after_edits:after_edits] = trust.for_programs(new_spots)
-        if not self._isolated:
+        if not self._check_in_isolation:
             steps = isolation.offers(self._start, steps, self._policy) + steps
         return tuple(_with_caution(step, self._start.scene) for step in steps)
 
@@ -65,10 +67,12 @@ class Planner:
         while better := narrowing.best(state, functools.partial(self._after_edits, state)):
             narrowings, after = better
             servers = wording.listing(needs.switched_off(state.scene, after.scene))
+            edits = tuple(narrowing.edits_of(narrowings).values())
             step = Step(
                 "; ".join(dict.fromkeys(each.text for each in narrowings if each.text)),
                 self._close(after),
-                edits=tuple(narrowing.edits_of(narrowings).values()),
+                edits=edits,
+                opens=opening.opened(edits, state.scene, after.scene, state.files.machine),
                 breaks=tuple(needs.lost(state.scene, after.scene)),
                 caution=f"This switches off the MCP tools of {servers}." if servers else "",
             )
@@ -85,8 +89,38 @@ class Planner:
                 return state, steps
             needed = fixtures.joined_by_folder(needed)
             after = self._audit(state.files, removals.without(state.scene.keys.values(), needed))
+            needed, after = self._without_spare_removals(needed, state, after)
             steps += self._removal_steps(needed, state, after)
             state = after
+
+    def _without_spare_removals(
+        self, needed: list[removals.Removal], before: State, after: State
+    ) -> tuple[list[removals.Removal], State]:
+        """Fewer removals that do as well as `needed`, and the state after them.
+
+        A key that fails only for being one of several identities can stay once the others are gone.
+        """
+        last_by_service = {
+            before.scene.keys[next(iter(removal.locations))].service: removal
+            for removal in needed
+            if all(
+                each.check == Check.SECOND_KEY and not each.declared for each in removal.findings
+            )
+        }
+        spare = list(last_by_service.values())
+        left_anyway = {topic for finding in after.failing for topic in finding.topics}
+        while spare and len(spare) < len(needed):
+            fewer = [each for each in needed if not any(each is other for other in spare)]
+            tried = self._audit(before.files, removals.without(before.scene.keys.values(), fewer))
+            topics = {topic for finding in tried.failing for topic in finding.topics}
+            still_failing = {subject for _, subject in topics - left_anyway}
+            if not still_failing:
+                return fewer, tried
+            can_stay = [each for each in spare if still_failing.isdisjoint(each.locations)]
+            if len(can_stay) == len(spare):
+                break
+            spare = can_stay
+        return needed, after
 
     def _new_spots(self, state: State) -> list[BlindSpot]:
         """The blind spots that hooks and plugins would become, once a sandbox is closed."""
@@ -99,25 +133,26 @@ class Planner:
         """Steps for the findings that no edit or removal closes, such as a key to be reissued."""
         # A finding's id changes with its agents' powers, so the report's id is found by topic.
         reported = (*self._open.values(), *self._widened)
-        id_by_topic = {topic: finding.id for finding in reported for topic in finding.topics}
+        ids_by_topic = defaultdict(list)
+        for finding in reported:
+            for topic in finding.topics:
+                ids_by_topic[topic].append(finding.id)
         ids_by_fix: dict[str, list[str]] = defaultdict(list)
         for finding in (*state.failing, *self._widened):
             ids = ids_by_fix[_own_fix(state, finding)]
             for topic in sorted(finding.topics):
-                if topic in id_by_topic:
-                    ids.append(id_by_topic.pop(topic))
+                ids += ids_by_topic.pop(topic, ())
         return [Step(fix, tuple(dict.fromkeys(ids))) for fix, ids in ids_by_fix.items()]
 
     def _audit(self, files: Files, keys: Sequence[Key]) -> State:
         """The state of a room that has these settings files and these keys."""
         declared = self._load(files)
         scene = Scene(declared.agents, keys, self._audited)
-        findings = checks.run(scene, self._report.failing_severities)
+        if self._check_in_isolation:
+            findings = list(filter(self._report.fails, self._check_in_isolation(scene)))
+        else:
+            findings = checks.run(scene, self._report.failing_severities)
         failing = [each for each in findings if not self._waivers.accepts(each)]
-        if self._isolated:
-            # The room's mounts decide which files can be rewritten, and no step changes those.
-            failing = [each for each in failing if each.check != Check.SELF_GRANT]
-            failing += (each for each in self._start.failing if each.check == Check.SELF_GRANT)
         return State(files, scene, failing, declared.narrowers)
 
     def _close(self, state: State) -> tuple[str, ...]:
@@ -132,10 +167,13 @@ class Planner:
         self, needed: list[removals.Removal], before: State, after: State
     ) -> list[Step]:
         step_of = {key: index for index, each in enumerate(needed) for key in each.locations}
+        step_of_service = {before.scene.keys[key].service: index for key, index in step_of.items()}
+        for key in before.scene.keys.values():
+            step_of.setdefault(key.id, step_of_service.get(key.service, 0))
         key_of = {name: finding.key for name, finding in self._open.items()}
         closes = defaultdict(list)
         for name in self._close(after):
-            # A finding that closes as a side effect is counted for the first step.
+            # A finding that closes as a side effect counts for a step of its service, or the first.
             closes[step_of.get(key_of[name] or "", 0)].append(name)
         in_use = removals.places_in_use(after.scene.keys.values())
         steps = []
@@ -180,6 +218,7 @@ def _merged(step: Step, earlier: list[Step]) -> list[Step]:
         tuple(name for each in chain for name in each.closes),
         edits=tuple(edit for each in chain for edit in each.edits),
         breaks=tuple(key for each in chain for key in each.breaks),
+        opens=tuple(dict.fromkeys(key for each in chain for key in each.opens)),
         caution=" ".join(filter(None, (each.caution for each in chain))),
     )
     return [*apart, joined]
@@ -192,10 +231,13 @@ def _overwrites(step: Step, other: Step) -> bool:
 
 
 def _with_caution(step: Step, scene: Scene) -> Step:
-    """The step, with a caution that names any granted keys which it cuts off."""
-    if not step.breaks:
-        return step
-    keys = tuple(sorted(set(step.breaks)))
-    names = wording.listing(scene.keys[key].label for key in keys)
-    caution = f"This also cuts off the granted {names}. {step.caution}"
-    return step._replace(breaks=keys, caution=caution.rstrip())
+    """The step, with a caution that names the granted keys it cuts off, and others it opens."""
+    breaks = tuple(sorted(set(step.breaks)))
+    sentences = []
+    if step.opens:
+        names = wording.listing(scene.keys[key].label for key in step.opens)
+        sentences.append(f"These settings would open the ungranted {names}: remove that first.")
+    if breaks:
+        names = wording.listing(scene.keys[key].label for key in breaks)
+        sentences.append(f"This also cuts off the granted {names}.")
+    return step._replace(breaks=breaks, caution=" ".join([*sentences, step.caution]).rstrip())

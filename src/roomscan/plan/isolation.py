@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from roomscan.agents.policy import Policy
+from roomscan.checks import wording
 from roomscan.link.opened import opened_by
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Key, Location, Sign, Step
@@ -25,6 +26,10 @@ _OWN_USER = (
 _BUBBLEWRAP = (
     "start the agent with `roomscan run --isolate -- COMMAND`, which lets in only its granted "
     "keys (needs bubblewrap and pasta)"
+)
+_AGENTS_SANDBOX = (
+    "start the agent with `roomscan run --isolate-with agent -- COMMAND`, which uses its own "
+    "sandbox to let in only its granted keys"
 )
 
 
@@ -56,12 +61,36 @@ def offers(state: State, steps: Sequence[Step], policy: Policy) -> list[Step]:
     if sys.platform == "linux":
         let_in = on_network if policy.host_network else listeners.ids_at(policy.isolate_ports)
         ways[_BUBBLEWRAP] = closed(lambda at: at.in_history or at.file in kept, let_in)
+    elif sys.platform == "darwin" and _have_own_sandboxes(scene):
+        ways[_AGENTS_SANDBOX] = closed(lambda at: at.in_history or at.file in kept, on_network)
     outside_the_tree = [step for step in steps if any(at.zone != "tree" for at in step.removes)]
     if len(outside_the_tree) > _MANY_REMOVALS:
         ways[_OWN_USER] = closed(
             lambda at: at.in_history or at.zone == "tree" or at.file in kept, on_network
         )
-    return [Step(text, ids, breaks=breaks, isolates=True) for text, ids in ways.items() if ids]
+    caution = _about_roles(scene, granted)
+    return [
+        Step(text, ids, breaks=breaks, caution=caution, isolates=True)
+        for text, ids in ways.items()
+        if ids
+    ]
+
+
+def _about_roles(scene: Scene, granted: set[str]) -> str:
+    """A caution about the ungranted roles that a granted key can assume once it is let in."""
+    roles = sorted(
+        role.label
+        for key in granted
+        for role in opened_by(scene, key)
+        if not (role.id in granted or role.expired or any(s.code == "mfa" for s in role.signs))
+    )
+    if not roles:
+        return ""
+    return f"A granted key can still act as the ungranted {wording.listing(roles)} there."
+
+
+def _have_own_sandboxes(scene: Scene) -> bool:
+    return all(each.agent.runtime in ("claude-code", "codex") for each in scene.audited)
 
 
 def _is_fetched(scene: Scene, key_id: str) -> bool:

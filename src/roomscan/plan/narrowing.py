@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 
 from roomscan.link.scene import Scene
 from roomscan.model import Edit, Exposure, Finding, Location, Narrowing
-from roomscan.plan import needs, removals
+from roomscan.plan import needs, opening, removals
 from roomscan.plan.state import State
 
 # What each outcome costs the user. The unit is one edit, or one place to remove a key from.
 _COST_OF_SERVER_OFF = 5
 _COST_OF_KEY_FINDING_LEFT = 100
 _COST_OF_BROKEN_GRANT = 1_000_000
-# This is dearer still, so a granted key is given up only for a finding about the agent itself.
-_COST_OF_AGENT_FINDING_LEFT = 2_000_000
+# This is dearer than any number of granted keys, so they are given up only for a finding about the
+# agent itself. To close that by hand would cut them off as well, and no step would say so.
+_COST_OF_AGENT_FINDING_LEFT = 1_000_000_000
 
 _Offers = dict[str, dict[str, Narrowing]]  # by kind of narrowing, and then by agent id
 _Outcome = Callable[[Iterable[Narrowing]], State | None]
@@ -102,6 +103,7 @@ def _offers(state: State) -> _Offers:
             reached[name] += locations
             failing[name] += finding.keys
     offers: _Offers = defaultdict(dict)
+    machine = state.files.machine
     for standing in state.scene.with_teammates(reached):
         name = standing.agent.id
         propose = state.narrowers.get(name)
@@ -109,8 +111,12 @@ def _offers(state: State) -> _Offers:
             continue
         # A deny covers a whole file, so a key beside a granted one is left to be removed.
         needed = needs.files(state.scene, standing, set(failing[name]))
-        exposure = Exposure(tuple(at for at in reached[name] if at.file not in needed), needed)
-        for narrowing in propose(exposure):
+        exposure = Exposure(
+            tuple(at for at in reached[name] if at.file not in needed),
+            needed,
+            reopens_toolchains=opening.is_home_open(standing, machine),
+        )
+        for narrowing in opening.narrowings(propose, exposure, state.scene, standing, machine):
             offers[narrowing.kind].setdefault(name, narrowing)
     return offers
 

@@ -31,9 +31,13 @@ def files(scene: Scene, standing: Standing, failing: set[str]) -> frozenset[str]
     open, even if a granted key runs as it.
     """
     result: set[str | None] = set()
-    for key in _fetched_by(scene, standing):
+    fetched = _fetched_by(scene, standing)
+    for key in fetched:
         if key in standing.granted or key not in failing:
             result.update(_files_read(standing.reach[key].locations))
+    # A granted SSO role also lies in the token of its login, which opens every other role.
+    for source in failing.intersection(fetched) - standing.granted.keys():
+        result -= _files_without_a_granted_secret(scene, standing, source)
     # A teammate's key may lie in a home that the shared settings have already closed.
     closed = {
         file
@@ -45,6 +49,13 @@ def files(scene: Scene, standing: Standing, failing: set[str]) -> frozenset[str]
         others = (key for key in scene.keys.values() if key.id not in standing.granted)
         result |= closed - {at.file for key in others for at in key.locations}
     return frozenset(filter(None, result))
+
+
+def _files_without_a_granted_secret(scene: Scene, standing: Standing, key: str) -> set[str | None]:
+    """The files of this key, but for those that also hold the value of a granted one."""
+    granted = (scene.keys[each] for each in standing.granted)
+    with_secret = {at.file for each in granted if not each.pointer for at in each.locations}
+    return {at.file for at in scene.keys[key].locations} - with_secret
 
 
 def _files_read(locations: Sequence[Location]) -> list[str | None]:

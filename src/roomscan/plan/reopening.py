@@ -5,28 +5,51 @@ from collections.abc import Callable, Iterator
 from roomscan.agents import Declarations
 from roomscan.agents.files import Files
 from roomscan.checks import wording
-from roomscan.link.scene import Scene
+from roomscan.link.scene import Scene, Standing
 from roomscan.model import Exposure, Report, Step
-from roomscan.plan import needs
+from roomscan.plan import needs, opening
 
 
-def steps(report: Report, files: Files, load: Callable[[Files], Declarations]) -> Iterator[Step]:
-    """The steps that reopen granted keys. No finding calls for one, so a pass can have them."""
-    if any(step.edits for step in report.plan):
-        return  # a step that confines an agent reopens its keys too
+def steps(
+    report: Report,
+    files: Files,
+    load: Callable[[Files], Declarations],
+    audit_whole_home: Callable[[], Report],
+) -> Iterator[Step]:
+    """The steps that reopen granted keys. No finding calls for one, so a pass can have them.
+
+    Toolchains are reopened too. `report` has not read those, so `audit_whole_home` is asked.
+    """
     declared = load(files)
-    keys = [key for key in report.keys if not key.job]
-    scene = Scene(declared.agents, keys, [agent.id for agent in report.agents])
+    if not any(map(_closed_keys, _scene(declared, report).audited)):
+        return
+    scene = _scene(declared, audit_whole_home())
     for before in scene.audited:
         name, propose = before.agent.id, declared.narrowers.get(before.agent.id)
-        closed = {key for key, grant in before.granted.items() if not grant.handed_over}
-        closed -= before.reach.keys()
+        closed = _closed_keys(before)
         if not (closed and propose):
             continue
-        offers = propose(Exposure((), needs.files(scene, before, set())))
+        exposure = Exposure((), needs.files(scene, before, set()))
+        offers = opening.narrowings(propose, exposure, scene, before, files.machine)
         for narrowing in (each for each in offers if each.kind == "sandbox"):
-            after = Scene(load(files.edited(narrowing.edits)).agents, keys)
-            opened = after.standings[name].reach.keys() - before.reach.keys()
-            if opened and opened <= closed and not needs.lost(scene, after):
-                labels = wording.listing(sorted(scene.keys[key].label for key in opened))
-                yield Step(f"let {name} read the granted {labels}", (), edits=narrowing.edits)
+            after = Scene(load(files.edited(narrowing.edits)).agents, [*scene.keys.values()])
+            reopened = closed & after.standings[name].reach.keys()
+            if reopened and not needs.lost(scene, after):
+                labels = wording.listing(sorted(scene.keys[key].label for key in reopened))
+                yield Step(
+                    f"let {name} read the granted {labels}",
+                    (),
+                    edits=narrowing.edits,
+                    opens=opening.opened(narrowing.edits, scene, after, files.machine),
+                )
+
+
+def _scene(declared: Declarations, report: Report) -> Scene:
+    keys = [key for key in report.keys if not key.job]
+    return Scene(declared.agents, keys, [agent.id for agent in report.agents])
+
+
+def _closed_keys(standing: Standing) -> set[str]:
+    """The ids of the granted keys that the agent must read by itself, and cannot."""
+    own = {key for key, grant in standing.granted.items() if not grant.handed_over}
+    return own - standing.reach.keys()

@@ -17,7 +17,7 @@ def add(page: Page, report: Report, verbose: bool) -> None:
     steps = [step for step in report.plan if not step.isolates]
     isolating = [step for step in report.plan if step.isolates]
     shown = len(steps) if verbose else _number_shown(steps, len(report.findings))
-    enough = [step for step in isolating if len(step.closes) == failing and not step.breaks]
+    enough = [step for step in isolating if len(step.closes) == failing and not step.caution]
     if enough and (len(steps) > shown or any(step.breaks for step in steps)):
         # Isolation alone would do, and the other steps are many or cost a granted key.
         page.heading("Plan: 1 step")
@@ -35,6 +35,15 @@ def add(page: Page, report: Report, verbose: bool) -> None:
         page.add("To pass, also clear or accept each blind spot above.")
     if advice := grant_advice(report):
         page.add(advice)
+
+
+def add_offer(page: Page, report: Report) -> bool:
+    """Adds the isolated run, as the way that needs no edit. Returns whether the plan offers it."""
+    offer = next((step for step in report.plan if step.isolates), None)
+    if offer:
+        page.heading("First, a way that edits no file")
+        _step(page, offer, "  ", sum(map(report.fails, report.findings)), verbose=False)
+    return offer is not None
 
 
 def _steps_without_isolation(page: Page, steps: list[Step], failing: int, verbose: bool) -> None:

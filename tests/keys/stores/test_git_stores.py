@@ -112,7 +112,7 @@ def test_ghs_own_helper_adds_no_key_to_its_login(room):
     room.write("~/.config/gh/hosts.yml", "github.com:\n  user: ana\n")
     (key,) = room.audit().keys
     assert key.kind == "gh keyring login"
-    assert key.locations[0].selection.logout == "gh auth logout --hostname github.com --user ana"
+    assert key.locations[0].selection.logout == "gh auth logout --hostname github.com"
 
 
 def test_gh_token_beats_the_stored_login(room):

@@ -45,9 +45,9 @@ class Changes:
 
         One that switches servers off is of another kind, so that the plan can prefer them on.
         """
-        clause = f"confine {self._agent_id} to a sandbox"
+        clause = f"turn on and tighten the sandbox of {self._agent_id}"
         if closes_home:
-            clause += " that closes home, except for granted keys and toolchains"
+            clause += ", so that at home it reads only its granted keys and toolchains"
         if servers:
             return self._narrowings("servers", f"{clause}, and switch off {', '.join(servers)}")
         return self._narrowings("sandbox", clause)
@@ -58,7 +58,7 @@ class Changes:
     def _narrowings(self, kind: str, clause: str) -> list[Narrowing]:
         """One narrowing, or none if nothing changes."""
         files = ", ".join(sorted({edit.shown for edit in self.edits}))
-        return [Narrowing(kind, f"{clause} ({files})", self.edits)] if files else []
+        return [Narrowing(kind, f"{clause}: edit {files}", self.edits)] if files else []
 
     def _keep(self, layer: Settings, edit: Edit) -> None:
         if isinstance(layer, FlagLayer):

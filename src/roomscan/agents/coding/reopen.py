@@ -39,7 +39,9 @@ def needed(machine: Machine, exposure: Exposure, access_rules: AccessRules) -> l
             return False
         return path in exposure.needed or not access.is_denied(own_denies, real)
 
-    wanted = (*exposure.needed, *_settings_beside(exposure.needed), *_working_folders(machine))
+    wanted = [*exposure.needed, *_settings_beside(exposure.needed), *_repository(machine)]
+    if exposure.reopens_toolchains:
+        wanted += _toolchains(machine)
     found = set(filter(may_reopen, wanted))
     found |= set(map(real_path, found))
     found |= {
@@ -67,13 +69,17 @@ def _settings_beside(key_files: Collection[str]) -> list[str]:
     return list(filter(os.path.isfile, beside))
 
 
-def _working_folders(machine: Machine) -> list[str]:
-    """Toolchains, the folders on PATH, and the repository."""
+def _toolchains(machine: Machine) -> list[str]:
+    """The known toolchains, and the folders on PATH."""
     names = rulebook.table("closed-home")["tools"].split()
     toolchains = filter(None, (machine.resolve(f"~/{name}") for name in names))
     on_path = filter(os.path.isabs, machine.env.get("PATH", "").split(os.pathsep))
+    return [*toolchains, *map(os.path.normpath, on_path)]
+
+
+def _repository(machine: Machine) -> list[str]:
     top = up_to_the_top(machine.tree)[-1]
-    return [*toolchains, *map(os.path.normpath, on_path), top, common_folder(top) or top]
+    return [top, common_folder(top) or top]
 
 
 def links_to(machine: Machine, wanted: Collection[str]) -> dict[str, str]:

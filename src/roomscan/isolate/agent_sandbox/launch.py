@@ -12,7 +12,6 @@ from roomscan.isolate.agent_sandbox.review import in_reach
 from roomscan.isolate.fresh.keeper import kept_fresh
 from roomscan.isolate.project import folder as project_folder
 from roomscan.isolate.request import RoomRequest
-from roomscan.isolate.review import without_false_plan
 from roomscan.isolate.rounds import MOST_ROUNDS, Overlooked
 from roomscan.link.scene import Scene
 from roomscan.model import InputError, Report
@@ -41,7 +40,7 @@ class AuditedSandbox:
             report = report._replace(plan=())  # it would remove keys that the sandbox can hide
         reachable = _with_keys_in_reach(report)
         self.isolation = summary.with_waived_keys(layout.isolation(), reachable)
-        self.report = without_false_plan(report)._replace(isolation=self.isolation)
+        self.report = report._replace(isolation=self.isolation)
         self.overlooked = layout.round.next(reachable, layout.mounts)
 
     def cautions(self) -> list[str]:

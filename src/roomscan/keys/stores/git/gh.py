@@ -82,7 +82,8 @@ def _gh_logins(host: str, settings: dict[str, Any]) -> Iterator[Found]:
     if active or in_use:
         tokens[active] = tuple(dict.fromkeys(in_use + tokens.get(active, ())))
     for user, own in tokens.items():
-        account = ["--user", user] if user else []
+        # A file with no `users` is that of an older gh, which has one login and no `--user`.
+        account = ["--user", user] if user and "users" in settings else []
         found = Found(
             "github", "gh login", host=host, profile=user or None, principal=user or None
         ).selected(
