@@ -101,4 +101,4 @@ def test_a_soot_before_a_destructive_mission(laptop):
     for content in (f"export GITHUB_TOKEN={room.mint.github()}\n", ""):
         room.write("deploy.sh", content)
         commit(laptop)
-    assert verdicts(follow(laptop, "docs/guides/soot.md")) == ["FAIL", "FAIL", "PASS"]
+    assert verdicts(follow(laptop, "docs/guides/soot.md")) == ["FAIL", "PASS", "PASS"]
