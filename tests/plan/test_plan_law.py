@@ -21,7 +21,7 @@ SEEDS = range(int(os.environ.get("ROOMSCAN_SEEDS") or 8))
 FOR_A_PERSON = re.compile(
     r"at its service, |install |remove the grant at |keep \S+ from writing to roomscan.toml"
     r"|sandbox the shell .*; also keep "
-    r"|require an operator's approval .* at (?!.*(claude|codex|soot))"
+    r"|require an operator's approval .* at .*(gemini|cursor|copilot|opencode)"
 )
 
 pytestmark = [needs("bwrap", "pasta", "kubectl", "gh"), pytest.mark.usefixtures("no_outside")]
