@@ -150,6 +150,13 @@ class Planner:
         scene = Scene(declared.agents, keys, self._audited)
         if self._check_in_isolation:
             findings = list(filter(self._report.fails, self._check_in_isolation(scene)))
+            # A granted key that a step removes looks like one that the room lost. It is not.
+            reported = {each.subject for each in self._start.failing}
+            findings = [
+                each
+                for each in findings
+                if each.check != Check.MISSING_KEY or each.subject in reported
+            ]
         else:
             findings = checks.run(scene, self._report.failing_severities)
         failing = [each for each in findings if not self._waivers.accepts(each)]
