@@ -145,7 +145,7 @@ class Classifier:
         step = f"it opens {key.opens[0]}, so a call that is denied can be made again with it"
         return case._replace(
             severity="error",
-            why=f"one of several identities for {key.service}, and not the one in effect",
+            why=f"which is one of several {key.service} identities, and not the default one",
             steps=(step,),
         )
 
