@@ -20,6 +20,9 @@ passphrase:
   says: several words under a password's name
   examples: |
     app.yml | password: gravel monsoon fiddle
+    a.py | password = "gravel-monsoon-fiddle"
+    a.py | password = "gravel monsoon fiddle"
+    a.js | const dbPassword = "Gravel-Monsoon-Fiddle";
 
 wrapped-key:
   says: lines of base64 under a secret's name
@@ -157,6 +160,10 @@ too-weak:
   says: too short or too plain for its name and its file
   examples: |
     app.yml | acme_key: shop
+    a.py | password = "reset-password-form"
+    a.py | password = "must not match"
+    a.py | password = "gravel_monsoon_fiddle"
+    a.py | render_pass = "gravel-monsoon-fiddle"
 
 no-secret-name:
   says: a value whose name does not say that it is secret

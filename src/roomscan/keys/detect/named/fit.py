@@ -65,6 +65,8 @@ def _assignment(candidate: Candidate) -> str | None:
     value = candidate.value
     if len(value) < _SHORTEST_GUESS or not value.isascii() or _CONSTANT().fullmatch(value):
         return None
+    if _is_passphrase_in_code(candidate):
+        return "passphrase"
     if candidate.role is Role.PASSWORD:
         return "password-literal" if _is_enough_for_password(candidate) else None
     return "secret-literal" if _is_enough_for_secret(candidate) else None
@@ -95,7 +97,30 @@ def _several_words(candidate: Candidate) -> str | None:
     is_in_env_file = candidate.role is Role.SECRET and candidate.file_kind.syntax is Syntax.ENV
     if candidate.file_kind.installed or not (candidate.role is Role.PASSWORD or is_in_env_file):
         return None
-    return "passphrase" if _is_setting(candidate) or "phrase" in candidate.name.lower() else None
+    is_announced = _is_setting(candidate) or "phrase" in candidate.name.lower()
+    return "passphrase" if is_announced or _is_passphrase_in_code(candidate) else None
+
+
+def _is_passphrase_in_code(candidate: Candidate) -> bool:
+    """Words such as `gravel-monsoon-fiddle` under a password's name, in the project's own code."""
+    if candidate.role is not Role.PASSWORD or _may_illustrate(candidate):
+        return False
+    return not _has_short_name(candidate) and labels.is_passphrase(candidate.value)
+
+
+def _may_illustrate(candidate: Candidate) -> bool:
+    file_kind = candidate.file_kind
+    return (
+        candidate.loose
+        or file_kind.installed
+        or file_kind.illustrates
+        or file_kind.syntax is Syntax.PROSE
+    )
+
+
+def _has_short_name(candidate: Candidate) -> bool:
+    """`pass` and `pwd` have other meanings too."""
+    return services.words(candidate.name)[-1] in listed("short-password")
 
 
 def _under_vague_name(candidate: Candidate) -> str | None:
@@ -152,20 +177,14 @@ def _is_enough_for_setting(candidate: Candidate) -> bool:
 
 def _is_enough_for_password(candidate: Candidate) -> bool:
     """Outside settings."""
-    value, file_kind = candidate.value, candidate.file_kind
-    may_illustrate = (
-        candidate.loose
-        or file_kind.installed
-        or file_kind.illustrates
-        or file_kind.syntax is Syntax.PROSE
-    )
+    value, may_illustrate = candidate.value, _may_illustrate(candidate)
     if candidate.strength is Strength.DOUBTFUL:
         return True
     if candidate.strength is Strength.MIXED:
         if candidate.loose and not candidate.has_digit:
             return False
         return not (may_illustrate and labels.is_label(value))
-    if may_illustrate or services.words(candidate.name)[-1] in listed("short-password"):
+    if may_illustrate or _has_short_name(candidate):
         return False
     return value.isalpha() and value.islower() and not labels.is_label(value)
 

@@ -7,6 +7,8 @@ from roomscan.keys.detect.lazy import pattern
 from roomscan.rulebook import listed
 
 _HEX = pattern(r"[\da]{8,}")
+# Words that `_` or `.` joins are identifiers.
+_THREE_WORDS = pattern(r"[a-z]{3,}(?: [a-z]{3,}){2,}|[A-Za-z][a-z]{2,}(?:-[A-Za-z][a-z]{2,}){2,}")
 _WORD_AND_NUMBER = pattern(r"(?i)(?!.*(?:ample|change|place|dummy|fake|xxx))[a-z]+\d{2,4}\W?")
 
 
@@ -28,6 +30,13 @@ def is_sentence(value: str) -> bool:
         return True
     is_capitalised = value[0].isupper() and not any(map(str.isdigit, value))
     return is_capitalised or not listed("sentence-words").isdisjoint(words)
+
+
+def is_passphrase(value: str) -> bool:
+    """Whether a value is three or more words that make no label and no sentence."""
+    if not _THREE_WORDS().fullmatch(value):
+        return False
+    return not is_sentence(value.lower().replace("-", " "))
 
 
 def is_made_up(value: str) -> bool:
