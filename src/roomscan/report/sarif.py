@@ -122,7 +122,7 @@ class _ResultWriter:
     ) -> Json:
         """A result at the first of `places` that is not None, or else at the policy file.
 
-        GitHub never shows a result that has no location.
+        GitHub refuses the whole upload if one result has no location.
         """
         return {
             "ruleId": rule,
