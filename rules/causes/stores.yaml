@@ -1,5 +1,6 @@
 # Why a store does not parse. {0} and {1} are details, and {line} is a line number.
 not-five-fields: line {line} does not have five fields
+not-a-port: the second field of line {line} is not a port
 not-git-config: line {line} is not valid git config
 no-section: line {line} is in no [section]
 not-a-setting: a line is not `name = value`

@@ -126,8 +126,10 @@ def test_the_first_plan_names_each_command_and_a_later_hook_shows(room):
     room.commit()
     _, trust, accept = (step for step in room.audit().plan if not step.isolates)
     room.run("fix", "--yes")
-    for command in (*trust.commands, *accept.commands):
-        assert room.run(*shlex.split(command)[1:]).returncode == 0
+    assert room.run(*shlex.split(*trust.commands)[1:]).returncode == 0
+    words = shlex.split(*accept.commands)[1:]
+    assert "placeholder" in room.run(*words).stderr, "only the user can give the reason"
+    assert room.run(*words[:-1], "the Makefile is read-only").returncode == 0
     base = room.commit()
     assert room.audit().verdict == "pass"
     settings = room.tree / PROJECT

@@ -243,7 +243,7 @@ class TestUnder:
         (step,) = room.audit().plan
         command = shlex.split(step.step.split("`")[1])
         assert command[:4] == ["roomscan", "accept", "--under", "tests/"]
-        assert room.run(*command[1:]).returncode == 0
+        assert room.run(*command[1:-1], "test data").returncode == 0
         room.soots({"job": ["toolbox"]})
         room.write("tests/a.py", f'\n\nTOKEN = "{token}"\n')
         room.git("add", "-A")

@@ -193,12 +193,10 @@ def test_no_part_of_a_secret_is_left_in_a_longer_word(seed, form, word):
 @pytest.mark.parametrize(
     "name",
     [
-        "Since {{hex:40}}, a change",
-        "k-{{hex:12}} f-{{hex:12}} {{uuid}} {{digits:12}} i-0{{hex:16}}",
+        "k-{{hex:12}} f-{{hex:12}} {{digits:12}} i-0{{hex:16}}",
         "arn:aws:iam::210987654321:role/AWSReservedSSO_AdministratorAccess_{{hex:16}}",
         "{{HEX:32}}.gr7.us-east-1.eks.amazonaws.com shop.{{lower:12}}.eu-west-1.rds.amazonaws.com",
         "SHA256:{{base64:43}} ocid1.tenancy.oc1..{{base32-lower:60}}",
-        "~/.aws/sso/cache/{{hex:40}}.json:3",
         "gke_acme-prod-4f2a_europe-west1-b_k8s-v1beta1 E2E_S3_K8S_DB_PWD Read(//**/.env*)",
     ],
 )
@@ -236,19 +234,134 @@ def test_masking_changes_no_id_and_no_grant(room):
     assert tomllib.loads((room.tree / "roomscan.toml").read_text())["grant"][0]["profile"] == first
 
 
-def test_a_command_with_a_masked_name_is_not_offered(room):
-    room.env[room.mint(FORMS[0])] = room.mint.github()
+def with_a_masked_variable(room):
+    """Two variables to get rid of. Returns the name that looks like a secret."""
+    name = "X" + room.mint(FORMS[0])
+    room.env |= {name: room.mint.github(), "GH_TOKEN": room.mint.github()}
     room.policy('[[deny]]\nservice = "github"\n')
-    plan = room.audit().plan
-    assert [each for step in plan for each in step.commands if "[secret]" in each] == []
-    assert any("nothing to copy" in step.caution for step in plan)
+    return name
 
 
-def test_settings_with_a_masked_name_are_not_offered(room):
-    room.env[room.mint(FORMS[0])] = room.mint.github()
-    room.policy('[[deny]]\nservice = "github"\n')
+def test_only_the_command_with_a_masked_name_is_left_out(room):
+    with_a_masked_variable(room)
+    room.write("~/.git-credentials", f"https://me:{room.env['GH_TOKEN']}@github.com\n")
+    report = room.audit()
+    [step] = (each for each in report.plan if each.removes)
+    [key] = (each for each in report.keys if each.locations[0].path == "$[secret]")
+    assert [each.split(" --")[0] for each in step.commands] == ["unset GH_TOKEN", "mv -n"]
+    assert f"The variable that holds the {key.label} ({key.id})" in step.caution
+    assert "Type `unset [secret]` yourself" in step.caution
+    assert masked(report) == report
+
+
+def test_only_the_setting_with_a_masked_name_is_left_out(room):
+    name = with_a_masked_variable(room)
     room.write(".claude/settings.json", {})
-    real = unmasked.audit(room.tree, home=room.home, env=room.env).plan
-    [name] = room.env
-    assert name in repr([step.pieces for step in real])
-    assert "[secret]" not in repr([step.pieces for step in room.audit().plan])
+    [step] = (each for each in room.audit().plan if each.pieces)
+    assert ("GH_TOKEN" in repr(step.pieces), "[secret]" in repr(step.pieces)) == (True, False)
+    assert ".claude/settings.json, whose name is like a secret; `roomscan fix`" in step.caution
+    assert_hidden(room, room.run("fix", "--yes").stdout)
+    assert name in (room.tree / ".claude/settings.json").read_text()
+
+
+@pytest.mark.parametrize("form", ["{{hex:40}}", "{{uuid}}", "~/{{alnum:28}}"])
+def test_what_passes_for_a_commit_an_id_or_a_path_is_not_stored_as_a_reason(room, form):
+    room.write("old.zip", b"PK\x03\x04 cut short")
+    [spot] = room.audit().blind_spots
+    secret = room.mint(form)
+    for reason in (secret, f"it was {secret} before"):
+        result = room.run("accept", spot.id, "--reason", reason)
+        assert (result.returncode, secret[-12:] in result.stderr) == (2, False)
+    assert not (room.tree / "roomscan.toml").exists()
+
+
+@pytest.mark.parametrize("form", ["{{hex:40}}", "{{uuid}}", "Winter2031"])
+def test_a_base_that_git_does_not_know_is_not_echoed(room, form):
+    room.commit()
+    secret = room.mint(form)
+    result = room.run("check", "--base", secret)
+    assert ("no such commit" in result.stderr, secret[-8:] in result.stderr) == (True, False)
+
+
+def test_a_base_that_git_knows_is_shortened(room):
+    room.policy('[agent.job]\npowers = ["http"]\n')
+    base = room.commit()
+    room.policy('[agent.job]\npowers = ["host-shell"]\n')
+    [widened] = (each for each in room.audit(base=base).findings if each.check == "widened-grant")
+    assert widened.summary.startswith(f"Since {base[:12]}, ")
+
+
+@pytest.mark.parametrize("form", ["{{hex:40}}", "{{uuid}}", "~/{{alnum:28}}", "~/.a/{{hex:32}}"])
+@pytest.mark.parametrize(
+    "policy",
+    [
+        'exclude = ["@"]',
+        '"@" = 1',
+        '[agent.job]\npowers = ["@"]',
+        '[[grant]]\nservice = "@"\nenv = "A"',
+        '[[grant]]\nservice = "aws"\nprofile = "@"',
+        '[[grant]]\nservice = "aws"\nprofile = "a"\naccount = "@"',
+        '[[grant]]\nservice = "aws"\nprofile = "a"\nagent = "@"',
+        '[[grant]]\nservice = "github"\nenv = "@"',
+        '[[grant]]\nservice = "github"\nfile = "@"',
+        '[[grant]]\nservice = "postgres"\nenv = "A"\nhost = "@"\naddress = "@"',
+        '[[deny]]\nhost = "@"',
+        '[[accept]]\nid = "@"\nreason = "it was @ before"',
+        '[[accept]]\nkey = "k-0123456789ab"\npath = "@"\nreason = "known"',
+        '[mcp]\ntrusted = ["@"]',
+    ],
+)
+def test_what_passes_for_a_commit_an_id_or_a_path_is_masked_in_a_policy(room, policy, form):
+    secret = room.mint(form)
+    room.policy(policy.replace("@", secret) + "\n")
+    try:
+        shown = repr(room.audit())
+    except roomscan.InputError as error:
+        shown = str(error)
+    assert secret[-12:].lower() not in shown.lower()
+
+
+def test_a_uuid_that_a_store_gives_as_an_account_stays_whole(room):
+    client, tenant = Mint(1)("{{uuid}}"), Mint(2)("{{uuid}}")
+    room.env |= {"AZURE_CLIENT_ID": client, "AZURE_TENANT_ID": tenant}
+    room.env["AZURE_CLIENT_SECRET"] = room.mint(FORMS[0])
+    [key] = room.audit().keys
+    assert (key.principal, key.account) == (client, tenant)
+    assert client in room.run("grant", key.id).stdout
+    assert tenant in room.run("grants", "-f", "json").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "password"),
+    [
+        ("db.corp.test:app:me:@:x", "swordfish"),
+        ("db.corp.test:me:@:a:b", "tulip"),
+        ("@:db.corp.test:5432:app:me", "swordfish"),
+        ("db.corp.test:5432:me:@:old:one", "swordfish"),
+        ("db.corp.test:5432:me:@:x", "hunter2"),
+        ("db.corp.test:5432:me:@:x", "Winter_2031"),
+        ("db.corp.test:5432:@:a:b", "pa%ss"),
+        ("@:5432:app:me:db.corp.test", "Winter2031"),
+    ],
+)
+def test_a_password_in_the_wrong_field_of_pgpass_is_not_shown(room, line, password):
+    room.write("~/.pgpass", line.replace("@", password) + "\n")
+    room.policy('[[deny]]\nhost = "db.corp.test"\n')
+    report = room.audit()
+    [key] = report.keys
+    assert report.verdict != "pass" or line.startswith("@:5432")
+    assert room.run("grant", key.id).returncode == 0
+    written = "".join(file.read_text() for file in room.tree.glob("roomscan*.toml"))
+    assert password.lower() not in (repr(report) + written).lower()
+
+
+def test_a_pgpass_name_that_is_masked_can_still_be_granted(room):
+    lines = (
+        f"db.corp.test:5432:{name}:{name}:{room.mint.password()}\n" for name in ("shop24", "b")
+    )
+    room.write("~/.pgpass", "".join(lines))
+    grant = '[[grant]]\nservice = "postgres"\nfile = "~/.pgpass"\n'
+    room.policy(grant + 'address = "db.corp.test:5432/shop24"\n')
+    report = room.audit()
+    granted = {key for _, key in report.granted}
+    assert [key.principal for key in report.keys if key.id in granted] == ["[secret]"]

@@ -46,6 +46,9 @@ class Person:
         if program == "unset":
             room.env = {name: value for name, value in room.env.items() if name not in arguments}
         elif program == "roomscan":
+            if "--reason" in arguments:
+                assert arguments[-2:] == ["--reason", "TEXT"], "the plan gave a reason of its own"
+                arguments[-1] = "I looked at it"
             result = room.run(*arguments)
             assert result.returncode == 0, result.stderr
         elif command == "aws sso logout":

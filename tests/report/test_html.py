@@ -525,6 +525,22 @@ def test_a_copied_accept_records_the_typed_reason_and_never_a_placeholder(room, 
 
 
 @in_browser
+def test_the_plan_asks_for_the_reason_to_accept_a_hook(evaluate):
+    step = Step("accept the hooks", (), ("roomscan accept b-0123456789ab --reason TEXT",))
+    body = f"""{RECORD_COPIES}
+        const [field, button] = ['input', 'button'].map(tag => one('plan').querySelector(tag));
+        for (const typed of ['', 'I read it']) {{
+            field.value = typed;
+            field.dispatchEvent(new Event('input'));
+            button.click();
+        }}
+        return copied;
+    """
+    copied = evaluate(html.check(Report("fail", plan=(step,))), body)
+    assert copied == ["roomscan accept b-0123456789ab --reason 'I read it'"]
+
+
+@in_browser
 def test_copied_goes_back_to_copy_and_a_refused_clipboard_selects_the_text(evaluate):
     body = """
         const button = document.querySelector('#plan button'), said = [];

@@ -25,7 +25,7 @@ from roomscan.model import (
     because,
 )
 from roomscan.model.jobs import WORKFLOWS_FOLDER, Job, is_job_id
-from roomscan.room.revision import Repository
+from roomscan.room.revision import Repository, shortened
 from roomscan.system.git import GitError
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "incomplete", "pass")
@@ -74,7 +74,7 @@ class JobRooms:
         try:
             with Repository(tree) as repository:
                 files = Files(self._machine, repository.at_ref(base), lister(tree, base))
-                return self.widenings(JobRooms(files, before.policy), base)
+                return self.widenings(JobRooms(files, before.policy), shortened(base))
         except GitError as error:
             spot = BlindSpot(".git", because("unread-base", base, error.cause))
             self.blind_spots = (*self.blind_spots, spot)

@@ -38,7 +38,7 @@ from roomscan.plan import Planner
 from roomscan.plan.by_hand import with_pieces
 from roomscan.room import cloud, ignored
 from roomscan.room.listeners import Listener, keys_of_listeners
-from roomscan.room.revision import Repository
+from roomscan.room.revision import Repository, shortened
 from roomscan.room.tree import Walker
 from roomscan.rulebook import cache as rules_cache
 from roomscan.system.cache_folder import Storage
@@ -120,7 +120,7 @@ def audit(
     spots = [*declared.blind_spots, *base_spots, *scanned.blind_spots]
     if destructive:
         spots += _zones_off(report.agents, zones)
-    findings = _findings(scene, declared, before, f"{base}", review)
+    findings = _findings(scene, declared, before, shortened(base or ""), review)
     if destructive or review:
         findings = checks.in_order(map(wrong_identity.with_proof_required, findings))
     redactor = collect.redactor(scanned)

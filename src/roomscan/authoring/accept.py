@@ -29,7 +29,10 @@ from roomscan.system.machine import Machine
 # `audit`, given all but `policy` and `base`.
 Auditor = Callable[..., Report]
 
-_HOLDS_A_KEY = "the reason holds a key; say why the risk is acceptable without quoting it"
+_HOLDS_A_KEY = (
+    "the reason holds a key, or a word like one; say why the risk is acceptable without quoting "
+    "it, and shorten any hash or id"
+)
 _IDENTITY = ("id", "key", "path")
 _TRIAL_ID = "f-trial"
 # What stands for the reason in a command that was copied from a report or a manual.

@@ -137,7 +137,7 @@ def grant(
         for port in dict.fromkeys(ports or ()):
             file = granting.let_in_port(port, local, files)
             page.add(f"Let into the isolated room in {file}: port {port} of the host's loopback.")
-    emit(str(page))
+    emit(str(page), about=report.keys)
 
 
 def _describe_granted(

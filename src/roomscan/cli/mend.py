@@ -99,7 +99,7 @@ def _show_edits(report: Report, edits: "Fix", global_files: list[str]) -> None:
         before = change.shown if change.before else "/dev/null"
         scope = " (global: holds for all your projects)" if change.shown in global_files else ""
         lines = (f"--- {before}", f"+++ {change.shown}{scope}", *change.diff, "")
-        emit("".join(f"{printable(line)}\n" for line in lines))
+        emit("".join(f"{printable(line)}\n" for line in lines), about=report.keys)
     notes = [*filter(None, (step.caution for step in edits.steps)), *edits.left]
     if not edits.changes:
         notes.append("There is no edit to apply.")

@@ -7,11 +7,11 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO, TypeVar
 
-from roomscan.model import InputError, Report
+from roomscan.model import InputError, Key, Report
 from roomscan.report.page import count, printable
 from roomscan.system import writing
 
@@ -26,16 +26,16 @@ def complain(message: str) -> None:
     emit_unmasked(f"roomscan: {printable(masked(message))}\n", stream=sys.stderr)
 
 
-def masked(item: T) -> T:
+def masked(item: T, about: Iterable[Key] = ()) -> T:
     """A text or a report, as it may be shown."""
     from roomscan.keys import masking  # `--version` needs no detector
 
-    return masking.masked(item)
+    return masking.masked(item, about)
 
 
-def emit(text: str, stream: TextIO | None = None) -> None:
+def emit(text: str, stream: TextIO | None = None, about: Iterable[Key] = ()) -> None:
     """Write a text, masked: it may quote a key that was typed in the wrong place."""
-    emit_unmasked(masked(text), stream=stream)
+    emit_unmasked(masked(text, about), stream=stream)
 
 
 def emit_report(

@@ -1,20 +1,21 @@
 """The one rule for all that roomscan shows or writes: no word that may be a secret gets out.
 
-Such a word has a token's shape, is the password of a URL, or looks generated. The rule is applied
-last, to a copy, so that grants, ids and the isolated room are all worked out from the real names.
-The values of the keys that an audit found are gone before that: see `redact`.
+Such a word has a token's shape, is the password of a URL, looks generated, or is a UUID. The rule
+is applied last, to a copy, so that grants, ids and the isolated room are all worked out from the
+real names. The values of the keys that an audit found are gone before that: see `redact`.
 """
 
 import functools
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from roomscan.keys import redact
-from roomscan.keys.detect.generated_text import SHORTEST, blanked, generated_span
+from roomscan.keys.detect.generated_text import SHORTEST, Span, blanked, generated_span
+from roomscan.keys.masked_steps import runnable
 from roomscan.keys.redact import MASK
-from roomscan.model import BlindSpot, Cause, Edit, Grant, Key, Location, Place, Report, Step
+from roomscan.model import BlindSpot, Edit, Grant, Key, Location, Place, Report
 from roomscan.model.coverage import Coverage
 from roomscan.model.isolation import Isolation
 from roomscan.rulebook import listed
@@ -29,35 +30,49 @@ _SHORTEST_KEPT_PIECE = 3
 _COLOUR = re.compile(r"(\x1b\[[0-9;]*m)")
 _PATH = re.compile(r"[\w.~/\\@+-]+")
 _HEX = re.compile("[0-9a-f]+")
-_FORTY_HEX = re.compile(r"(?<![^ ])[0-9a-f]{40}")
-_IN_SENTENCE = re.compile(r"(?<=[A-Za-z] )[0-9a-f]{40}(?![\w@/-]|\.\w)")
+# One of zeros alone is what `blanked` leaves of a public one.
+_UUID = re.compile(r"(?i)(?![0-]{36})[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ACCOUNT_FORMS = {"azure": _UUID, "cloudflare": re.compile("[0-9a-f]{32}")}
 # An SSH key's fingerprint, the id of an AWS role or user, and an id in Oracle's cloud.
 _PUBLIC_ID = re.compile(r"SHA256:[A-Za-z0-9+/]{43}|\bA(?:RO|ID)A[A-Z0-9]{17}\b|\bocid1\.[\w.-]+")
-_NOTHING_TO_COPY = f"A name here is shown as {MASK}, so this step has nothing to copy."
 
 
-def masked(item: T) -> T:
-    """A copy of a text, a report or any nest of tuples that is safe to show."""
+def masked(item: T, about: Iterable[Key] = ()) -> T:
+    """A copy of a text, a report or any nest of tuples that is safe to show.
+
+    `about` has the keys that a text may name. Their real paths and accounts stay whole.
+    """
+    item = _masked(item, _public_names(redact.contents_of(tuple(about)).records))
+    if isinstance(item, Report):
+        return item._replace(plan=tuple(runnable(step, item.keys) for step in item.plan))
+    return item
+
+
+def holds_secret(name: str, is_path: bool = False) -> bool:
+    """Whether some of this name is masked, or would be. The room gave it, so a UUID is an id."""
+    item = Place(name) if is_path else name
+    return MASK in name or _masked(item, _UUID.findall(name)) != item
+
+
+def masked_apart(names: Sequence[str]) -> list[list[str]]:
+    """The names in groups, for one command each. A masked name spoils only its own command."""
+    hidden = [name for name in names if MASK in masked(name)]
+    shown = [name for name in names if name not in hidden]
+    return [group for group in (shown, hidden) if group]
+
+
+def _masked(item: T, also_public: Iterable[str]) -> T:
     contents = redact.contents_of(item)
     text = _COLOUR.sub(" ", contents.text)
     distinct = " \n ".join(set(text.split()))  # a report repeats the same words
-    commits = _commits(text) if _FORTY_HEX.search(distinct) else ()
-    public = (*_public_names(contents.records), *commits)
+    public = (*_public_names(contents.records), *also_public)
     mask_word = _word_masker(set(_PIECE.findall(" ".join(public))))
     # A message is short, and may quote a login that takes several words.
     searched = text if isinstance(item, str) else distinct
     mask_shapes = redact.Redactor().maskers(contents._replace(text=searched))
     if mask_shapes or any(mask_word(word) != word for word in _WORD.findall(distinct)):
-        item = redact.rebuilt(item, _after(mask_shapes, mask_word), keep_ids=True)
-    if isinstance(item, Report):
-        return item._replace(plan=tuple(map(_runnable, item.plan)))
+        return redact.rebuilt(item, _after(mask_shapes, mask_word), keep_ids=True)
     return item
-
-
-def holds_secret(name: str, is_path: bool = False) -> bool:
-    """Whether some of this name is masked, or would be."""
-    item = Place(name) if is_path else name
-    return MASK in name or masked(item) != item
 
 
 def _after(shapes: redact.Maskers | None, mask_word: Callable[[str], str]) -> redact.Maskers:
@@ -88,16 +103,22 @@ def _word_masker(public_pieces: set[str]) -> Callable[[str], str]:
         if _ID.fullmatch(word) or public_pieces.issuperset(_LETTERED_PIECE.findall(word)):
             return word
         rest = _PIECE.sub(blank_if_public, word)
-        if generated_span(rest) is None:
+        if _secret_span(rest) is None:
             return word
         return _without_spans(word, _without_public_parts(word, rest))
 
     return mask_word
 
 
+def _secret_span(word: str) -> Span | None:
+    """Some services issue a UUID as a key, so one is masked unless it is known to be an id."""
+    uuid = _UUID.search(word)
+    return generated_span(word) or (uuid.span() if uuid else None)
+
+
 def _without_spans(word: str, searched: str) -> str:
     """The word with a mask wherever `searched`, which is as long, looks generated."""
-    span = generated_span(searched)
+    span = _secret_span(searched)
     if span is None:
         return word
     start, end = span
@@ -122,9 +143,7 @@ def _assigned_host() -> re.Pattern[str]:
 
 
 def _real_length(path: str) -> int:
-    """How much of the path's start names something on disk. Only roomscan writes `~/`."""
-    if path.startswith("~/"):
-        return len(path)
+    """How much of the path's start names something on disk."""
     path = path.rstrip(".")  # the end of a sentence
     while not os.path.lexists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
@@ -148,28 +167,23 @@ def _public_names(records: Iterable[Any]) -> Iterable[str]:
                 names += record.excluded
             case Isolation():
                 names += record.hidden
-            case Key() | Grant() if _HEX.fullmatch(record.account or ""):
+            case Key():
+                names += _ids_of(record)
+            case Grant() if _is_account_id(record):
                 names.append(record.account)
-            case Cause(code="unread-base") if _HEX.fullmatch(str(record.details[0])):
-                names.append(str(record.details[0]))
     return {name for name in names if name and not name.startswith("$")}
 
 
-def _commits(text: str) -> set[str]:
-    """Forty hex digits are a commit's hash if they only ever stand as a word of a sentence."""
-    in_sentences = set(_IN_SENTENCE.findall(text))
-    if not in_sentences:
-        return set()
-    return in_sentences - set(_PIECE.findall(_IN_SENTENCE.sub("", text)))
+def _ids_of(key: Key) -> list[str]:
+    """The ids that a key's store gives for its account, its tenant or its user."""
+    labels = (key.host, key.profile, key.account, key.principal, *map(str, key.signs))
+    ids: list[str] = _UUID.findall(" ".join(filter(None, labels)))
+    if key.account and _HEX.fullmatch(key.account):
+        ids.append(key.account)
+    return ids
 
 
-def _runnable(step: Step) -> Step:
-    """The step, with nothing to run or paste if a name in that is masked.
-
-    A shell would take the mask for a pattern of file names, and act on another file. In settings,
-    it would take the real name's place.
-    """
-    if MASK not in redact.contents_of((step.commands, step.pieces)).text:
-        return step
-    caution = f"{step.caution} {_NOTHING_TO_COPY}".strip()
-    return step._replace(commands=(), pieces=(), caution=caution)
+def _is_account_id(grant: Grant) -> bool:
+    """Whether the grant's `account` has the form that its service gives to accounts."""
+    form = _ACCOUNT_FORMS.get(grant.service)
+    return bool(form and form.fullmatch(grant.account or ""))

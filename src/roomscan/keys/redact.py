@@ -47,7 +47,11 @@ class Redactor:
     """
 
     def __init__(self, finds: Iterable[Found] = ()) -> None:
-        self._secrets = {value for found in finds for value in (*found.values, *found.masked)}
+        self._secrets: set[str] = set()
+        self._labels: set[str] = set()  # masked however short they are
+        for found in finds:
+            self._secrets.update(found.values)
+            self._labels.update(found.masked)
 
     def clean(self, item: T) -> T:
         """The same text, or nest of tuples, lists and tables, with every secret masked."""
@@ -57,7 +61,10 @@ class Redactor:
     def maskers(self, contents: Contents) -> Maskers | None:
         """None if these contents hold no secret."""
         shaped = _shaped_values(contents.text) if contents.text else set()
-        present = _present(self._secrets | shaped, contents.text)
+        present = _present(self._secrets | self._labels | shaped, contents.text)
+        present |= {
+            each for each in self._labels if len(each) < _SHORTEST and each in contents.text
+        }
         if not present:
             return None
         strong = {secret for secret in present if _is_strong(secret)}

@@ -42,7 +42,10 @@ def describe(removal: Removal, platform: str = sys.platform) -> Step | None:
     folder = _folder(removal)
     if not folder:
         return None
-    words = ["roomscan", "accept", "--under", folder, "--reason", "test data"]
+    words = ["roomscan", "accept", "--under", folder, "--reason", "TEXT"]
     command = commands.join(words, platform)
-    text = f"if the keys under {folder} are fakes, run `{command}`; otherwise delete them"
+    text = (
+        f"if the keys under {folder} are fakes, run `{command}` with your reason; "
+        "otherwise delete them"
+    )
     return Step(text, (), removes=tuple(_locations(removal)))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from roomscan.checks import wording
 from roomscan.checks.exposed_grant import Holder, copies
+from roomscan.keys.masking import masked_apart
 from roomscan.link.scene import Scene
 from roomscan.model import Check, Finding, Grant, Key, Location, Step
 from roomscan.plan.movable import can_move
@@ -169,7 +170,7 @@ def _at_place(
     if place == _ENV:
         names = list(dict.fromkeys(location.path[1:] for location in locations))
         clause = f"unset {wording.listing(names)} where the agent starts"
-        return clause, [commands.unset(names, platform)]
+        return clause, [commands.unset(group, platform) for group in masked_apart(names)]
     if place == _HISTORY:
         return _history_clause(locations), []
     if all(location.selection.logout for location in locations):

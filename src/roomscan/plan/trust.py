@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from roomscan.checks import wording
+from roomscan.keys.masking import masked_apart
 from roomscan.model import BlindSpot, Step
 from roomscan.model.agents import TRUSTED_SERVERS
 from roomscan.model.base import is_outside_the_tree
@@ -20,16 +21,20 @@ def for_servers(step: Step, platform: str = sys.platform) -> Iterator[Step]:
     if not names:
         return
     noun = "server" if len(names) == 1 else "servers"
-    command = ["roomscan", "grant"]
-    for name in names:
-        command += ["--trust-server", name]
     yield Step(
         f"if no tool of the MCP {noun} {wording.listing(names)} runs commands or reads files, "
         "say so; otherwise switch that server off",
         closes=() if own else step.closes,
-        commands=(commands.join(command, platform),),
+        commands=tuple(_trusting(group, platform) for group in masked_apart(names)),
         edits=trust,
     )
+
+
+def _trusting(names: Sequence[str], platform: str) -> str:
+    command = ["roomscan", "grant"]
+    for name in names:
+        command += ["--trust-server", name]
+    return commands.join(command, platform)
 
 
 def for_programs(spots: Sequence[BlindSpot], platform: str = sys.platform) -> Iterator[Step]:
@@ -40,10 +45,11 @@ def for_programs(spots: Sequence[BlindSpot], platform: str = sys.platform) -> It
     command = ["roomscan", "accept", *(spot.id for spot in spots)]
     if all(is_outside_the_tree(spot.path) for spot in spots):
         command.append("--local")
-    command += ["--reason", "runs no project code"]
+    command += ["--reason", "TEXT"]  # only a person can give it; `accept` refuses this one
     yield Step(
         f"then accept the hooks, plugins or helpers in {places}, which run outside the sandbox, "
-        "if they run nothing that the agent can edit; otherwise remove them",
+        "if they run nothing that the agent can edit, with your reason for TEXT; "
+        "otherwise remove them",
         closes=(),
         commands=(commands.join(command, platform),),
     )

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import IO, cast
 
@@ -16,6 +17,12 @@ Reader = Callable[[str], bytes | None]
 
 _INDEX = ":0"
 _SUBMODULE = b"160000"
+_WHOLE_HASH = re.compile(r"(?i)^([0-9a-f]{12})[0-9a-f]{8,}\b")
+
+
+def shortened(ref: str) -> str:
+    """How a report names a revision that git knows. A whole hash looks like a key."""
+    return _WHOLE_HASH.sub(r"\1", ref)
 
 
 class Repository(contextlib.ExitStack):
@@ -75,7 +82,8 @@ class Repository(contextlib.ExitStack):
             raise InputError("--base needs a git repository")
         commit = self._commit(ref)
         if not commit:
-            raise InputError(f"--base {ref}: no such commit; a shallow clone may need to fetch it")
+            # What git does not know is not quoted: it may be a key.
+            raise InputError("--base: no such commit; a shallow clone may need to fetch it")
         return self._reader(commit, self._is_ignored_or_in_submodule)
 
     def _is_ignored_or_in_submodule(self, file: str) -> bool:

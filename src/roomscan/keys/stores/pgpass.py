@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from roomscan.keys.found import Found
 from roomscan.keys.stores import carriers
@@ -10,6 +11,22 @@ from roomscan.keys.stores.document import Document
 from roomscan.model import UnreadableError
 
 _ENTRY = re.compile(":".join([r"((?:\\.|[^:\\])*+)"] * 5))
+_CHOSEN = re.compile(
+    r"""
+      (?=.{4}) .* [^\w\s.@:/\\$-] .*      # a sign that names do not have: pa%ss
+    | (?=.{6}) (?=.*\d) [A-Za-z\d]+        # one word with digits: hunter2
+    | (?=.{6}) (?=.*\d) (?=.*[A-Z]) (?=.*[a-z]) [^.]+    # both cases and digits: Winter_2031
+    """,
+    re.VERBOSE,
+)
+
+
+class _Entry(NamedTuple):
+    host: str
+    port: str
+    database: str
+    user: str
+    password: str
 
 
 def parse(document: Document) -> Iterator[Found]:
@@ -23,25 +40,57 @@ def copy(document: Document, wanted: Wanted) -> StoreCopy:
 
 def _passwords(document: Document) -> Iterator[tuple[Found, tuple[str, ...]]]:
     """Each key, with its five fields as they are written."""
-    broken = []
+    faults = []
     for number, line in enumerate(map(str.strip, document.text.split("\n")), 1):
         if not line or line.startswith("#"):
             continue
         if not (match := _ENTRY.match(line)):
-            broken.append(number)
+            faults.append(UnreadableError("not-five-fields", line=number))
             continue
-        fields = (re.sub(r"\\(.)", r"\1", each) for each in match.groups())
-        host, port, database, user, password = fields
+        entry = _Entry(*(re.sub(r"\\(.)", r"\1", each) for each in match.groups()))
         # libpq expands nothing, so only a file outside its own place can be a template.
-        if password and (document.source.store or carriers.literal(password)):
-            found = Found(
-                "postgres",
-                "password",
-                password,
-                host=carriers.host_of(host),
-                principal=None if user == "*" else user,
-            )
-            found = found.selected(address=f"{host}:{port}/{database}")
-            yield found.placed(line=number), match.groups()
-    if broken:
-        raise UnreadableError("not-five-fields", line=broken[0])
+        if not (entry.password and (document.source.store or carriers.literal(entry.password))):
+            continue
+        found = _as_written(entry).placed(line=number)
+        has_more_fields = bool(line[match.end() :].strip(":"))
+        if has_more_fields or not _is_port(entry.port):
+            found = _without_names(found)
+        if not _is_port(entry.port) and "." not in (found.host or ""):
+            # This may be the password too. With no host, a deny cannot be checked.
+            found = found._replace(host=None)
+            faults.append(UnreadableError("not-a-port", line=number))
+        yield found, match.groups()
+    if faults:
+        raise faults[0]
+
+
+def _as_written(entry: _Entry) -> Found:
+    host = carriers.host_of(entry.host)
+    names = (entry.host, entry.database, entry.user)
+    chosen = [name for name in names if _looks_like_password(name)]
+    if host and entry.host in chosen:
+        chosen.append(host)  # which is in lower case
+    found = Found(
+        "postgres",
+        "password",
+        entry.password,
+        host=host,
+        principal=None if entry.user == "*" else entry.user,
+        masked=tuple(chosen),
+    )
+    return found.selected(address=f"{entry.host}:{entry.port}/{entry.database}")
+
+
+def _without_names(found: Found) -> Found:
+    """The key of a line whose fields are out of place, so that any of them may be the password."""
+    return found._replace(principal=None, replaces=(found,)).selected(address=None)
+
+
+def _is_port(field: str) -> bool:
+    """A variable or the word `port` stands in the right place too."""
+    return field.isdigit() or field in ("*", "", "port") or carriers.literal(field) is None
+
+
+def _looks_like_password(name: str) -> bool:
+    """Fields can be out of place on a line that is well formed, and only their look tells."""
+    return _CHOSEN.fullmatch(name) is not None and carriers.literal(name) is not None
