@@ -80,15 +80,15 @@ wrong-identity:
     even have to look for a key.
   raised: >-
     The service's tools would use another key than the granted one, or the granted key no longer
-    matches the `account` or `key` that its grant pins. It is also raised for an MCP server that is
-    given no key and would fall back on another login, and for a workflow's job that may not write
-    contents but whose action fetches an App token that can.
+    has the account, role, user, host or id that its grant pins. It is also raised for an MCP server
+    that is given no key and would fall back on another login, and for a workflow's job that may not
+    write contents but whose action fetches an App token that can.
   severity: >-
     Error. If a key does not reveal its account, so that the pin cannot be checked, it is a warning;
     with `--isolate` or `--destructive` that is an error too. A job's App token is a warning.
   fix: >-
     Unset or remove the key that takes precedence, or make the granted one the default. If the key
-    was replaced on purpose, change the pin.
+    was replaced on purpose, grant it again or change the pin.
 
 shared-key:
   title: One key is bound to two Soots

@@ -7,7 +7,8 @@ import pytest
 
 from roomscan.agents.files import Files
 from roomscan.agents.policy import load
-from roomscan.authoring.grant import Asked, grant, is_personal, naming
+from roomscan.authoring.grant import grant
+from roomscan.authoring.naming import Asked, is_personal, naming
 from roomscan.authoring.policy_file import PolicyFiles
 from roomscan.link.scene import Scene
 from roomscan.model import Agent, InputError
@@ -26,7 +27,7 @@ def test_a_grant_is_written_once_by_a_name_that_outlives_the_key(room):
     assert room.run("grant", finding.id, "--agent", "job").returncode == 0
     assert "already" in room.run("grant", finding.key, "--agent", "job").stdout
     expected = {"agent": "job", "service": "aws", "profile": "readonly", "account": "210987654321"}
-    assert grants(room) == [expected]
+    assert grants(room) == [expected | {"stored_in": "~/.aws/credentials", "only": finding.key}]
     room.aws_profiles("readonly")
     assert [agent for agent, _ in room.audit().granted] == ["job"]
 
@@ -55,7 +56,9 @@ def test_from_a_subfolder_it_goes_to_the_policy_above(room):
     room.write("svc/.env", f"A={room.mint.github()}\n")
     room.run("grant", room.audit().keys[0].id, cwd=room.tree / "svc")
     key_id = room.audit().keys[0].id
-    assert grants(room) == [{"service": "github", "file": "svc/.env", "only": key_id}]
+    assert grants(room) == [
+        {"service": "github", "file": "svc/.env", "profile": "A", "only": key_id}
+    ]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +88,8 @@ def test_every_key_of_the_full_home_can_be_granted_and_no_person_is_named(room):
         value
         for key in keys
         if not is_personal(key, fields[key], policy)
-        for value in fields[key].values()
+        for name, value in fields[key].items()
+        if name not in ("stored_in", "only") and not (name == "key" and key.pointer)
     }
     assert "admin" in shared
     assert shared.isdisjoint(["ana", "ana-admin", "ada", "bob", "id_ed25519", "ana@acme.test"])
@@ -110,7 +114,7 @@ def test_exported_role_keys_are_granted_by_their_variable(room):
     room.env["AWS_SESSION_TOKEN"] = keys["SessionToken"]
     assert "'deploy'" in room.run("grant", "AWS_ACCESS_KEY_ID").stdout
     expected = {"service": "aws", "env": "AWS_ACCESS_KEY_ID", "account": "210987654321"}
-    assert grants(room) == [expected]
+    assert grants(room) == [expected | {"principal": "deploy"}]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,8 @@ _SHARED: dict[str, type] = {"exclude": list, "agent": dict, "pack": dict}
 _HOST = re.compile(r"(?:\w+://)?([\w-]+(?:\.[\w-]+)*)\.?(?::\d+)?(?:/[^@]*)?")
 _SELECTORS = ("profile", "env", "file", "key")
 _AGENT = {"powers": list, "gated": list, "sandboxed": bool}
-_GRANT = dict.fromkeys(("agent", "service", "host", "address", "account", "only", *_SELECTORS), str)
+_BOUNDS = ("host", "address", "stored_in", "only", "account", "principal")
+_GRANT = dict.fromkeys(("agent", "service", *_SELECTORS, *_BOUNDS), str)
 _DENY = dict.fromkeys(("agent", "service", "host"), str)
 _ISOLATE = {"read": list, "write": list, "ports": list, "network": str}
 _LAST_PORT = 65535
@@ -245,14 +246,22 @@ def grant_in(table: Settings, machine: Machine, folder: str) -> Grant:
     values = table.data
     if not any(name in values for name in _SELECTORS):
         table.fail("[[grant]] must name its key by `profile`, `env`, `file` or `key`")
-    if "env" in values and ("profile" in values or "file" in values):
+    if "stored_in" in values and ("file" in values or values.keys().isdisjoint(("profile", "env"))):
+        table.fail("`stored_in` goes with `profile` or `env`, and not with `file`", "stored_in")
+    # With `stored_in`, the variable selects an entry of a store, which other fields may describe.
+    is_value_of_variable = "env" in values and "stored_in" not in values
+    if is_value_of_variable and ("profile" in values or "file" in values):
         table.fail("`env` cannot go with `profile` or `file`; write one [[grant]] for each", "env")
     if "env" in values and not re.fullmatch(r"[\w.-]+", values["env"]):
         table.fail("`env` must be a variable's name, with no $ and no value", "env")
-    if "only" in values and ("env" in values or "key" in values):
+    if "only" in values and (is_value_of_variable or "key" in values):
         table.fail("`only` goes with `file` or `profile`, and not with `key`", "only")
     key, (service, host) = _key_id(table), _target(table)
-    path = machine.resolve(values["file"], folder) if "file" in values else None
+
+    def resolved(field: str) -> str | None:
+        path = machine.resolve(values[field], folder) if field in values else None
+        return path and real_path(path)
+
     return Grant(
         service,
         table.place(),
@@ -260,11 +269,14 @@ def grant_in(table: Settings, machine: Machine, folder: str) -> Grant:
         values.get("profile"),
         values.get("env"),
         values.get("file"),
-        path and real_path(path),
+        resolved("file"),
         key,
         values.get("account"),
         only=_key_id(table, "only"),
         address=values.get("address"),
+        stored_in=values.get("stored_in"),
+        resolved_stored_in=resolved("stored_in"),
+        principal=values.get("principal"),
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from roomscan import services
 from roomscan.audit.jobs import without_jobs
 from roomscan.authoring import rewriting
-from roomscan.authoring.grant import Asked, is_personal, naming
+from roomscan.authoring.naming import Asked, is_personal, naming
 from roomscan.authoring.policy_file import PolicyFiles, is_writable
 from roomscan.authoring.quoting import quoted
 from roomscan.model import Agent, InputError, Key, Report

@@ -1,15 +1,17 @@
 """Writes the [[grant]] for a key, the trust in a server, and a port for the isolated room."""
 
+import functools
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from roomscan.agents.files import Settings
-from roomscan.agents.policy import grant_in
 from roomscan.authoring import toml_text
-from roomscan.authoring.policy_file import PolicyFiles, is_writable
+from roomscan.authoring.naming import Asked, Fields, is_personal, naming
+from roomscan.authoring.policy_file import PolicyFiles
+from roomscan.authoring.toml_text import Table
 from roomscan.keys.masking import holds_secret
 from roomscan.link.scene import Scene
 from roomscan.model import UNKNOWN, Agent, Edit, Grant, InputError, Key, Location, Place, Report
@@ -18,21 +20,10 @@ from roomscan.model.jobs import is_job_id
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
-Fields = dict[str, str]
-
-_IDENTITY = ("agent", "service", "host", "address", "profile", "env", "file", "key", "account")
-# Their entries are named after a person, or after a program that hands out a person's logins.
-_PERSONAL_SERVICES = ("ssh", "linode", "git")
-_PATH_OR_SOCKET = re.compile(r"[/~\\]|[A-Za-z]:[/\\]|unix:|npipe:")
+_SELECTORS = ("profile", "env", "file")
+_BOUNDS = ("stored_in", "host", "address")
+_PINS = ("account", "principal", "key")
 _MOST_CHOICES = 8
-
-
-class Asked(NamedTuple):
-    """A key, and how the person named it. The grant names it in the same way."""
-
-    key: Key
-    variable: str | None = None
-    places: tuple[Location, ...] = ()
 
 
 class Granted(NamedTuple):
@@ -43,32 +34,84 @@ class Granted(NamedTuple):
 def grant(
     ids: Sequence[str], agents: Sequence[str], local: bool, report: Report, policy: PolicyFiles
 ) -> list[Granted]:
-    """Writes a grant for each key that lacks one.
+    """Writes a grant for each key that lacks one, and renews one whose pins are out of date.
 
     With no agent named, it is for all of them; or for the workflow's job whose key it is.
     """
     asked = {each.key.id: each for each in (_asked(word, report, policy.machine) for word in ids)}
     keys = [each.key for each in asked.values()]
     _check_writable("--agent", agents)
-    held = {*report.granted}
-    everyone = [agent.id for agent in report.agents if not is_job_id(agent.id)]
-    named = {key.id: [*agents] or ([key.job] if key.job else []) for key in keys}
-    new = [
-        key for key in keys if any((name, key.id) not in held for name in named[key.id] or everyone)
-    ]
-    fields = {key.id: naming(asked[key.id], report.keys, policy) for key in new}
-    for key in new:
-        if not fields[key.id]:
+    tables: dict[bool, list[Table]] = defaultdict(list)  # by whether they are personal
+    is_local: dict[str, bool] = {}  # by the id of each key that gets a table
+    for key in keys:
+        names = [*agents] or ([key.job] if key.job else [])
+        fields = naming(asked[key.id], report.keys, policy)
+        if all(_has_grant(agent, key, fields, report) for agent in _agents_called(names, report)):
+            continue
+        if not fields:
             raise InputError(f"no [[grant]] can name {key.id}; remove it, or accept its finding")
-    files: dict[str, Path] = {}
-    names: dict[str, Sequence[str | None]] = {key.id: named[key.id] or (None,) for key in new}
-    personal_ids = {key.id for key in new if local or is_personal(key, fields[key.id], policy)}
-    for personal in (False, True):
-        chosen = [key.id for key in new if (key.id in personal_ids) == personal]
-        tables = [{"agent": name, **fields[key]} for key in chosen for name in names[key]]
-        if tables:
-            files |= dict.fromkeys(chosen, policy.add(personal, "grant", tables, _IDENTITY))
-    return [Granted(key, files.get(key.id)) for key in keys]
+        is_local[key.id] = local or is_personal(key, fields, policy)
+        holders: Sequence[str | None] = names or (None,)
+        tables[is_local[key.id]] += ({"agent": name, **fields} for name in holders)
+    files = {
+        personal: policy.change(personal, functools.partial(_with_grants, tables[personal]))
+        for personal in sorted(tables)
+    }
+    return [Granted(key, files[is_local[key.id]] if key.id in is_local else None) for key in keys]
+
+
+def _agents_called(names: Sequence[str], report: Report) -> list[Agent]:
+    """With no names, all the agents of this machine."""
+    by_id = {agent.id: agent for agent in report.agents}
+    if names:
+        return [by_id.get(name) or Agent(name, "policy") for name in names]
+    return [agent for agent in report.agents if not is_job_id(agent.id)]
+
+
+def _has_grant(agent: Agent, key: Key, fields: Fields, report: Report) -> bool:
+    """Whether the agent has the key, by a grant that these fields would not bring up to date."""
+    if (agent.id, key.id) not in report.granted:
+        return False
+    of_policy = (each for each in agent.grants if not each.handed_over)
+    earlier = [each for each in of_policy if _is_same_entry(each._asdict(), fields)]
+    return not earlier or any(_is_up_to_date(each, key, fields) for each in earlier)
+
+
+def _is_up_to_date(earlier: Grant, key: Key, fields: Fields) -> bool:
+    if earlier.key:
+        return key.has_id(earlier.key)
+    if earlier.principal and earlier.principal != key.acts_as:
+        return False
+    values = earlier._asdict()
+    return all(values[name] == fields[name] for name in (*_BOUNDS, *_PINS) if name in fields)
+
+
+def _is_same_entry(earlier: Table, new: Table) -> bool:
+    """Whether an earlier grant names the new one's entry, though it may say less of it."""
+    selectors = _SELECTORS if any(map(new.get, _SELECTORS)) else (*_SELECTORS, "key")
+    # Beside a variable, a profile only narrows what that selects.
+    bounds = (*_BOUNDS, "profile") if new.get("env") else _BOUNDS
+    equal = ("service", *(name for name in selectors if name not in bounds))
+    return all(earlier.get(name) == new.get(name) for name in equal) and all(
+        earlier.get(name) in (None, new.get(name)) for name in bounds
+    )
+
+
+def _with_grants(tables: Sequence[Table], text: str) -> str:
+    for table in tables:
+        # The earlier key's pins go, where the new key has none of their kind.
+        dropped = {name: None for name in (*_PINS, "only") if name not in table}
+        replaces = functools.partial(_replaces, table)
+        text = toml_text.with_table(text, "grant", {**table, **dropped}, replaces)
+    return text
+
+
+def _replaces(new: Table, earlier: Table) -> bool:
+    """A grant of a file with no name in it may be for another of that file's keys, so it stays."""
+    if earlier.get("agent") != new["agent"] or not _is_same_entry(earlier, new):
+        return False
+    is_named = new.get("profile") or new.get("env")
+    return bool(is_named) or all(earlier.get(name) == new.get(name) for name in ("only", "key"))
 
 
 def servers_to_trust(names: Sequence[str], report: Report) -> list[Server]:
@@ -140,7 +183,7 @@ def _in_file(place: str, keys: Sequence[Key], machine: Machine) -> list[Asked]:
     whole, file = _real(place, machine), _real(path, machine)
 
     def is_there(key: Key, at: Location) -> bool:
-        entries = (str(at.line), key.profile, at.variable, *at.selection.names)
+        entries = (str(at.line), key.profile, at.variable, at.assigned_to, *at.selection.names)
         return at.file == whole or (at.file == file and entry in entries)
 
     return _with_places(keys, is_there)
@@ -175,99 +218,3 @@ def _job_keys_at(place: str, keys: Sequence[Key], machine: Machine) -> list[Key]
 
 def _real(path: str, machine: Machine) -> str:
     return real_path(machine.resolve(path, os.getcwd()) or os.devnull)
-
-
-def naming(asked: Asked, keys: Sequence[Key], policy: PolicyFiles) -> Fields:
-    """The first fields that pick out this key and no other; empty if none do."""
-    key = asked.key
-    for selector in _selectors(asked, policy):
-        fields = {"service": key.service, **selector}
-        if not all(is_writable(value, is_path=name == "file") for name, value in fields.items()):
-            continue
-        try:
-            wanted = grant_in(Settings("", "", "", fields), policy.machine, policy.folder)
-        except InputError:
-            continue
-        (standing,) = Scene([Agent("", "policy", grants=(wanted,))], keys).everyone
-        if [*standing.granted] != [key.id]:
-            continue
-        if ("file" in fields or "address" in fields) and "key" not in fields:
-            # These fields would also fit a key that is added there later.
-            fields["only"] = key.id
-        return fields
-    return {}
-
-
-def _selectors(asked: Asked, policy: PolicyFiles) -> Iterator[Fields]:
-    """First the way that was asked for. A name outlives a rotation, so the id comes last."""
-    key = asked.key
-    pins = {"host": key.host or _host_of_helper(key), "account": key.account}
-    pinned = {name: value for name, value in pins.items() if value and is_writable(value)}
-    if any(value and name not in pinned for name, value in pins.items()):
-        pinned["key"] = key.id  # stands in for a pin that may hold a secret
-    if asked.variable:
-        yield {"env": asked.variable, **pinned}
-    # A profile would grant the store's entry, and outlast the copy that was asked for.
-    if not any(at.selection.live and at.selection.names for at in asked.places):
-        yield from _by_file(key, asked.places, pinned, policy)
-    if key.profile:
-        yield {"profile": key.profile, **pinned, **_address(key, key.locations[0])}
-    yield from _by_file(key, asked.places, pinned, policy)
-    for at in key.locations:
-        if at.zone == "env":
-            yield {"env": at.path[1:], **pinned}
-    yield from _by_file(key, key.locations, pinned, policy)
-    yield {"key": key.id}
-
-
-def _by_file(
-    key: Key, places: Sequence[Location], pinned: Fields, policy: PolicyFiles
-) -> Iterator[Fields]:
-    for at in places:
-        if at.file and not at.in_history:
-            file = {"file": policy.written(at.file)}
-            for name in filter(None, (*at.selection.names[:1], at.variable)):
-                yield {**file, "profile": name, **pinned, **_address(key, at)}
-            yield file | pinned | _address(key, at)
-
-
-def _address(key: Key, at: Location) -> Fields:
-    """The pin on an entry that has no name but its user's, which other entries may have too."""
-    if at.selection.address and key.profile in (None, key.principal):
-        return {"address": at.selection.address}
-    return {}
-
-
-def _host_of_helper(key: Key) -> str | None:
-    """For a git helper that answers any host: that of the remotes, if they have only one."""
-    hosts = {target.host for target in key.opens if target.host}
-    return hosts.pop() if key.service == "git" and key.pointer and len(hosts) == 1 else None
-
-
-def is_personal(key: Key, fields: Fields, policy: PolicyFiles) -> bool:
-    """Whether the grant names a person, or something that only their machine has."""
-    user = os.path.basename(policy.machine.home or "")
-    names = [fields[name] for name in ("profile", "account") if name in fields]
-    if any("@" in name or user in re.findall(r"[^\W_]+", name) for name in names):
-        return True
-    if any(_PATH_OR_SOCKET.match(value) for value in fields.values()):
-        return True
-    if "file" in fields:
-        return False
-    if "env" in fields:
-        return _is_personal_variable(key, fields["env"], policy.machine)
-    if "profile" in fields:
-        is_login = key.profile == key.principal and not key.sources
-        return is_login or "@" in (key.principal or "") or key.service in _PERSONAL_SERVICES
-    return "key" in fields and all(at.zone != "tree" or at.weight.ignored for at in key.locations)
-
-
-def _is_personal_variable(key: Key, name: str, machine: Machine) -> bool:
-    """Whether the variable only leads to a key: to a socket, a file or a profile of one's own.
-
-    In the team's policy, such a grant would give whatever each teammate has there.
-    """
-    if not any(at.path == f"${name}" for at in key.locations):
-        return True
-    is_path = _PATH_OR_SOCKET.match(machine.env.get(name, "")) is not None
-    return key.pointer and (is_path or key.service in _PERSONAL_SERVICES)

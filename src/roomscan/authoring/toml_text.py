@@ -1,6 +1,6 @@
 """Edits TOML, and keeps its comments and order."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import tomli
@@ -25,6 +25,18 @@ def with_tables(text: str, kind: str, tables: Sequence[Table], identity: Sequenc
     updates = {index: wanted[name] for index, name in enumerate(present) if name in wanted}
     known = set(present)
     new = [table for name, table in wanted.items() if name not in known]
+    return _with_changes(text, kind, updates, new)
+
+
+def with_table(text: str, kind: str, table: Table, replaces: Callable[[Table], bool]) -> str:
+    """The text with the first `[[kind]]` that the table replaces updated, or else with it added."""
+    for index, present in enumerate(tomli.loads(text).get(kind, ())):
+        if replaces(present):
+            return _with_changes(text, kind, {index: table}, [])
+    return _with_changes(text, kind, {}, [table])
+
+
+def _with_changes(text: str, kind: str, updates: dict[int, Table], new: list[Table]) -> str:
     outline = Outline(text)
     if (kind,) in outline.spans:
         return _with_inline_tables(text, kind, updates, new)

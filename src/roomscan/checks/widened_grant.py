@@ -220,6 +220,8 @@ def _covers(old: Grant, new: Grant) -> bool:
         and old.account in (None, new.account)
         and old.only in (None, new.only)
         and old.address in (None, new.address)
+        and old.stored_in in (None, new.stored_in)
+        and old.principal in (None, new.principal)
     )
     return _selector(old) == _selector(new) and keeps_pins and set(new.tools) <= set(old.tools)
 

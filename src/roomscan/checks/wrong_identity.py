@@ -55,9 +55,41 @@ def _broken_pins(scene: Scene, standing: Standing) -> Iterator[Mismatch]:
     for grant, keys in standing.matches:
         if grant.key and not (keys or grant.profile or grant.file or grant.env):
             keys = _successors(scene, standing, grant)
+        elif not keys:
+            yield from _repointed(scene, standing, grant)
         for key in keys:
-            if not key.expired and (mismatch := _against_pins(scene, key, grant)):
+            if not key.expired and (mismatch := _against_pins(scene, standing, key, grant)):
                 yield mismatch
+
+
+def _repointed(scene: Scene, standing: Standing, grant: Grant) -> Iterator[Mismatch]:
+    """The keys that lie under a granted name, and are for another host or address."""
+    pinned = grant.address or grant.host
+    if grant.handed_over or not pinned or not _names_one_entry(grant):
+        return
+    for key in scene.selected_by(grant):
+        is_open = key.id in standing.reach and key.id not in standing.granted and not key.expired
+        if is_open and key.service == grant.service:
+            location = key.locations[0]
+            now = (grant.address and location.selection.address) or key.host or "another host"
+            what = f"is for {now}, not the pinned {pinned}"
+            yield Mismatch(key, grant, location, what, _how_to_repin(key, grant))
+
+
+def _names_one_entry(grant: Grant) -> bool:
+    """False for a user's name, which that user's logins at other hosts have too."""
+    if not grant.profile:
+        return bool(grant.env)
+    # A kubeconfig gives a name to one entry only, even where that is its user's name.
+    is_user = grant.profile == grant.principal and grant.service != "kubernetes"
+    return bool(grant.file or grant.stored_in) and not is_user
+
+
+def _how_to_repin(key: Key, grant: Grant) -> str:
+    return (
+        f"Put back what was granted at {grant.declared}. "
+        f"If the change is meant, run `roomscan grant {key.id}`."
+    )
 
 
 def _successors(scene: Scene, standing: Standing, grant: Grant) -> list[Key]:
@@ -71,7 +103,7 @@ def _successors(scene: Scene, standing: Standing, grant: Grant) -> list[Key]:
     return [key for key in left if key.sure and wanted.matches(key.opens[0])][:1]
 
 
-def _against_pins(scene: Scene, key: Key, grant: Grant) -> Mismatch | None:
+def _against_pins(scene: Scene, standing: Standing, key: Key, grant: Grant) -> Mismatch | None:
     location = key.locations[0]
     fix = f"Put back the key that was granted, or change the pin at {grant.declared}."
     if grant.key in key.contested_ids:
@@ -79,8 +111,41 @@ def _against_pins(scene: Scene, key: Key, grant: Grant) -> Mismatch | None:
         what = f"is not surely the pinned key, whose id fits {rivals} alike"
         advice = f"Write the id of the key that is meant at {grant.declared}."
         return Mismatch(key, grant, location, what, advice)
-    if grant.key and grant.key not in (key.id, *key.former_ids):
+    if grant.key and not key.pointer and not key.has_id(grant.key):
         return Mismatch(key, grant, location, f"is {key.id}, not the pinned key", fix)
+    other_account = _against_account(key, grant, fix)
+    if other_account and other_account.severity == "error":
+        return other_account
+    change = _change_of_identity(key, grant)
+    if change and not _is_pinned_by_another(standing, key, grant):
+        return Mismatch(key, grant, location, change, _how_to_repin(key, grant))
+    return other_account
+
+
+def _change_of_identity(key: Key, grant: Grant) -> str | None:
+    """How the key differs from the granted one by more than a rotation."""
+    if grant.key and not key.has_id(grant.key):
+        return f"is {key.id}, not the pinned key"
+    if grant.principal and grant.principal != key.acts_as:
+        return f"acts as {key.acts_as or 'someone unnamed'}, not the pinned {grant.principal}"
+    # `roomscan grant` pins any role, user or helper. So an entry with no pin held a plain key.
+    was_plain_key = grant.stored_in and grant.only and not grant.principal
+    if was_plain_key and not key.has_id(grant.only) and (key.acts_as or key.pointer):
+        return "has taken the place of the plain key that was granted"
+    return None
+
+
+def _is_pinned_by_another(standing: Standing, key: Key, broken: Grant) -> bool:
+    """Whether a second grant names this very identity, as a teammate's own grant may."""
+    return any(
+        grant.principal == key.acts_as if grant.principal else key.has_id(grant.key or grant.only)
+        for grant, keys in standing.matches
+        if key in keys and grant != broken
+    )
+
+
+def _against_account(key: Key, grant: Grant, fix: str) -> Mismatch | None:
+    location = key.locations[0]
     if not grant.account:
         return None
     if key.account is None:

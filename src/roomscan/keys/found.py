@@ -47,6 +47,7 @@ class Position(NamedTuple):
     near: str | None = None
     quieted: bool = False
     decoded: bool = False  # the offset is that of the encoded text round it
+    assigned_to: str | None = None  # the name before it on its line
 
 
 class Ties(NamedTuple):

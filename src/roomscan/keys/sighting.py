@@ -156,6 +156,7 @@ def _location(source: Source, found: Found, target: Target, variable: str | None
         file=source.file,
         target=source.target,
         member=source.member,
+        assigned_to=_label(found.position.assigned_to, found),
         variable=_label(variable, found),
         selection=_selection(source, found, target),
         weight=Weight(

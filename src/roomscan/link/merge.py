@@ -234,6 +234,7 @@ def _locations(locations: Iterable[Location]) -> tuple[Location, ...]:
         if before is not location:
             merged[place] = before._replace(
                 variable=before.variable or location.variable,
+                assigned_to=before.assigned_to or location.assigned_to,
                 selection=_either_selection(before.selection, location.selection),
                 weight=_heavier(before.weight, location.weight),
                 clues=Clues(*map(operator.or_, before.clues, location.clues)),

@@ -109,6 +109,10 @@ class Scene:
 
     def selected_by(self, grant: Grant) -> list[Key]:
         """The keys in the place that a grant names, whatever their service."""
+        keys = self._by_selector(grant)
+        return [key for key in keys if _is_stored_in(key, grant)] if grant.stored_in else keys
+
+    def _by_selector(self, grant: Grant) -> list[Key]:
         if grant.env:
             held = self._index["value", grant.env]
             return held or _default_entries(self._index["selected", grant.env])
@@ -200,7 +204,7 @@ def _is_for_other_host(key: Key, grant: Grant) -> bool:
 
 def _with_id(keys: list[Key], key_id: str) -> list[Key]:
     """The key that an id means among these. A rival that lies elsewhere does not contest it."""
-    if holders := [key for key in keys if key_id in (key.id, *key.former_ids)]:
+    if holders := [key for key in keys if key.has_id(key_id)]:
         return holders
     contenders = [key for key in keys if key_id in key.contested_ids]
     return contenders if len(contenders) == 1 else []
@@ -228,10 +232,22 @@ def _are_namesakes(keys: list[Key], grant: Grant) -> bool:
 
 
 def _is_named_in_file(key: Key, grant: Grant) -> bool:
-    return any(
-        at.file == grant.resolved_file and grant.profile in (*at.selection.names, at.variable)
-        for at in key.locations
-    )
+    in_file = [at for at in key.locations if at.file == grant.resolved_file]
+    names = {name for at in in_file for name in (*at.selection.names, at.variable)}
+    # What a runtime hands over is named by its entry, which another line may share a name with.
+    if not grant.handed_over:
+        names |= {at.assigned_to for at in in_file}
+    return grant.profile in names
+
+
+def _is_stored_in(key: Key, grant: Grant) -> bool:
+    """Whether the entry that the grant's `profile` or `env` selects lies in its `stored_in`."""
+    for at in key.locations:
+        is_in_file = at.file and grant.resolved_stored_in == (at.copy_of or at.file)
+        is_named = not grant.profile or (at.selection.live and grant.profile in at.selection.names)
+        if is_in_file and is_named:
+            return True
+    return False
 
 
 def _default_entries(keys: list[Key]) -> list[Key]:

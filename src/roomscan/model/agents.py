@@ -31,6 +31,9 @@ class Grant(NamedTuple):
     server: str | None = None  # the MCP server that it goes to
     only: str | None = None  # the id of the one key meant, if the other fields fit several
     address: str | None = None  # of a store's entry, as `Selection` has it; or a server's host
+    stored_in: str | None = None  # the one file in which `profile` or `env` may select the key
+    resolved_stored_in: str | None = None
+    principal: str | None = None  # a pin on the key's role or user
 
     @property
     def handed_over(self) -> bool:

@@ -78,6 +78,8 @@ class Location(NamedTuple):
     # The path from the top of the repository, if git is known to track the key there.
     tracked_as: str | None = None
     member: str = ""  # for a member of an archive, the end of `path` from its `!` on
+    assigned_to: str | None = None  # the name before it on its line, whatever that name suggests
+    copy_of: str | None = None  # the resolved file that roomscan copied this one from
 
     def __str__(self) -> str:
         place = str(Place(self.path, self.line))
@@ -150,6 +152,15 @@ class Key(NamedTuple):
     def incidental(self) -> bool:
         """Whether the key is not sure and lies only in the rest of home."""
         return self.swept and not self.sure
+
+    @property
+    def acts_as(self) -> str | None:
+        """Its role or user. A private key's principal is a fingerprint, which rotation changes."""
+        is_fingerprint = self.service == "gnupg" or (self.principal or "").startswith("SHA256:")
+        return None if is_fingerprint else self.principal
+
+    def has_id(self, stored_id: str | None) -> bool:
+        return stored_id in (self.id, *self.former_ids)
 
     @property
     def evidence(self) -> Certainty:

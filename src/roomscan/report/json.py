@@ -146,7 +146,7 @@ def _server(server: Server) -> dict[str, Any]:
 
 def _grant(grant: Grant) -> dict[str, Any]:
     fields = grant._asdict() | {"declared": _place(grant.declared)}
-    del fields["resolved_file"]
+    del fields["resolved_file"], fields["resolved_stored_in"]
     return fields | {"tool_bound": grant.tool_bound, "model_provider": grant.kind == "model"}
 
 

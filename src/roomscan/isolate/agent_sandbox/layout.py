@@ -172,6 +172,8 @@ class SandboxLayout:
         keys = KeysAsConfined(
             handed_in._replace(stand_ins=handed_in.stand_ins | moved),
             frozenset(() if has_file_server else self._denied),
+            {copy: file for file, copy in places.items()},
+            tuple(self.scene.keys.values()),
         )
         env = {**confined.env, **self._contents.writable}
         audited = self._request._replace(command=confined.command, env=env, handed_in=keys.among)

@@ -17,6 +17,8 @@ class KeysAsConfined(NamedTuple):
 
     handed_in: HandedIn
     denied: Collection[str]  # files in the tree that the flags deny, and no server can read
+    copied: Mapping[str, str]  # by the place of a copy, the resolved file that it was made from
+    outside: Collection[Key]  # the keys as they were before any copy was made
 
     def among(self, found: Iterable[Key]) -> list[Key]:
         fresh = {key.id: key for key in self.handed_in.keys}
@@ -25,8 +27,26 @@ class KeysAsConfined(NamedTuple):
             # A fresh key is granted by its own entry, which its tool no longer reads.
             own = fresh[key.id].locations if key.id in fresh else ()
             locations = dict.fromkeys((*own, *map(self._by_its_rules, key.locations)))
-            keys.append(key._replace(locations=tuple(locations)))
+            keys.append(self._as_original(key._replace(locations=tuple(locations))))
         return keys
+
+    def _as_original(self, key: Key) -> Key:
+        """A key in a copy answers to a grant that names the original's file, or pins its id."""
+        locations = tuple(
+            at._replace(copy_of=self.copied.get(at.file or "")) for at in key.locations
+        )
+        files = {at.copy_of for at in locations if at.copy_of}
+        if not (files and key.pointer):
+            return key._replace(locations=locations)
+        # A pointer's id may come from a path that starts at its own file.
+        ids = (
+            each.id
+            for each in self.outside
+            if (each.kind, each.profile, each.host) == (key.kind, key.profile, key.host)
+            and each.id != key.id
+            and any(at.file in files for at in each.locations)
+        )
+        return key._replace(locations=locations, former_ids=(*key.former_ids, *ids))
 
     def _by_its_rules(self, at: Location) -> Location:
         """All of the tree counts as in reach. At home, the agent's own rules decide."""

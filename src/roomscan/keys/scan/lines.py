@@ -1,4 +1,4 @@
-"""Gives each find its line and column, and notes an inline pragma there."""
+"""Gives each find its line and column, and notes the name and the pragma on that line."""
 
 import re
 
@@ -10,6 +10,10 @@ _NEXT_LINE_PRAGMA = re.compile(
     rb"\s*(?:#|//|/\*|'|--|;|<!--) *pragma: ?(?:allow|white)list[ -]nextline[ -]secret"
 )
 _LINE_LIMIT = 2000  # how far from a find a pragma is looked for
+_ASSIGNMENT = rb"""["']?([A-Za-z_][\w.-]{0,80})["']?[ \t]*(?::=|=>|=|:(?!//))"""
+_JUST_BEFORE = re.compile(rb"(?:^|[\s{(,;])" + _ASSIGNMENT + rb"""[ \t]*["'`]?\Z""")
+_AT_LINE_START = re.compile(rb"(?:\xef\xbb\xbf)?[\s#-]*(?:export\s+)?" + _ASSIGNMENT)
+_NAME_LIMIT = 300  # how far before a find its name is looked for
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _SEARCH_ALLOWANCE = 256 << 20  # bytes searched out of order, after which an entry has no line
 
@@ -30,6 +34,7 @@ def locate(
                 line=line,
                 column=columns + 1 if found.position.line is None else None,
                 quieted=has_pragma and _is_quieted(data, offset),
+                assigned_to=_assigned_to(data, offset),
             )
         located.append(found)
     return located
@@ -67,6 +72,15 @@ def _offsets(data: bytes, finds: list[Found]) -> list[tuple[int, Found]]:
                     break
         offsets.append((offset, found))
     return offsets
+
+
+def _assigned_to(data: bytes, offset: int) -> str | None:
+    """The name that is given the value at this offset, or a longer value round it such as a URL."""
+    _, has_break, before = data[max(0, offset - _NAME_LIMIT) : offset].rpartition(b"\n")
+    named = _JUST_BEFORE.search(before)
+    if not named and (has_break or offset <= _NAME_LIMIT):
+        named = _AT_LINE_START.match(before)
+    return named[1].decode() if named else None
 
 
 def _is_quieted(data: bytes, offset: int) -> bool:

@@ -111,6 +111,8 @@ def _keys_by_user(document: Document, config: dict[str, Any]) -> Iterator[Iterat
                 names=tuple(contexts),
                 precedence=STORE_DEFAULT if merged.current in contexts else None,
                 logout=_logout(name, source.path),
+                # Clusters may share a host, and differ only in their port or path.
+                address=" ".join(sorted({*filter(None, map(logins.address, servers))})) or None,
             ),
         )
         yield _user(user, entry, document, " ".join(sorted(set(hosts))) or name)
