@@ -5,7 +5,6 @@ import tomllib
 
 import full_home
 import pytest
-from rooms import findings
 
 from roomscan.agents.files import Settings
 from roomscan.agents.policy import grant_in
@@ -14,6 +13,8 @@ from roomscan.authoring.policy_file import PolicyFiles
 from roomscan.link.scene import Scene
 from roomscan.model import Agent
 from roomscan.system.machine import Machine
+
+from rooms import findings
 
 SSO = (
     "[profile dev]\nsso_start_url = https://acme.awsapps.com/start\n"

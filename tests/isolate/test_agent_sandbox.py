@@ -51,6 +51,23 @@ def errors(found):
     return [each for each in found["findings"] if each["severity"] == "error"]
 
 
+def test_a_grant_that_names_its_store_holds_for_the_copy(room):
+    stand_in(room, "")
+    room.aws_profiles("job", "admin")
+    room.write("~/.kube/token", room.mint("{{alnum:40}}"))
+    kubeconfig = {
+        "current-context": "dev",
+        "clusters": [{"name": "dev", "cluster": {"server": "https://dev.acme.io"}}],
+        "contexts": [{"name": "dev", "context": {"cluster": "dev", "user": "dev"}}],
+        "users": [{"name": "dev", "user": {"tokenFile": "token"}}],
+    }
+    room.write("~/.kube/config", kubeconfig)
+    room.start(room.roomscan("grant", "job", "dev"), check=True)
+    assert (room.tree / "roomscan.toml").read_text().count("stored_in") == 2
+    granted = {key["profile"] for key in report(room)["keys"] if key["granted_to"]}
+    assert granted == {"job", "dev"}
+
+
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_the_granted_profile_context_and_login_work_and_no_other(laptop, program):
     room = laptop.room

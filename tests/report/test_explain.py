@@ -52,3 +52,17 @@ def test_a_key_given_as_the_name_is_not_repeated(room):
 def test_the_docs_page_is_current():
     page = runpy.run_path(str(DOCS / "generate_checks.py"))["page"]()
     assert (DOCS / "checks.md").read_text() == page, "run docs/generate_checks.py"
+
+
+def test_a_key_is_shown_with_its_places_and_findings(room):
+    room.aws_profiles("readonly", "admin")
+    room.policy('[[grant]]\nservice = "aws"\nprofile = "readonly"\n')
+    report = room.audit()
+    ids = {key.profile: key.id for key in report.keys}
+    [finding] = (each for each in report.findings if ids["admin"] in each.keys)
+    admin, granted = (room.run("explain", ids[name]).stdout for name in ("admin", "readonly"))
+    assert "~/.aws/credentials:6" in admin
+    assert finding.id in admin
+    assert "granted to default" in " ".join(granted.split())
+    assert finding.id not in granted
+    assert room.run("explain", "k-000000000000").returncode == 2

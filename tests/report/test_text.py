@@ -101,3 +101,17 @@ def test_a_long_plan_keeps_roomscans_own_steps_and_each_alternative(room):
     assert "--trust-server" in text.check(report._replace(plan=(*removals, trust)))
     ways = [Step(name, closes, isolates=True) for name in ("use bubblewrap", "use a container")]
     assert "Or: use a container" in text.check(report._replace(plan=(*removals, *ways)))
+
+
+def test_the_assumed_agent_is_counted_apart_from_a_real_one(room):
+    room.write(".cursor/mcp.json", {})
+    room.policy('[[deny]]\nagent = "default"\nservice = "aws"\n')
+    report = room.audit()
+    assert "among 1 agent, 1 assumed agent and 0 keys" in text.headline(report)
+    assert "no agent is declared" not in repr(report)
+
+
+def test_the_assumed_agent_is_counted_apart_from_a_job(room):
+    job = {"runs-on": "ubuntu-latest", "steps": [{"uses": "anthropics/claude-code-action@v1"}]}
+    room.write(".github/workflows/review.yml", {"on": "push", "jobs": {"review": job}})
+    assert "among 1 agent, 1 assumed agent and" in text.headline(room.audit())

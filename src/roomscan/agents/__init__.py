@@ -31,6 +31,10 @@ _NONE_DECLARED = (
     "no agent is declared, so one with host-shell is assumed",
     "declare what the agent can do (`roomscan init`)",
 )
+_NAMED = (
+    "`default` is named beside the declared agents, and is assumed to have host-shell",
+    "name a declared agent in place of `default`, in the policy and after --agent",
+)
 _NOT_RECOGNISED = (
     "the command is not recognised as an agent, so it is assumed to have host-shell",
     "say with --agent which agent the command starts, or start it with --isolate",
@@ -70,7 +74,7 @@ def load(
     entry = policy.agents.get(DEFAULT_AGENT)
     is_sandboxed = bool(entry and entry.sandboxed)
     if _needs_default(agents, request):
-        agents[DEFAULT_AGENT] = _default(is_sandboxed, files, _NONE_DECLARED)
+        agents[DEFAULT_AGENT] = _default(is_sandboxed, files, _NAMED if agents else _NONE_DECLARED)
     elif not named and _starts_unknown_agent(agents, request):
         agents[DEFAULT_AGENT] = _default(is_sandboxed, files, _NOT_RECOGNISED)
     for name, place in mentioned.items():

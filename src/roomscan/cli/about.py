@@ -25,7 +25,7 @@ def explain(
         str | None,
         typer.Argument(
             metavar="[CHECK | ID]",
-            help="A check, or a finding's, blind spot's or waiver's id. With none, list checks.",
+            help="A check, or the id of a key, finding, blind spot or waiver. None lists checks.",
             autocompletion=_check_names,
         ),
     ] = None,
@@ -35,7 +35,7 @@ def explain(
     room: options.Room,
     isolating: options.Isolating,
 ) -> None:
-    """Explain a check, or give one finding's route and fix."""
+    """Explain a check, or give the route and fix for a finding or a key."""
     from roomscan.report import explain as explanations
 
     colour, width = terminal.wants_colour(), terminal.width()

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from roomscan import rulebook
 from roomscan.agents.files import nearest
-from roomscan.model import Finding, InputError, Report, Waiver
+from roomscan.model import Finding, InputError, Key, Report, Waiver
+from roomscan.report import inventory, text_findings, waivers
 from roomscan.report import text as text_report
-from roomscan.report import text_findings, waivers
 from roomscan.report.page import WIDTH, Page
 
 _LABELS = {
@@ -50,28 +50,49 @@ def text(name: str, colour: bool = False, width: int = WIDTH) -> str:
 
 
 def of_id(name: str, reports: Iterable[Report], colour: bool, width: int) -> str:
-    """The finding, blind spot or waiver with this id, in full, from the first report that has it.
+    """What has this id, in full, from the first report that has it.
 
-    An accepted finding or blind spot comes with its waiver. A key's id gives the key's waivers.
+    An accepted finding or blind spot comes with its waiver, and a key with its findings too.
     """
     idle = ""
     for report in reports:
         page = Page(colour, width, text_report.paths(report))
-        of_key = waivers.by_key(report).get(name, [])
+        keys = _keys_called(name, report)
+        accepting = waivers.by_key(report)
+        of_key = [waiver for key in keys for waiver in accepting.get(key.id, [])]
         related = [each for each in report.waivers if each in of_key or _is_about(each, name)]
         is_open = _add_open(page, report, name)
+        for key in keys:
+            _add_key(page, report, key)
         for waiver in related:
             _add_waiver(page, waiver, report.labels())
-        if is_open or any(waiver.state == "used" for waiver in related):
+        if keys or is_open or any(waiver.state == "used" for waiver in related):
             return str(page)
         if related and not idle:
             idle = str(page)  # a later report may still have the finding
     if idle:
         return idle
     raise InputError(
-        f"no finding, blind spot or waiver has the id {name}; give the options of the audit that "
-        "showed it, such as --destructive, --agent or --isolate"
+        f"no key, finding, blind spot or waiver has the id {name}; give the options of the audit "
+        "that showed it, such as --destructive, --agent or --isolate"
     )
+
+
+def _keys_called(name: str, report: Report) -> list[Key]:
+    """A policy may hold an id that the key had earlier, or one that now fits several."""
+    return [key for key in report.keys if key.has_id(name) or name in key.contested_ids]
+
+
+def _add_key(page: Page, report: Report, key: Key) -> None:
+    page.heading(f"The {key.label}")
+    holders = report.holders().get(key.id, [])
+    inventory.add_key(page, key, holders, report.labels(), everything=True)
+    findings = [each for each in report.findings if key.id in each.keys]
+    for finding in findings:
+        text_findings.in_full(page, finding)
+        _rule(page, finding)
+    if not findings:
+        page.add("No open finding concerns it.", "  ")
 
 
 def _add_open(page: Page, report: Report, name: str) -> bool:

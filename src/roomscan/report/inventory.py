@@ -26,7 +26,7 @@ def keys(report: Report, colour: bool = False, everything: bool = False, width: 
         group = list(members)
         page.heading(f"{service} ({len(group)})")
         for key in group:
-            _key(page, key, holders.get(key.id, []), labels, everything)
+            add_key(page, key, holders.get(key.id, []), labels, everything)
             _accepted(page, key, accepting.get(key.id, []), everything)
     if folded := len(report.keys) - len(shown):
         page.gap()
@@ -44,7 +44,7 @@ def _is_folded(key: Key) -> bool:
     return key.packaged or key.incidental
 
 
-def _key(
+def add_key(
     page: Page, key: Key, holders: list[str], labels: dict[str, str], everything: bool
 ) -> None:
     details = [short_label(key), *facts(key)]

@@ -52,11 +52,19 @@ def _totals(report: Report) -> str:
 
 
 def headline(report: Report) -> str:
-    room = f"{count(len(report.agents), 'agent')} and {count(len(report.keys), 'key')}"
+    room = f"{_agents(report)} and {count(len(report.keys), 'key')}"
     text = f"{_totals(report)}, among {room}."
     if report.destructive and any(each.severity == "warning" for each in report.findings):
         text += " Warnings fail a destructive audit."
     return text
+
+
+def _agents(report: Report) -> str:
+    """Beside real agents, the assumed one is counted apart: no file shows that it exists."""
+    real = sum(agent.runtime != "assumed" for agent in report.agents)
+    if 0 < real < len(report.agents):
+        return f"{count(real, 'agent')}, 1 assumed agent"
+    return count(len(report.agents), "agent")
 
 
 def blind_spots(page: Page, report: Report, verbose: bool = True) -> None:
