@@ -155,3 +155,43 @@ def test_a_file_that_changed_after_the_diff_stops_every_write(room):
     with pytest.raises(InputError, match="has changed"):
         fix.carry_out(ready)
     assert [each.name for each in room.tree.iterdir()] == ["z.json"]
+
+
+IN_TOOLCHAIN = "~/.nvm/versions/node/v22/lib/node_modules/acme-cli/.env"
+
+
+def plant_in_toolchain(room):
+    key_id, secret = room.mint.aws()
+    room.write(IN_TOOLCHAIN, f"AWS_ACCESS_KEY_ID={key_id}\nAWS_SECRET_ACCESS_KEY={secret}\n")
+
+
+def paths_in_reach(report):
+    reached = {key for _, _, key in report.reached}
+    return {at.path for key in report.keys if key.id in reached for at in key.locations}
+
+
+@pytest.mark.usefixtures("outside_tmp")
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+@pytest.mark.parametrize("is_there_first", [True, False])
+def test_a_reopened_toolchain_is_read_whole_and_its_key_denied(failing, agent, is_there_first):
+    failing.write("~/.nvm/nvm.sh", "# nvm\n")
+    failing.policy(f'[agent.{agent}]\n[[deny]]\nservice = "github"\n[[deny]]\nservice = "aws"\n')
+    if not is_there_first:
+        assert failing.run("fix", "--yes", "--global").returncode == 0
+    plant_in_toolchain(failing)
+    report = failing.audit()
+    assert report.verdict == "fail"
+    assert (IN_TOOLCHAIN in paths_in_reach(report)) != is_there_first
+    assert failing.run("fix", "--yes", "--global").returncode == 0
+    assert not paths_in_reach(failing.audit(destructive=True))
+
+
+def test_a_folder_that_is_reopened_by_hand_is_read_unless_the_policy_excludes_it(room):
+    sandbox = {"enabled": True, "allowUnsandboxedCommands": False, "failIfUnavailable": True}
+    sandbox["filesystem"] = {"allowRead": ["~/.nvm/versions/node/v22/lib"]}
+    permissions = {"blockReadsOutsideWorkingDirectories": True}
+    room.write(".claude/settings.local.json", {"permissions": permissions, "sandbox": sandbox})
+    plant_in_toolchain(room)
+    assert paths_in_reach(room.audit()) == {IN_TOOLCHAIN}
+    room.policy('exclude = ["~/.nvm/**/acme-cli/"]\n')
+    assert not paths_in_reach(room.audit())

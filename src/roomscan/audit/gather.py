@@ -1,10 +1,10 @@
 """Reads a room: its known places, its tree, its history and the rest of home."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from roomscan.agents import Declarations, soot
-from roomscan.audit import histories
+from roomscan.audit import histories, reopened
 from roomscan.audit.counted import counted
 from roomscan.audit.inputs import excludes_of
 from roomscan.audit.isolated import IsolationOptions
@@ -27,11 +27,16 @@ class ReadingScope(NamedTuple):
     history: bool
     rule_sets: Sequence[AccessRules]  # one for each way into home; with none, nothing is swept
     isolation: IsolationOptions
+    reopened: Collection[str] = ()  # what settings open by name in a closed home
 
 
-def gather(
-    scanner: Scanner, declared: Declarations, scope: ReadingScope
-) -> tuple[Scanned, Coverage]:
+class Gathered(NamedTuple):
+    scanned: Scanned
+    coverage: Coverage
+    passed_over: reopened.PassedOver | None  # None if there was no sweep, or it left nothing out
+
+
+def gather(scanner: Scanner, declared: Declarations, scope: ReadingScope) -> Gathered:
     """All that was found, and how much was read."""
     machine, isolation = scanner.machine, scope.isolation
     scanner = scanner._replace(every_format=isolation.every_format)
@@ -55,7 +60,7 @@ def gather(
 
     done = {source.file for source in known.visited} | walker.walked | {*isolation.unread}
     in_whole, done = _read_whole(scanner.of_part("whole", depth), scope, known, done)
-    swept, excluded = _sweep(
+    swept, excluded, passed_over = _sweep(
         scanner.of_part("sweep", depth, machine.home or ""), excludes, scope, known, done
     )
     history = histories.of_tree(scanner, excludes, walker) if scope.history else Scanned()
@@ -67,7 +72,7 @@ def gather(
         everything = everything._replace(blind_spots=spots)
     else:
         everything = counted(everything)
-    return everything, Coverage(
+    coverage = Coverage(
         files=known.files_in("tree"),
         size=everything.size,
         home_files=everything.files_in("home"),
@@ -76,6 +81,7 @@ def gather(
         excluded=tuple(sorted(walker.excluded + excluded)),
         met_privacy_protection=_met_privacy_protection(machine, everything),
     ).with_skipped(everything.skipped)
+    return Gathered(everything, coverage, passed_over)
 
 
 def _met_privacy_protection(machine: Machine, scanned: Scanned) -> bool:
@@ -127,15 +133,15 @@ def _sweep(
     scope: ReadingScope,
     known: Scanned,
     done: set[str | None],
-) -> tuple[Scanned, list[str]]:
-    """What the rest of home holds, and the paths there that the policy left out."""
+) -> tuple[Scanned, list[str], reopened.PassedOver | None]:
+    """What the rest of home holds, the paths that the policy left out, and what was passed over."""
     machine = scanner.machine
     if not scope.rule_sets:
-        return Scanned(), []
+        return Scanned(), [], None
     if not machine.home:
         outside = [top for top in sweep.checkouts(machine.tree) if not machine.in_tree(top)]
         rest = (Skipped("the rest of the repository", machine.show(top)) for top in outside)
-        return Scanned(skipped=tuple(rest)), []
+        return Scanned(skipped=tuple(rest)), [], None
     left_out = excludes.in_sweep if excludes else None
     walker = sweep.Sweep(
         machine, scope.rule_sets, scope.destructive, left_out, done, collect.is_settings
@@ -150,7 +156,15 @@ def _sweep(
     unread = [*swept.blind_spots, *walker.blind_spots]
     skipped = (*swept.skipped, *walker.skipped)
     if scope.destructive:
-        return swept._replace(blind_spots=sweep.by_cause(unread), skipped=skipped), walker.excluded
-    return swept._replace(
-        blind_spots=(), skipped=skipped + sweep.as_skipped(machine, unread)
-    ), walker.excluded
+        spots = sweep.by_cause(unread)
+        return swept._replace(blind_spots=spots, skipped=skipped), walker.excluded, None
+    passed_over = reopened.PassedOver(scanner, known, walker, done, left_out)
+    parts = passed_over.within(scope.reopened)
+    in_reopened, excluded = passed_over.read(parts, scanner.cache)
+    outdated = passed_over.counts_of(parts)
+    skipped = (
+        *(each for each in skipped if each not in outdated),
+        *sweep.as_skipped(machine, unread),
+    )
+    swept = joined(swept._replace(blind_spots=(), skipped=skipped), in_reopened)
+    return swept, walker.excluded + excluded, passed_over

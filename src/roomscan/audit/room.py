@@ -4,13 +4,14 @@ import collections
 import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from roomscan import checks
 from roomscan.agents import Declarations, soot
 from roomscan.agents import load as load_declarations
 from roomscan.agents.files import Files
 from roomscan.agents.versioned import lister
-from roomscan.audit import caching, jobs, verdict, weights
+from roomscan.audit import caching, jobs, reopened, verdict, weights
 from roomscan.audit.gather import ReadingScope, gather, noting_soot_files
 from roomscan.audit.inputs import (
     Progress,
@@ -29,11 +30,22 @@ from roomscan.checks import ungranted, widened_grant, wrong_identity
 from roomscan.checks.bases import waivable
 from roomscan.checks.waivers import Waivers
 from roomscan.keys import collect
-from roomscan.keys.scan.scanned import Scanned
+from roomscan.keys.redact import Redactor
+from roomscan.keys.scan.scanned import Scanned, joined
 from roomscan.keys.values import KeyValues
 from roomscan.link.merge import merge
 from roomscan.link.scene import Scene
-from roomscan.model import AccessRules, Agent, BlindSpot, Coverage, Finding, Key, Report, because
+from roomscan.model import (
+    AccessRules,
+    Agent,
+    BlindSpot,
+    Coverage,
+    Finding,
+    Key,
+    Report,
+    Step,
+    because,
+)
 from roomscan.plan import Planner
 from roomscan.plan.by_hand import with_pieces
 from roomscan.room import cloud, ignored
@@ -44,6 +56,15 @@ from roomscan.rulebook import cache as rules_cache
 from roomscan.system.cache_folder import Storage
 from roomscan.system.git import GitError, enclosing_repository
 from roomscan.system.machine import Machine
+
+
+class _Judged(NamedTuple):
+    """What the checks make of the finds."""
+
+    report: Report  # with no plan
+    scene: Scene
+    findings: Sequence[Finding]  # with the accepted ones
+    redactor: Redactor
 
 
 def audit(
@@ -94,46 +115,91 @@ def audit(
         return load_declarations(other, absolute(config), absolute(policy), agents, command)
 
     before, base_spots = _at_base(machine, base, load)
+    rule_sets = _rule_sets_at_home(declared, agents)
     scope = ReadingScope(
         destructive=destructive,
         history=(history is not False or destructive) and not stores_only,
-        rule_sets=[AccessRules()] if whole_home else _rule_sets_at_home(declared, agents),
+        rule_sets=[AccessRules()] if whole_home else rule_sets,
         isolation=_isolation,
+        reopened=reopened.places(rule_sets, machine.home),
     )
     with caching.opened(cache, machine, destructive) as opened_cache:
         scanner = scanner_for(machine, threads, progress)._replace(cache=opened_cache)
-        scanned, coverage = gather(scanner, declared, scope)
+        scanned, coverage, passed_over = gather(scanner, declared, scope)
     if _isolation.on_values:
         _isolation.on_values(KeyValues(scanned.seen))
 
     waivers = Waivers(declared.policy.waivers, machine.now, _from_top(machine))
-    keys = _keys(scanned, declared, machine, _isolation.listeners)
-    keys = waivers.mark(_isolation.handed_in(keys) if _isolation.handed_in else keys)
-    if destructive:
-        keys = [weights.without_pragmas(key) for key in keys]
-    elif history is None:
-        keys = [weights.with_history_marked(key) for key in keys]
-    scene = Scene(declared.agents, keys, agents)
-
     zones = _zones_read(home is not None, env is not None, scope.history)
-    report = _inventory(scene, keys, coverage._replace(zones=zones), destructive)
-    spots = [*declared.blind_spots, *base_spots, *scanned.blind_spots]
-    if destructive:
-        spots += _zones_off(report.agents, zones)
-    findings = _findings(scene, declared, before, shortened(base or ""), review)
-    if destructive or review:
-        findings = checks.in_order(map(wrong_identity.with_proof_required, findings))
-    redactor = collect.redactor(scanned)
-    # A blind spot's id comes from its text, which must be the text that the user sees.
-    report = verdict.decide(report, findings, redactor.clean(_with_ids(spots, machine)), waivers)
+
+    def judge(scanned: Scanned) -> _Judged:
+        keys = _keys(scanned, declared, machine, _isolation.listeners)
+        keys = waivers.mark(_isolation.handed_in(keys) if _isolation.handed_in else keys)
+        keys = _weighted(keys, destructive, history)
+        scene = Scene(declared.agents, keys, agents)
+        report = _inventory(scene, keys, coverage._replace(zones=zones), destructive)
+        spots = [*declared.blind_spots, *base_spots, *scanned.blind_spots]
+        spots += _zones_off(report.agents, zones) if destructive else ()
+        findings = _findings(scene, declared, before, shortened(base or ""), review)
+        if destructive or review:
+            findings = checks.in_order(map(wrong_identity.with_proof_required, findings))
+        redactor = collect.redactor(scanned)
+        # A blind spot's id comes from its text, which must be the text that the user sees.
+        spots = redactor.clean(_with_ids(spots, machine))
+        return _Judged(verdict.decide(report, findings, spots, waivers), scene, findings, redactor)
+
+    def read_reopened(after: Declarations) -> Scanned:
+        """What `after` reopens in a closed home, as far as the audit has not read it."""
+        places = reopened.places(_rule_sets_at_home(after, agents), machine.home)
+        with caching.opened(cache, machine, destructive) as opened_cache:
+            return (
+                passed_over.read_more(places, scope.reopened, opened_cache)
+                if passed_over
+                else Scanned()
+            )
+
+    report, _, findings, redactor = judged = judge(scanned)
     if plan and report.verdict == "fail":
-        check_again = functools.partial(_findings_in_isolation, review) if review else None
-        planner = Planner(report, scene, declared, files, load, check_again)
-        report = report._replace(plan=with_pieces(planner.steps(), files))
+        steps = _steps(judged, declared, files, load, review)
+        # The audit after these steps reads all that they reopen, so they must deny its keys too.
+        edits = [edit for step in steps for edit in step.edits]
+        if edits and (more := read_reopened(load(files.edited(edits)))).seen:
+            foreseen = judge(joined(scanned, more))
+            steps = _closing_only(report, _steps(foreseen, declared, files, load, review))
+            redactor = foreseen.redactor
+        report = report._replace(plan=with_pieces(steps, files))
     if job_rooms:
         widenings = job_rooms.widenings_since(base, before)
         report = job_rooms.added_to(report, findings, waivers, widenings, plan)
     return redactor.clean(report)
+
+
+def _weighted(keys: list[Key], destructive: bool, history: bool | None) -> list[Key]:
+    if destructive:
+        return [weights.without_pragmas(key) for key in keys]
+    if history is None:
+        return [weights.with_history_marked(key) for key in keys]
+    return keys
+
+
+def _steps(
+    judged: _Judged,
+    declared: Declarations,
+    files: Files,
+    load: Callable[[Files], Declarations],
+    review: Amend | None,
+) -> tuple[Step, ...]:
+    check_again = functools.partial(_findings_in_isolation, review) if review else None
+    return Planner(judged.report, judged.scene, declared, files, load, check_again).steps()
+
+
+def _closing_only(report: Report, steps: Iterable[Step]) -> tuple[Step, ...]:
+    """The steps, said to close only findings that the report has."""
+    reported = {finding.id for finding in report.findings}
+    return tuple(
+        step._replace(closes=tuple(name for name in step.closes if name in reported))
+        for step in steps
+    )
 
 
 def _rule_sets_at_home(declared: Declarations, agents: Sequence[str]) -> list[AccessRules]:

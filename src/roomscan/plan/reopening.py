@@ -18,7 +18,8 @@ def steps(
 ) -> Iterator[Step]:
     """The steps that reopen granted keys. No finding calls for one, so a pass can have them.
 
-    Toolchains are reopened too. `report` has not read those, so `audit_whole_home` is asked.
+    The settings beside a key are reopened too. `report` has not read those, so `audit_whole_home`
+    is asked.
     """
     declared = load(files)
     if not any(map(_closed_keys, _scene(declared, report).audited)):
@@ -29,7 +30,7 @@ def steps(
         closed = _closed_keys(before)
         if not (closed and propose):
             continue
-        exposure = Exposure((), needs.files(scene, before, set()))
+        exposure = Exposure((), needs.files(scene, before, set()), reopens_toolchains=False)
         offers = opening.narrowings(propose, exposure, scene, before, files.machine)
         for narrowing in (each for each in offers if each.kind == "sandbox"):
             after = Scene(load(files.edited(narrowing.edits)).agents, [*scene.keys.values()])

@@ -13,6 +13,7 @@ from roomscan.room import environments, folders, privacy
 from roomscan.room.source import Source, is_installed
 from roomscan.room.tree import GIT_OBJECTS, Entry, Walker
 from roomscan.system import cache_folder, installation
+from roomscan.system.ancestry import with_folders
 from roomscan.system.files import cause_of, is_under
 from roomscan.system.git import enclosing_repository
 from roomscan.system.letter_case import real_path
@@ -46,6 +47,8 @@ class Sweep(Walker):
         # Folders that are not walked and may hold environments, with how deep those may lie.
         self._passed_over: dict[str, int] = {}
         self._own_git = _own_git(machine.tree)
+        # The toolchains, packages and caches that were not entered, each as it is counted.
+        self.not_entered: dict[str, Skipped] = {}
 
     def sources(self, tops: Sequence[str], also: Sequence[str] = ()) -> Iterator[Source]:
         """The rules may leave out a folder of `also` as a whole, but not one of `tops`."""
@@ -119,7 +122,13 @@ class Sweep(Walker):
         is_own_cache = kind == "cache" and cache_folder.holds_only_the_cache(folder)
         if not (is_own_history or is_own_cache):
             self.skipped.append(Skipped(f"{kind} (whole folder)", shown))
+            if kind != GIT_OBJECTS:
+                self.not_entered[folder] = self.skipped[-1]
         return False
+
+    def read_paths(self) -> set[str]:
+        """The folders that were walked, and the files that were read outside them."""
+        return self.walked | self._linked_files
 
     def _follow(self, path: str, shown: str, installed: bool) -> Iterator[Source]:
         if path not in self._done:
@@ -174,11 +183,19 @@ class Sweep(Walker):
 class WholePlaces(Walker):
     """Walks given places, and leaves nothing in them out."""
 
-    def __init__(self, machine: Machine, places: Iterable[str], done: Collection[str | None]):
-        """`done` has the paths that were read."""
-        super().__init__(machine, "home")
+    def __init__(
+        self,
+        machine: Machine,
+        places: Iterable[str],
+        done: Collection[str | None],
+        exclude: Callable[[str], bool] | None = None,
+        packages: Collection[str] = (),
+    ) -> None:
+        """`done` has the paths that were read, and `packages` folders known to be installed."""
+        super().__init__(machine, "home", exclude)
         self.places = sorted({real_path(place) for place in places})
         self._done = done
+        self._known_packages = set(packages)
 
     def sources(self) -> Iterator[Source]:
         show = self._machine.show
@@ -201,6 +218,12 @@ class WholePlaces(Walker):
             # People put programs and scripts of their own into a toolchain's `bin`.
             in_bin = source.installed and source.path.split("/")[-2:-1] == ["bin"]
             yield source._replace(installed=is_installed(source.path)) if in_bin else source
+
+    def _walk(
+        self, top: str, top_shown: str, installed: bool, target: str | None = None
+    ) -> Iterator[Source]:
+        is_in_package = not self._known_packages.isdisjoint(with_folders(top))
+        return super()._walk(top, top_shown, installed or is_in_package, target)
 
     def _is_wanted(self, path: str) -> bool:
         """A link may lead out of the places."""
