@@ -24,7 +24,7 @@ from roomscan.model import (
     Waiver,
     ordered_powers,
 )
-from roomscan.model.agents import TRUSTED_SERVERS
+from roomscan.model.agents import TRUSTED_SERVERS, Trust
 from roomscan.model.base import Zone
 from roomscan.model.keys import CHOSEN, GUESSABLE
 from roomscan.model.report import Cover
@@ -89,7 +89,7 @@ class Policy(NamedTuple):
     # Absent ones below it, which would take its place; those above it, whose denies hold; and for a
     # linked worktree, the main checkout's roomscan.local.toml.
     others: tuple[tuple[str, str], ...] = ()
-    trusted_servers: Mapping[str, Place] = {}
+    trusted_servers: Mapping[Trust, Place] = {}
     outer_denies: tuple[tuple[str | None, Deny], ...] = ()  # may name an agent that is not here
     isolate_ports: Mapping[int, Place] = {}  # of the host's loopback, to let into the room
     host_network: Place | None = None  # where the room is told to share the host's network
@@ -176,7 +176,7 @@ def load(files: Files, path: str | None) -> Policy:
         tuple((each, machine.show(each)) for each in (*paths, *others)),
         folder,
         tuple((each, machine.show(each)) for each in others),
-        {name: place for each in both for name, place in _trusted_servers(each)},
+        {trust: place for each in both for trust, place in _trusted_servers(each)},
         denies(outer),
         {port: place for each in both for port, place in _ports(each)},
         _host_network(both),
@@ -291,10 +291,18 @@ def _denies(table: Settings) -> list[Deny]:
     return [Deny(target, table.place()) for target in dict.fromkeys(targets)]
 
 
-def _trusted_servers(settings: Settings) -> Iterator[tuple[str, Place]]:
-    settings.table("mcp").check("[mcp]", {"trusted": list})
-    for name in settings.texts(*TRUSTED_SERVERS):
-        yield name, settings.place(*TRUSTED_SERVERS, name)
+def _trusted_servers(settings: Settings) -> Iterator[tuple[Trust, Place]]:
+    table = settings.table("mcp")
+    table.check("[mcp]", {"trusted": list})
+    for index, item in enumerate(table.get(list, "trusted")):
+        if isinstance(item, str):
+            yield Trust(item), table.place("trusted", item)
+        elif isinstance(item, dict):
+            entry = table.holding(item, "trusted", index)
+            entry.check("a trusted server", dict.fromkeys(Trust._fields, str), ["name"])
+            yield Trust(**item), entry.place()
+        else:
+            table.fail("`trusted` must hold names, or tables with a `name`", "trusted")
 
 
 def _waiver(table: Settings, machine: Machine, folder: str) -> Waiver:

@@ -15,7 +15,7 @@ from roomscan.authoring.toml_text import Table
 from roomscan.keys.masking import holds_secret
 from roomscan.link.scene import Scene
 from roomscan.model import UNKNOWN, Agent, Edit, Grant, InputError, Key, Location, Place, Report
-from roomscan.model.agents import TRUSTED_SERVERS, Server
+from roomscan.model.agents import TRUSTED_SERVERS, Server, Trust
 from roomscan.model.jobs import is_job_id
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
@@ -115,13 +115,21 @@ def _replaces(new: Table, earlier: Table) -> bool:
 
 
 def servers_to_trust(names: Sequence[str], report: Report) -> list[Server]:
-    servers = (server for agent in report.agents for server in agent.servers)
-    unknown = {each.name: each for each in servers if each.local and not each.product}
+    """Each audited agent's server of these names. A name must mean one command."""
+    unknown: dict[str, list[Server]] = defaultdict(list)
+    for server in (server for agent in report.agents for server in agent.servers):
+        if server.local and not server.product:
+            unknown[server.name].append(server)
     if not unknown.keys() >= {*names}:
         choices = f"choose from {', '.join(unknown)}" if unknown else "no agent has one"
         raise InputError(f"--trust-server takes a local server that is not a known one; {choices}")
     _check_writable("--trust-server", names)
-    return [unknown[name] for name in dict.fromkeys(names)]
+    for name in names:
+        by_agent = {each.agent: each for each in unknown[name]}
+        if len(by_agent) > 1 and len({each.program for each in unknown[name]}) > 1:
+            places = ", ".join(f"{agent}'s at {each.declared}" for agent, each in by_agent.items())
+            raise InputError(f"different servers are named {name}: {places}; give one --agent")
+    return [server for name in dict.fromkeys(names) for server in unknown[name]]
 
 
 def _check_writable(option: str, names: Sequence[str]) -> None:
@@ -132,7 +140,9 @@ def _check_writable(option: str, names: Sequence[str]) -> None:
 
 
 def trust(server: Server, local: bool, policy: PolicyFiles) -> Path:
-    edit = Edit("", "", TRUSTED_SERVERS, [server.name], "add")
+    """Trusts the server for its own agent, and while its command stays as it is."""
+    entry = toml_text.inline_table(Trust.of(server)._asdict())
+    edit = Edit("", "", TRUSTED_SERVERS, [entry], "add")
     return policy.change(local or server.is_personal, lambda text: toml_text.edited(text, edit))
 
 

@@ -52,8 +52,12 @@ def _with_inline_tables(text: str, kind: str, updates: dict[int, Table], new: li
     document: Any = tomlkit.parse(text)
     for index, table in updates.items():
         _update(document[kind][index], table)
-    document[kind].extend(_update(tomlkit.inline_table(), table) for table in new)
+    document[kind].extend(map(inline_table, new))
     return tomlkit.dumps(document)
+
+
+def inline_table(table: Table) -> Any:
+    return _update(tomlkit.inline_table(), table)
 
 
 def _with_updates(text: str, outline: Outline, kind: str, updates: dict[int, Table]) -> str:

@@ -275,9 +275,9 @@ def _of_trust(now: Policy, then: Policy) -> Iterator[Widening]:
         was_sandboxed = name in then.agents and then.agents[name].sandboxed
         if entry.sandboxed and not was_sandboxed:
             yield f"declares {name} sandboxed, so less is checked for {{}}", entry.declared
-    for name, declared in now.trusted_servers.items():
-        if name not in then.trusted_servers:
-            yield f"trusts the server {name}, so less is checked for {{}}", declared
+    for trust, declared in now.trusted_servers.items():
+        if not any(old.covers(trust) for old in then.trusted_servers):
+            yield f"trusts the server {trust.name}, so less is checked for {{}}", declared
 
 
 def _of_isolated_room(now: Policy, then: Policy) -> Iterator[Widening]:

@@ -113,11 +113,32 @@ class Server(NamedTuple):
     read_only: bool = False
     fallback: Fallback | None = None
     program: str = ""  # a checksum of what an unknown one starts
+    agent: str = ""  # the id of the agent whose settings declare it
 
     @property
     def is_personal(self) -> bool:
         """Whether it is declared outside the tree."""
         return is_outside_the_tree(self.declared.path)
+
+
+class Trust(NamedTuple):
+    """An entry of the policy's trusted servers. A field that is None fits any server."""
+
+    name: str
+    agent: str | None = None
+    command: str | None = None  # as `Server.program` has it
+
+    @classmethod
+    def of(cls, server: Server) -> "Trust":
+        """The trust in this very server, and in no other of its name."""
+        return cls(server.name, server.agent, server.program)
+
+    def covers(self, other: "Trust") -> bool:
+        return (
+            self.name == other.name
+            and self.agent in (None, other.agent)
+            and self.command in (None, other.command)
+        )
 
 
 class Program(NamedTuple):

@@ -12,7 +12,7 @@ from roomscan.agents.mcp.entry import ServerEntry
 from roomscan.agents.mcp.setup import Setup
 from roomscan.agents.policy import Policy
 from roomscan.model import UNKNOWN, Agent, Deny, Grant, Opening, Place, Power, Target, Tool
-from roomscan.model.agents import Program, Server
+from roomscan.model.agents import Program, Server, Trust
 
 
 class Connection(NamedTuple):
@@ -46,7 +46,9 @@ class Connection(NamedTuple):
 
         A known server keeps its power, whatever the policy says.
         """
-        place = policy.trusted_servers.get(self.name)
+        needed = Trust.of(self.server)
+        places = (at for trust, at in policy.trusted_servers.items() if trust.covers(needed))
+        place = next(places, None)
         is_unknown = self.power and not self.server.product
         return self._replace(power=None, trusted=place) if place and is_unknown else self
 
@@ -76,6 +78,7 @@ def read(files: Files, runtime: str, layers: Sequence[Settings], *at: str) -> Co
         setup.is_read_only,
         fallback,
         "" if setup.product else setup.checksum,
+        runtime,
     )
     handed = grants.of_server(setup, is_ambient=fallback is not None)
     targets = [setup.target]

@@ -46,10 +46,12 @@ class ServerEntry:
         command = self._texts("command")
         if len(command) == 1 and "args" not in self._fields:
             command = shell.words(command[0])
-        self._unexpanded_words = [*command, *self._texts("args")]
-        self.words = [self.expand(word) for word in self._unexpanded_words]
-        self.url = next((self.expand(url) for field in _URLS for url in self._texts(field)), None)
-        self.folder = next(map(self.expand, self._texts("cwd")), None)
+        self.unexpanded_words = [*command, *self._texts("args")]
+        self.words = [self.expand(word) for word in self.unexpanded_words]
+        self.unexpanded_url = next((url for field in _URLS for url in self._texts(field)), None)
+        self.url = self.unexpanded_url and self.expand(self.unexpanded_url)
+        self.unexpanded_folder = next(iter(self._texts("cwd")), None)
+        self.folder = self.unexpanded_folder and self.expand(self.unexpanded_folder)
         self.helpers = [*self._texts("headersHelper"), *self._texts("http_headers_helper")]
         self.headers = self._pairs("headers") | self._pairs("http_headers")
         self.env = self._pairs("env") | self._pairs("environment")
@@ -82,7 +84,7 @@ class ServerEntry:
         """Each unexpanded value with its name. A word of the command takes the word before it."""
         for field in _PAIRS:
             yield from _table(self._fields.get(field)).items()
-        yield from itertools.pairwise(["", *self._unexpanded_words])
+        yield from itertools.pairwise(["", *self.unexpanded_words])
         for field in _URLS:
             for url in self._texts(field):
                 yield "", url

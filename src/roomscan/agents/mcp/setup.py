@@ -68,11 +68,17 @@ class Setup:
 
     @property
     def checksum(self) -> str:
-        """A checksum of what the entry starts, without the package's version or any secret."""
-        started = self.command
-        words = [started.package, *started.arguments] if started.package else self.entry.words
-        address = re.split("[?#]", self.url or "")[0] if self.is_local else ""
-        return programs.checksum([*words, address, self.entry.folder or ""])
+        """A checksum of what the entry starts, without the package's version or any secret.
+
+        Variables are not expanded, so it is the same for each teammate and in any environment.
+        """
+        entry = self.entry
+        words = entry.unexpanded_words
+        started = command.parse(words)
+        if started.package:
+            words = [started.package, *started.arguments]
+        address = re.split("[?#]", entry.unexpanded_url or "")[0] if self.is_local else ""
+        return programs.checksum([*words, address, entry.unexpanded_folder or ""])
 
     @property
     def is_read_only(self) -> bool:
