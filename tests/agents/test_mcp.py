@@ -397,7 +397,7 @@ def test_only_a_person_trusts_an_unknown_server_and_the_change_shows(room):
     room.policy('[[deny]]\nservice = "github"\n')
     base = room.commit()
     left = room.run("fix", "--yes")
-    assert (left.returncode, "roomscan grant --trust-server crm" in left.stdout) == (1, True)
+    assert (left.returncode, "--trust-server crm --agent claude-code" in left.stdout) == (1, True)
     assert room.run("grant", "--trust-server", "cmr").returncode == 2
     assert room.run("grant", "--trust-server", "crm").returncode == 0
     report = room.audit(base=base)
@@ -405,7 +405,9 @@ def test_only_a_person_trusts_an_unknown_server_and_the_change_shows(room):
     assert "trusts the server crm" in findings(report, "widened-grant")[0].summary
     base = room.commit()
     room.write(".mcp.json", {"mcpServers": {"crm": crm | {"args": ["shell-mcp"]}}})
-    assert "the server crm" in findings(room.audit(base=base), "widened-grant")[0].summary
+    widened = findings(room.audit(base=base), "widened-grant")
+    assert any("the server crm" in each.summary for each in widened)
+    assert any("the power host-shell" in each.summary for each in widened)
 
 
 @pytest.mark.parametrize("runtime", ["claude-code", "codex", "opencode"])

@@ -24,7 +24,7 @@ from roomscan.model import (
     Waiver,
     ordered_powers,
 )
-from roomscan.model.agents import TRUSTED_SERVERS, Trust
+from roomscan.model.agents import Trust
 from roomscan.model.base import Zone
 from roomscan.model.keys import CHOSEN, GUESSABLE
 from roomscan.model.report import Cover

@@ -6,7 +6,7 @@ from roomscan.agents import access, mcp
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.policy import Policy
 from roomscan.model import Edit, Location, Narrowing
-from roomscan.model.agents import TRUSTED_SERVERS
+from roomscan.model.agents import TRUSTED_SERVERS, Trust
 
 
 def among(
@@ -62,4 +62,4 @@ def _trusting(connection: mcp.Connection, policy: Policy) -> Edit:
         file, shown = policy.files[1]
     else:
         file, shown = policy.files[0]
-    return Edit(file, shown, TRUSTED_SERVERS, [connection.name], "add")
+    return Edit(file, shown, TRUSTED_SERVERS, [Trust.of(connection.server)._asdict()], "add")

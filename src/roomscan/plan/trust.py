@@ -1,7 +1,8 @@
 """Steps that only a person can take: to vouch for what runs outside a sandbox."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from roomscan.checks import wording
 from roomscan.keys.masking import masked_apart
@@ -17,7 +18,8 @@ def for_servers(step: Step, platform: str = sys.platform) -> Iterator[Step]:
     own = tuple(edit for edit in step.edits if edit.at != TRUSTED_SERVERS)
     if own or not trust:
         yield step._replace(edits=own)
-    names = list(dict.fromkeys(name for edit in trust for name in edit.value))
+    wanted = dict.fromkeys((each["agent"], each["name"]) for edit in trust for each in edit.value)
+    names = list(dict.fromkeys(name for _, name in wanted))
     if not names:
         return
     noun = "server" if len(names) == 1 else "servers"
@@ -25,16 +27,22 @@ def for_servers(step: Step, platform: str = sys.platform) -> Iterator[Step]:
         f"if no tool of the MCP {noun} {wording.listing(names)} runs commands or reads files, "
         "say so; otherwise switch that server off",
         closes=() if own else step.closes,
-        commands=tuple(_trusting(group, platform) for group in masked_apart(names)),
+        commands=tuple(_trusting(wanted, platform)),
         edits=trust,
     )
 
 
-def _trusting(names: Sequence[str], platform: str) -> str:
-    command = ["roomscan", "grant"]
-    for name in names:
-        command += ["--trust-server", name]
-    return commands.join(command, platform)
+def _trusting(servers: Iterable[tuple[str, str]], platform: str) -> Iterator[str]:
+    """The commands for these agents' servers. Another agent may have its own of the same name."""
+    names_by_agent = defaultdict(list)
+    for agent, name in servers:
+        names_by_agent[agent].append(name)
+    for agent, names in names_by_agent.items():
+        for group in masked_apart(names):
+            command = ["roomscan", "grant"]
+            for name in group:
+                command += ["--trust-server", name]
+            yield commands.join([*command, "--agent", agent], platform)
 
 
 def for_programs(spots: Sequence[BlindSpot], platform: str = sys.platform) -> Iterator[Step]:
