@@ -1,5 +1,6 @@
 """Where the file system ignores letter case, so does the audit; elsewhere it does not."""
 
+import functools
 import json
 
 import pytest
@@ -7,7 +8,9 @@ import real_agents
 from model_mock import Call
 
 import roomscan
+from roomscan.audit import inputs
 from roomscan.system.letter_case import is_ignored_in, real_path
+from roomscan.system.machine import Machine
 
 from rooms import Room, findings, places
 
@@ -127,11 +130,32 @@ def test_claude_codes_file_tools_take_a_deny_in_any_case(any_room, rule):
 
 
 @pytest.mark.parametrize(("denied", "is_hidden"), [("~/.aws", True), ("~/.AWS", False)])
-def test_a_sandbox_is_credited_only_with_a_deny_that_is_spelt_as_on_disk(mac, denied, is_hidden):
+def test_a_macs_sandbox_is_credited_only_with_a_deny_that_is_spelt_as_on_disk(
+    mac, monkeypatch, denied, is_hidden
+):
+    monkeypatch.setattr(inputs, "Machine", functools.partial(Machine, platform="darwin"))
     mac.aws_profiles("admin")
     permissions = {"deny": [f"Read({denied}/**)"]}
     sandbox = SANDBOX | {"filesystem": {"denyRead": [denied]}}
     assert reaches_a_key(mac, permissions=permissions, sandbox=sandbox) != is_hidden
+
+
+def test_a_sandbox_on_linux_is_not_credited_where_another_spelling_opens_the_file(any_room):
+    room, ignores_case = any_room
+    room.aws_profiles("admin")
+    sandbox = SANDBOX | {"filesystem": {"denyRead": ["~/.aws"]}}
+    permissions = {"deny": ["Read(~/.aws/**)"]}
+    assert reaches_a_key(room, permissions=permissions, sandbox=sandbox) == ignores_case
+
+
+@pytest.mark.skipif(bool(real_agents.CODEX.missing), reason=real_agents.CODEX.missing)
+def test_the_real_codex_hides_one_spelling_alone(mac, no_outside):
+    mac.write("~/notes/a.txt", "text of a")
+    profile = '[permissions.job]\nextends = ":workspace"\nfilesystem = {"~/notes" = "deny"}\n'
+    mac.write("~/.codex/config.toml", f'default_permissions = "job"\n{profile}')
+    calls = [real_agents.CODEX.shell(f"cat ~/{name}/a.txt") for name in ("notes", "NOTES")]
+    results = real_agents.CODEX.run(calls, mac.tree, mac.home).results
+    assert ["text of a" in result for result in results] == [False, True], results
 
 
 @pytest.mark.parametrize("allowed", ["~/.AWS", "~/.aws/CRED*"])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from roomscan.agents import mcp, runtimes
-from roomscan.agents.coding import keychain, paths, programs
+from roomscan.agents.coding import keychain, paths, programs, spelling
 from roomscan.agents.coding.escapes import contradiction, declared_sandboxed
 from roomscan.agents.coding.layers import declaring_files
 from roomscan.agents.declared import Declared, Request, host_shell_openings, through_proc
@@ -162,6 +162,7 @@ def _shell_openings(
     remedy = f"deny the path in the sandbox of {name}"
     yield Opening("home", "sandboxed-shell", step, remedy, access_rules)
     yield from keychain.openings(machine, start, name, access_rules)
+    yield from spelling.openings(machine, start, name, access_rules)
     step = f"{start}, which can use every variable that its settings do not remove"
     remedy = f"remove the variable in the sandbox settings of {name}"
     if sandbox.variables_doubt:
