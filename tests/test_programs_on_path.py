@@ -21,3 +21,18 @@ def test_no_git_of_the_trees_is_run(room, way):
     room.env["PATH"] = f"{first[way]}:{GIT_FOLDER}"
     assert room.run("check").returncode == 0
     assert not mark.exists()
+
+
+@pytest.mark.parametrize("is_own_repository", [False, True])
+def test_no_git_from_the_rest_of_the_clone_is_run(room, is_own_repository):
+    room.write("sub/main.py", "print()\n")
+    room.commit()
+    mark = room.folder / "mark"
+    planted = room.write("bin/git", f"#!/bin/sh\necho ran > {mark}\n")
+    planted.chmod(0o755)
+    room.tree /= "sub"
+    if is_own_repository:
+        room.commit()
+    room.env["PATH"] = f"{planted.parent}:{GIT_FOLDER}"
+    assert room.run("check").returncode == 0
+    assert not mark.exists()

@@ -147,6 +147,17 @@ def test_nothing_in_the_tree_takes_part_in_the_audit(any_room):
     assert not (room.tree / "ran").exists()
 
 
+def test_no_program_from_the_rest_of_the_repository_builds_the_room(any_room):
+    room, top = any_room, any_room.tree
+    for program in ("bwrap", "git", "pasta"):
+        room.write(f"bin/{program}", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    room.write("sub/main.py", "print()\n")
+    room.commit()
+    room.tree = top / "sub"
+    room.env["PATH"] = f"{top}/bin:{room.env['PATH']}"
+    assert room.inside("echo", "started").stdout == "started\n"
+
+
 def test_a_room_is_not_credited_for_what_its_environment_says(any_room):
     room = any_room
     room.aws_profiles("job", "admin")

@@ -148,10 +148,20 @@ def _audited(
     with contextlib.ExitStack() as stack:
         try:
             layout = LayoutBuilder(request, own_homes()).layout(overlooked, progress)
+            _require_exact_case(layout.mounts)
             room = _build(Workday(layout, stack), progress, stack)
         except OSError as error:
             raise InputError(f"the isolated room could not be built: {error.strerror}") from None
         yield room
+
+
+def _require_exact_case(mounts: Mounts) -> None:
+    if folder := mounts.folder_that_ignores_case():
+        raise InputError(
+            f"the file system of {folder} ignores letter case, so the isolated room cannot hide or "
+            "protect a file there: another spelling of its name would still open it. Move that "
+            "folder to a Linux file system, or keep it out of the room"
+        )
 
 
 def _build(workday: Workday, progress: Progress | None, stack: contextlib.ExitStack) -> AuditedRoom:

@@ -35,6 +35,7 @@ from roomscan.system import cache_folder
 from roomscan.system.ancestry import with_folders
 from roomscan.system.cache_folder import Storage
 from roomscan.system.files import is_under
+from roomscan.system.git import whole_clone
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
@@ -72,7 +73,7 @@ class LayoutBuilder:
         self._request, self._declaring = for_started_agent(request, self._machine)
         self._rules = rulebook.table("isolate")
         self._home = self._machine.home or _STAND_IN_HOME
-        self._mounts = Mounts()
+        self._mounts = Mounts(whole_clone(self._machine.tree, self._machine.home))
         self._folders = Folders(
             self._request, self._machine, self._declaring, self._mounts, self._home, self._own_homes
         )

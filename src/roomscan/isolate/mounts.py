@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
-from roomscan.system.letter_case import real_path
+from roomscan.system.letter_case import is_ignored_in, real_path
 
 # read, write: the path as it is outside. private: an empty folder in memory.
 # fixed, scratch: a file in memory, read-only or writable. link: a symbolic link.
@@ -45,7 +45,9 @@ def links_on_way(path: str) -> list[str]:
 class Mounts:
     """The room's mounts, by resolved path. A deeper mount lies over a shallower one."""
 
-    def __init__(self) -> None:
+    def __init__(self, clone: str) -> None:
+        """`clone` is the top of the repository that holds the tree, or else the tree."""
+        self._clone = clone
         self._at: dict[str, Mount] = {}
         self._links: set[str] = set()
         self._pinned: set[str] = set()
@@ -139,6 +141,20 @@ class Mounts:
         """Whether a path, or a link on the way to it, lies in a folder where writes last."""
         places = (real_path(path), *links_on_way(path))
         return any(self.kind_at(each) == "write" for each in places)
+
+    def is_trusted(self, path: str) -> bool:
+        """Whether neither the room nor whoever wrote the repository decides what lies at a path."""
+        return not (self.is_writable(path) or is_under(real_path(path), self._clone))
+
+    def folder_that_ignores_case(self) -> str | None:
+        """A folder from outside in which another spelling of a name would get round its mount.
+
+        Linux ties a mount to one spelling, so `.ENV` may open the file under the mount at `.env`.
+        """
+        limiting = (path for path, mount in self._at.items() if mount.kind != "write")
+        above = {folder for path in limiting for folder in with_folders(os.path.dirname(path))}
+        from_outside = (each for each in sorted(above) if self.kind_at(each) in ("read", "write"))
+        return next(filter(is_ignored_in, map(self.source_of, from_outside)), None)
 
     def can_change(self, file: str) -> bool:
         """Whether a file is writable, or has a hard link that might lie in a writable folder."""

@@ -12,6 +12,9 @@ from typing import IO, Any
 
 from roomscan.model import UnreadableError
 from roomscan.system import programs
+from roomscan.system.ancestry import with_folders
+from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.streams import Part
 
 _SETTINGS = (
@@ -96,6 +99,16 @@ def enclosing_repository(folder: str) -> str | None:
     return folder
 
 
+def whole_clone(tree: str, home: str | None) -> str:
+    """The outermost work tree that holds the tree, or else the tree. No program there is trusted.
+
+    A repository of dotfiles may hold all of home, which is the user's own all the same.
+    """
+    below_home = (each for each in with_folders(tree) if not is_under(home or os.sep, each))
+    work_trees = [each for each in below_home if _is_marker(os.path.join(each, ".git"))]
+    return work_trees[-1] if work_trees else tree
+
+
 def _is_marker(path: str) -> bool:
     """Whether this `.git` makes a repository. An empty folder, as a sandbox leaves, does not."""
     try:
@@ -105,11 +118,11 @@ def _is_marker(path: str) -> bool:
 
 
 class Git:
-    """Runs git in `folder`. A `git` program that lies in `tree` is never used."""
+    """Runs git in `folder`. A `git` program in the clone that holds `tree` is never used."""
 
     def __init__(self, folder: str, tree: str, hook_env: Mapping[str, str] | None = None) -> None:
         self.folder = folder
-        self._tree = tree
+        self._clone = whole_clone(tree, real_path(os.path.expanduser("~")))
         given = hook_env or {}
         self._env = _SAFE_ENV | {
             name: os.path.abspath(given[name]) for name in _HOOK_VARIABLES if name in given
@@ -117,7 +130,7 @@ class Git:
         self._env |= {name: os.environ[name] for name in _SYSTEM_VARIABLES if name in os.environ}
 
     def _start(self, *arguments: str, stdin: int, pipe_size: int = -1) -> "subprocess.Popen[bytes]":
-        program = programs.outside(self._tree, _PROGRAM, os.environ.get("PATH", os.defpath))
+        program = programs.outside(self._clone, _PROGRAM, os.environ.get("PATH", os.defpath))
         if program is None:
             raise GitError("no-git")
         return subprocess.Popen(

@@ -16,6 +16,7 @@ from roomscan.model import InputError
 from roomscan.system import cache_folder
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
+from roomscan.system.git import whole_clone
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
@@ -34,7 +35,7 @@ class OpenFolders:
         self._request, self._machine, self._declaring = request, machine, declaring
         self._agent, self._key_folder = agent, key_folder
         self._rules, self._homes = rulebook.table("isolate"), own_homes()
-        self.mounts = Mounts()
+        self.mounts = Mounts(whole_clone(machine.tree, machine.home))
         home = machine.home or os.sep
         self.folders = Folders(request, machine, declaring, self.mounts, home, self._homes)
         self.needs = Needs(machine, self.mounts, declaring)

@@ -16,7 +16,7 @@ from roomscan.keys.stores.document import Surroundings
 from roomscan.model import Key, Location
 from roomscan.room.source import Source
 from roomscan.system.files import is_under
-from roomscan.system.git import enclosing_repository
+from roomscan.system.git import whole_clone
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
@@ -33,10 +33,7 @@ class Outside:
         self.machine = machine
         self.stores = Surroundings(machine)
         self._is_writable = is_writable
-        self._repository = enclosing_repository(machine.tree)
-        # A repository of dotfiles may hold all of home, which is the user's own all the same.
-        if self._repository and is_under(machine.home or os.sep, self._repository):
-            self._repository = None
+        self._clone = whole_clone(machine.tree, machine.home)
 
     def entries(self, key: Key, *stores: str) -> list[Location]:
         """The key's places in the files that these stores' own tools read."""
@@ -55,7 +52,7 @@ class Outside:
 
     def is_trusted(self, path: str) -> bool:
         real = real_path(path)
-        if self._repository and is_under(real, self._repository):
+        if is_under(real, self._clone):
             return False
         in_tree = self.machine.in_tree(real) or self.machine.in_tree(os.path.normpath(path))
         return not (in_tree or self._is_writable(path))
