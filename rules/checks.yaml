@@ -208,7 +208,8 @@ blind-spot:
     `--destructive`, a shallow git history counts too, and so does `--no-home` or `--no-env` if an
     agent reaches what it leaves out.
   severity: >-
-    None of its own. If nothing fails, the verdict is `incomplete` and the exit code is 3.
+    A warning in SARIF. It never fails an audit, but it prevents a pass: if nothing else fails, the
+    verdict is `incomplete` and the exit code is 3.
   fix: >-
     Make it readable, or take it out of the room. If you know that it holds no key, run `roomscan
     accept` with its id.
