@@ -1,5 +1,6 @@
 """Opening files that may be anything."""
 
+import codecs
 import os
 import stat
 import sys
@@ -136,6 +137,15 @@ def relative(path: str, start: str = os.curdir) -> str:
         return os.path.relpath(path, start)
     except ValueError:
         return path
+
+
+def text_of(data: bytes, if_not_utf_8: str = "replace") -> str:
+    """The text of another program's file, with no byte order mark and with LF line ends."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    else:
+        text = data.decode("utf-8-sig", if_not_utf_8)
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def decode(data: bytes) -> str:

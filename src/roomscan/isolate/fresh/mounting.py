@@ -8,8 +8,7 @@ from roomscan.isolate.fresh.covering import covered
 from roomscan.isolate.fresh.plan import FreshPlan
 from roomscan.isolate.fresh.provision import TextEdit
 from roomscan.isolate.mounts import Mount, Mounts
-from roomscan.keys.stores.document import text_of
-from roomscan.system.files import read_whole
+from roomscan.system.files import read_whole, text_of
 from roomscan.system.letter_case import real_path
 
 FOLDER = "/run/roomscan"

@@ -17,13 +17,13 @@ from roomscan.keys.found import Found
 from roomscan.keys.scan.lines import locate
 from roomscan.keys.stores import catalog, claude_code, parsers
 from roomscan.keys.stores.copying import StoreCopy, StrayKeys, Wanted, fingerprint
-from roomscan.keys.stores.document import Document, Surroundings, text_of
+from roomscan.keys.stores.document import Document, Surroundings
 from roomscan.keys.stores.formats import assignments, lines
 from roomscan.keys.stores.formats.edits import Edits
 from roomscan.keys.stores.formats.known import FORMATS
 from roomscan.model import Location, UnreadableError
 from roomscan.room.source import Source
-from roomscan.system.files import read_whole
+from roomscan.system.files import read_whole, text_of
 from roomscan.system.machine import Machine
 
 # Whatever starts a comment in any store's format. A false match costs only a needless copy.

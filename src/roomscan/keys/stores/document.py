@@ -1,6 +1,5 @@
 """What a store's parser is given."""
 
-import codecs
 import functools
 import os
 from collections.abc import Callable
@@ -9,7 +8,7 @@ from typing import Any, Literal, TypeVar
 from roomscan import rulebook
 from roomscan.model import UnreadableError
 from roomscan.room.source import Source, id_path, source_at
-from roomscan.system.files import read_whole
+from roomscan.system.files import read_whole, text_of
 from roomscan.system.git import enclosing_repository
 from roomscan.system.machine import Machine
 
@@ -18,15 +17,6 @@ T = TypeVar("T")
 # The handle of a key that lies inside the entry that runs as it. A grant of that entry, even by
 # its file, is no grant of this key.
 EMBEDDED = "embedded"
-
-
-def text_of(data: bytes) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return (
-        data.decode("utf-16" if wide else "utf-8-sig", "replace")
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-    )
 
 
 class Surroundings:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from roomscan.keys.found import STORE_DEFAULT, Found
 from roomscan.keys.stores import carriers
 from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
-from roomscan.keys.stores.document import Document, text_of
+from roomscan.keys.stores.document import Document
 from roomscan.keys.stores.formats import ini, lines
 from roomscan.model import UnreadableError
+from roomscan.system.files import text_of
 
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*!(\w+)[ \t]*(.*)")
 _PASSWORD = re.compile(r"(?:loose[-_])?password[123]?")
