@@ -5,7 +5,7 @@ from typing import Any
 
 from roomscan import rulebook
 from roomscan.keys.stores import parsers
-from roomscan.room.home import BASE_FOLDERS
+from roomscan.room.home import BASE_FOLDERS, WINDOWS_FOLDERS
 
 PAGE = Path(__file__).with_name("stores.md")
 INTRODUCTION = """\
@@ -55,7 +55,8 @@ def page() -> str:
     lines = [
         INTRODUCTION,
         *(
-            f"- `{folder}` is {' and '.join(f'`{base}`' for base in bases)}."
+            f"- `{folder}` is {' and '.join(f'`{base}`' for base in bases)}"
+            + (", on Windows." if folder in WINDOWS_FOLDERS else ".")
             for folder, bases in BASE_FOLDERS.items()
         ),
         "",

@@ -1,8 +1,10 @@
 # Files that are only searched as bytes.
 
 # In the order in which shells read them. What they source is followed.
+# PowerShell's profiles lie in Documents, which OneDrive moves and translates. Wherever that folder
+# is, PowerShell puts the `Modules` beside its profiles on PSModulePath.
 shell-start-up:
-  paths: [~/.profile, ~/.bash_profile, ~/.bash_login, ~/.bashrc, ~/.bash_aliases, ~/.zshenv, $ZDOTDIR/.zshenv, ~/.zprofile, $ZDOTDIR/.zprofile, ~/.zshrc, $ZDOTDIR/.zshrc, ~/.zlogin, $ZDOTDIR/.zlogin, ~/.kshrc, ~/.cshrc, ~/.tcshrc, $BASH_ENV, ~/.env*, ~/.zlogout, $ZDOTDIR/.zlogout, ~/.bash_logout, '{config}/fish/conf.d/*.fish', '{data}/fish/vendor_conf.d/*.fish', '{config}/fish/config.fish', '{config}/fish/functions/*.fish', '{config}/fish/fish_variables', '{config}/powershell/*profile.ps1', ~/Documents/PowerShell/*profile.ps1, ~/Documents/WindowsPowerShell/*profile.ps1]
+  paths: [~/.profile, ~/.bash_profile, ~/.bash_login, ~/.bashrc, ~/.bash_aliases, ~/.zshenv, $ZDOTDIR/.zshenv, ~/.zprofile, $ZDOTDIR/.zprofile, ~/.zshrc, $ZDOTDIR/.zshrc, ~/.zlogin, $ZDOTDIR/.zlogin, ~/.kshrc, ~/.cshrc, ~/.tcshrc, $BASH_ENV, ~/.env*, ~/.zlogout, $ZDOTDIR/.zlogout, ~/.bash_logout, '{config}/fish/conf.d/*.fish', '{data}/fish/vendor_conf.d/*.fish', '{config}/fish/config.fish', '{config}/fish/functions/*.fish', '{config}/fish/fish_variables', '{config}/powershell/*profile.ps1', ~/Documents/PowerShell/*profile.ps1, ~/Documents/WindowsPowerShell/*profile.ps1, '{onedrive}/*/PowerShell/*profile.ps1', '{onedrive}/*/WindowsPowerShell/*profile.ps1', '$PSMODULEPATH[]/../*profile.ps1']
 
 shell-history:
   paths: [~/.*history, $HISTFILE, $ZDOTDIR/.zsh_history, '{data}/fish/fish_history', '{data}/powershell/PSReadLine/ConsoleHost_history.txt', '{appdata}/Microsoft/Windows/PowerShell/PSReadLine/ConsoleHost_history.txt']

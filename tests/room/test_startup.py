@@ -169,3 +169,36 @@ def test_a_loop_that_sources_nothing_lends_its_files_to_no_other(room):
         "~/.zshrc", "for f in ~/photos/*; ls $f\nfor f in ~/**/**/d/*; . $f\nshow ~/photos/a"
     )
     assert sourced(room) == ["~/d/a"]
+
+
+PROFILE = "~/Documents/PowerShell/profile.ps1"
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_a_profile_in_utf_16(room, encoding):
+    room.write("~/work/keys.ps1")
+    room.write(PROFILE, "\ufeff. $HOME\\work\\keys.ps1\r\n".encode(encoding))
+    assert sourced(room) == ["~/work/keys.ps1"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '. "$env:WORK\\keys.ps1"',
+        '. "${Env:Work}\\keys.ps1"',
+        '$Dir = "$home\\work"\n. $dir\\keys.ps1',
+        ". (Join-Path $HOME 'work\\keys.ps1')",
+        "$file = Join-Path -Path $PSScriptRoot -ChildPath ../../work/keys.ps1\n. $file",
+        ". $env:USERPROFILE/work/keys.ps1",
+        ". $psscriptroot/../../work/keys.ps1",
+        '. "$(Split-Path $PROFILE -Parent)/../../work/keys.ps1"',
+        "$at = Split-Path -Parent $MyInvocation.MyCommand.Path\n. $at/../../work/keys.ps1",
+        """. "$([Environment]::GetFolderPath('UserProfile'))/work/keys.ps1" """,
+        '& "$HOME/work/keys.ps1"',
+        "Import-Module -Name ~/work/keys.ps1",
+    ],
+)
+def test_powershells_ways_to_name_a_file(room, text):
+    room.env["WORK"] = str(room.write("~/work/keys.ps1").parent)
+    room.write(PROFILE, text)
+    assert sourced(room) == ["~/work/keys.ps1"]

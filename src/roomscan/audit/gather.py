@@ -1,5 +1,6 @@
 """Reads a room: its known places, its tree, its history and the rest of home."""
 
+import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from roomscan.room import privacy, sweep
 from roomscan.room.exclude import Excludes
 from roomscan.room.source import Source
 from roomscan.room.tree import Walker
+from roomscan.system.files import is_under
 from roomscan.system.machine import Machine
 
 
@@ -127,6 +129,14 @@ def _read_whole(
     return joined(scanned, unread), done | walker.walked | {*walker.places}
 
 
+def _homes(machine: Machine) -> list[str]:
+    """Those to sweep. A second home that holds the first is a whole drive, or every user's."""
+    home, second = machine.home or "", machine.second_home
+    if second and os.path.isdir(second) and not is_under(home, second):
+        return [home, second]
+    return [home]
+
+
 def _sweep(
     scanner: Scanner,
     excludes: Excludes | None,
@@ -146,7 +156,7 @@ def _sweep(
     walker = sweep.Sweep(
         machine, scope.rule_sets, scope.destructive, left_out, done, collect.is_settings
     )
-    tops = [] if scope.isolation.stores_only else [machine.home, *sweep.checkouts(machine.tree)]
+    tops = [] if scope.isolation.stores_only else [*_homes(machine), *sweep.checkouts(machine.tree)]
     swept = collect.in_sweep(scanner, known, walker.sources(tops, scope.isolation.also))
     if scope.destructive:
         swept = joined(

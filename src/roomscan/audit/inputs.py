@@ -39,9 +39,25 @@ def machine_for(
         time.time() if now is None else now,
         system and home is not None,
     )
-    if machine.is_windows:  # where a variable's name has no letter case
-        return machine._replace(env={name.upper(): value for name, value in machine.env.items()})
-    return machine
+    if not machine.is_windows:
+        return machine
+    # On Windows, a variable's name has no letter case.
+    machine = machine._replace(env={name.upper(): value for name, value in machine.env.items()})
+    return machine._replace(second_home=_second_home(machine))
+
+
+def _second_home(machine: Machine) -> str | None:
+    """The home of git and Git Bash, if it is not %USERPROFILE%.
+
+    The variables say nothing of a home that is not the environment's own.
+    """
+    env = machine.env
+    profile = machine.home_in_env and machine.resolve(machine.home_in_env)
+    if not profile or real_path(profile) != machine.home:
+        return None
+    named = env.get("HOME") or env.get("HOMEDRIVE", "") + env.get("HOMEPATH", "")
+    folder = named and machine.resolve(named)
+    return real_path(folder) if folder and real_path(folder) != machine.home else None
 
 
 def set_by(command: Sequence[str]) -> dict[str, str]:

@@ -42,7 +42,7 @@ class Backups:
 
     def rule_out(self, template: str) -> bool:
         """A quick test that a template has neither a file nor a copy, as is true of most."""
-        for base, rest in home.expand(self._machine, template):
+        for base, rest in home.expand_in_each_home(self._machine, template):
             first, slash, _ = rest.partition(os.sep)
             if not first or home.WILDCARD.search(first) or self._is_there(f"{base}{os.sep}{first}"):
                 return False
@@ -54,7 +54,7 @@ class Backups:
         """The copies of the files at a template."""
         if template.endswith("*"):
             return  # the template matches the copies itself
-        for base, rest in home.expand(self._machine, template):
+        for base, rest in home.expand_in_each_home(self._machine, template):
             folders, name = os.path.split(os.path.join(glob.escape(base), rest).rstrip(os.sep))
             # The search for the template's own files reports the folders that are closed.
             for folder in home.matching(self._machine, folders, []):

@@ -23,7 +23,10 @@ BASE_FOLDERS = {
     "{support}": ("~/Library/Application Support",),
     "{appdata}": ("$APPDATA", "~/AppData/Roaming"),
     "{localappdata}": ("$LOCALAPPDATA", "~/AppData/Local"),
+    "{onedrive}": ("$ONEDRIVE", "$ONEDRIVECOMMERCIAL", "$ONEDRIVECONSUMER", "~/OneDrive*"),
 }
+# Elsewhere no tool reads from these, and a Mac would raise a dialog for a look inside.
+WINDOWS_FOLDERS = ("{onedrive}",)
 WILDCARD = re.compile(r"[*?[]")
 _VARIABLE = re.compile(r"\$(\w+)(\[\])?")
 
@@ -37,8 +40,18 @@ def expand(machine: Machine, template: str) -> Iterator[tuple[str, str]]:
         yield base, rest.replace("/", os.sep)
 
 
+def expand_in_each_home(machine: Machine, template: str) -> Iterator[tuple[str, str]]:
+    yield from expand(machine, template)
+    if machine.second_home:
+        yield from expand(
+            machine._replace(home=machine.second_home, env={}, system=False), template
+        )
+
+
 def _expand(machine: Machine, template: str) -> Iterator[tuple[str, str]]:
     first, _, rest = template.partition("/")
+    if first in WINDOWS_FOLDERS and not machine.is_windows:
+        return
     if first in BASE_FOLDERS:
         for base in BASE_FOLDERS[first]:
             yield from _expand(machine, f"{base}/{rest}")
@@ -47,7 +60,7 @@ def _expand(machine: Machine, template: str) -> Iterator[tuple[str, str]]:
             yield machine.home, rest
     elif variable := _VARIABLE.fullmatch(first):
         value = machine.env.get(variable[1], "")
-        for item in value.split(os.pathsep) if variable[2] else [value]:
+        for item in machine.paths_in_list(value) if variable[2] else [value]:
             if item and (path := machine.resolve(item)):
                 yield path, rest
     elif machine.system and first.endswith(":") == machine.is_windows:
@@ -60,10 +73,17 @@ def variable_of(template: str) -> str | None:
     return variable[1] if variable else None
 
 
+def variables_in(template: str) -> list[str]:
+    """The variables that say where a template's files are."""
+    first = template.partition("/")[0]
+    variables = map(_VARIABLE.match, BASE_FOLDERS.get(first, [first]))
+    return [variable[1] for variable in variables if variable]
+
+
 def sources(machine: Machine, template: str, blind_spots: list[BlindSpot]) -> Iterator[Source]:
     """The files at a template. `*` stands for part of a name, and a final `/**` for any file."""
-    for base, rest in expand(machine, template):
-        pattern = os.path.join(glob.escape(base), rest.removesuffix("**")).rstrip(os.sep)
+    for base, rest in expand_in_each_home(machine, template):
+        pattern = os.path.normpath(os.path.join(glob.escape(base), rest.removesuffix("**")))
         closed: list[BlindSpot] = []
         for path in matching(machine, pattern, closed):
             yield from at_path(machine, path, closed, deep=rest.endswith("**"))

@@ -1,16 +1,18 @@
-"""The files that shell start-up files source. The shell is not run, so every branch is followed."""
+"""The files that shell start-up files source, and the variables that they set.
+
+The shell is not run, so every branch is followed.
+"""
 
 import glob
-import itertools
 import os
 import re
 from collections.abc import Iterable, Iterator
 
 from roomscan import shell
 from roomscan.model import BlindSpot, UnreadableError, because
-from roomscan.room import home
+from roomscan.room import home, powershell
 from roomscan.room.source import Source
-from roomscan.system.files import is_kernel_path, read_whole
+from roomscan.system.files import is_kernel_path, read_whole, text_of
 from roomscan.system.machine import Machine
 
 SHELL_START_UP = "shell-start-up"  # the store that a sourced file belongs to
@@ -24,7 +26,7 @@ _STATEMENT = (
     r"(?m)(?<![^\s;&|({)])(?:#.*"
     rf"|\\?(?:source|\.)[ \t]++(?:(?:--|<)[ \t]*+)?(?P<file>{_WORD})"
     rf"|(?P<name>\w++)\+?=(?:\((?P<items>[^()]*+)\)|(?P<value>{_WORD}))"
-    r"|(?:(?P<loop>for(?:each)?)|set(?:[ \t]++-[\w-]++)*+)[ \t]++(?P<listed>\w++)[ \t]++"
+    r"|(?:(?P<loop>for(?:each)?)|set(?:env)?(?:[ \t]++-[\w-]++)*+)[ \t]++(?P<listed>\w++)[ \t]++"
     rf"(?:in[ \t]++|\()?(?P<words>(?:{_WORD}[ \t]*+)++)"
     r"|(?:function[ \t]++|(?=[\w-]++ ?\(\)))(?P<function>[\w-]++)"
     rf"""|(?P<call>[\w-]++)[ \t]++(?=["'~$/])(?=(?P<argument>{_WORD})))"""
@@ -32,7 +34,7 @@ _STATEMENT = (
 _ARGUMENT = r"\$\{?(?:[1@*]|argv)"
 _OWN_FILE = r'"?\$(?:0|BASH_SOURCE|\{(?:0|BASH_SOURCE(?:\[0\])?)\})"?'
 _OWN_FOLDER = (
-    rf"\$\(dirname (?:-- )?{_OWN_FILE}\)|\$PSScriptRoot"
+    rf"\$\(dirname (?:-- )?{_OWN_FILE}\)|(?i:\$PSScriptRoot)"
     r"|\$\{(?:0|BASH_SOURCE(?:\[0\])?|\$\{\(%\):-%[xN]\})(?:%/\*|(?::[aAP])?:h)\}"
     r"|\$?\((?:status dirname|(?:path )?dirname \(status (?:-f|(?:--current-)?filename)\))\)"
 )
@@ -41,7 +43,7 @@ _EXPORTED_FILE = (
 )
 # Idioms, each with a plainer way to say the same.
 _IDIOMS = (
-    (r"\\\r?\n", " "),
+    (r"\\\n", " "),
     (_OWN_FOLDER, "${_here}"),
     (rf"\$\(cd (?:-P |-- )*+({_WORD})[^()\n]{{0,40}}pwd(?: -P)?\)", r"\1"),
     (r"\$\(ls ([^()\n]*+)\)", r"\1 *"),  # paths, or the names in a folder
@@ -58,6 +60,7 @@ _VARIABLE = (
 )
 _CHOICE = r"(?<!\$)\{([^{}]*)\}|\(([^()|]*\|[^()]*)\)"
 _GLOB_QUALIFIER = r"\([-.@#^*,\[\]\w]*\)\Z"
+_DEFAULTS = {"XDG_CONFIG_HOME": "~/.config", "ZDOTDIR": "~", "USERPROFILE": "~"}
 # Setting one of these has a shell read further files.
 _READ_BY_SHELL = {
     "ZDOTDIR": "$ZDOTDIR/.z{shenv,profile,shrc,login}",
@@ -74,8 +77,10 @@ class StartUp:
         self._blind_spots = blind_spots
         self._sourcing: set[str] = set()  # the functions that source their argument
         self._values = {name: [value] for name, value in machine.env.items() if value}
-        self._values["HOME"] = [glob.escape(machine.home)] if machine.home else []
-        for name, default in (("XDG_CONFIG_HOME", "~/.config"), ("ZDOTDIR", "~")):
+        self._assigned: dict[str, list[str]] = {}  # those values that a start-up file gives
+        homes = filter(None, (machine.home, machine.second_home))
+        self._values["HOME"] = list(map(glob.escape, homes))
+        for name, default in _DEFAULTS.items():
             self._values.setdefault(name, [default])
         self._values["__fish_config_dir"] = [f"{self._values['XDG_CONFIG_HOME'][0]}/fish"]
 
@@ -98,6 +103,18 @@ class StartUp:
                 if source.file not in known:
                     yield source
 
+    def assigned(self) -> dict[str, list[str]]:
+        """The values that the files followed so far may give to each variable."""
+        return self._assigned
+
+    def paths_in(self, name: str) -> list[str]:
+        """The paths that those files may put in a variable, alone or as items of a list."""
+        values = self._assigned.get(name, [])
+        items = [item for value in values for item in self._machine.paths_in_list(value) if item]
+        words = dict.fromkeys([*values, *items])
+        tree = glob.escape(self._machine.tree)
+        return [path for word in words for path in self._matching(word, [tree])]
+
     def _named_in(self, source: Source) -> Iterator[Source]:
         """The files that one start-up file sources."""
         file = source.file or ""
@@ -105,7 +122,9 @@ class StartUp:
             data = None if source.special else read_whole(file)
         except UnreadableError:
             return  # it is reported when it is scanned
-        text = (data or b"").decode("utf-8-sig", "surrogateescape")
+        text = text_of(data or b"", "surrogateescape")
+        if file.lower().endswith(powershell.ENDINGS):
+            text = powershell.as_shell(text)
         for idiom, plain in _IDIOMS:
             text = re.sub(idiom, plain, text)
         folder = glob.escape(os.path.dirname(file))
@@ -121,14 +140,19 @@ class StartUp:
                 named = _READ_BY_SHELL.get(name)
             if named:
                 for path in self._expanded(named):
-                    yield from self._at(path.replace("\\", "/"), folder)
+                    yield from self._at(path, folder)
 
     def _assign(self, name: str, statement: re.Match[str]) -> None:
         """An assignment may lie in a branch that is not taken, so the earlier values stay."""
         words = statement["items"] or statement["value"] or statement["words"] or ""
         earlier = () if statement["loop"] else self._values.get(name, ())
-        values = [*self._expanded(words), *earlier]
-        self._values[name] = list(dict.fromkeys(values))[:_MOST_PATHS]
+        values = self._expanded(words)
+        self._values[name] = _first_few([*values, *earlier])
+        # `LIST=$LIST:path` adds to a list that may have been unset.
+        itself = rf"\${name}\b|\$\{{{name}\b(?:[^{{}}]|\{{\w++\}})*+\}}"
+        if re.search(itself, words):
+            values = [*self._expanded(re.sub(itself, "", words)), *values]
+        self._assigned[name] = _first_few([*values, *self._assigned.get(name, ())])
 
     def _expanded(self, words: str) -> list[str]:
         """The patterns that words may stand for. One that needs a command's output is left out."""
@@ -152,17 +176,24 @@ class StartUp:
             pending[:0] = (word[: part.start()] + each + word[part.end() :] for each in choices)
         return done[:_MOST_PATHS]
 
-    def _at(self, path: str, folder: str) -> Iterator[Source]:
+    def _at(self, word: str, folder: str) -> Iterator[Source]:
+        for file in self._matching(word, [*self._values["HOME"], folder]):
+            yield from home.at_path(self._machine, file, self._blind_spots)
+
+    def _matching(self, word: str, folders: list[str]) -> Iterator[str]:
+        """The paths that a word may stand for. A relative one starts at each of `folders`."""
+        machine, path = self._machine, word.replace("\\", "/")
         path = re.sub(r"/\*\*+(?![*/])", "/**/*", path)  # fish needs no slash after it
-        if path.startswith("~/"):
-            patterns = [top + path[1:] for top in self._values["HOME"]]
-        elif os.path.isabs(path):
-            patterns = [path]
-        elif path[0] == "*":
+        if path.startswith("*"):
             return  # whatever is in the folder where a function is later called
-        else:
-            patterns = [os.path.join(top, path) for top in (*self._values["HOME"], folder)]
-        found = (home.matching(self._machine, each, self._blind_spots) for each in patterns)
-        for file in itertools.chain.from_iterable(found):
-            if not (is_kernel_path(file) or file.startswith("/dev/")):
-                yield from home.at_path(self._machine, os.path.normpath(file), self._blind_spots)
+        if path.startswith("~/"):
+            path, folders = f".{path[1:]}", self._values["HOME"]
+        patterns = (machine.resolve(path, machine.resolve(folder)) for folder in folders)
+        for pattern in dict.fromkeys(filter(None, patterns)):
+            for file in home.matching(machine, pattern, self._blind_spots):
+                if not (is_kernel_path(file) or file.startswith("/dev/")):
+                    yield os.path.normpath(file)
+
+
+def _first_few(values: list[str]) -> list[str]:
+    return list(dict.fromkeys(values))[:_MOST_PATHS]

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from roomscan.system import windows_paths
 from roomscan.system.files import is_under, relative
 from roomscan.system.letter_case import real_path
 
@@ -23,6 +24,7 @@ class Machine(NamedTuple):
     roots: tuple[str, ...] = ()  # file roots that agents declare
     policy_folder: str | None = None  # the tree, or the folder above it whose policy applies
     platform: str = sys.platform  # "linux", "darwin" or "win32"
+    second_home: str | None = None  # on Windows, where git and Git Bash take `~` to be elsewhere
 
     @property
     def is_windows(self) -> bool:
@@ -35,11 +37,35 @@ class Machine(NamedTuple):
 
     def resolve(self, path: str, base: str | None = None) -> str | None:
         """An absolute path for one that a setting gives; None if it needs a home that is off."""
+        if self.is_windows and "\0" not in path:
+            path = windows_paths.from_git_bash(path)
+        return self.resolve_natively(path, base)
+
+    def resolve_natively(self, path: str, base: str | None = None) -> str | None:
+        """The same without Git Bash's spellings, for a setting that takes something away."""
         if "\0" in path:
             return None
+        if self.is_windows:
+            path = windows_paths.with_plain_drive(path)
         if path == "~" or path.startswith(("~/", "~\\")):
             return self.home and os.path.normpath(os.path.join(self.home, path[2:]))
         return os.path.normpath(os.path.join(base or self.tree, path))
+
+    def paths_in_list(self, paths: str) -> list[str]:
+        """The items of a variable such as KUBECONFIG."""
+        return windows_paths.in_list(paths) if self.is_windows else paths.split(os.pathsep)
+
+    def in_each_home(self, path: str) -> list[str]:
+        """An absolute path; and if it may have come from `~`, the same in the second home."""
+        home, second = self.home, self.second_home
+        if not (home and second and is_under(path, home)):
+            return [path]
+        return [path, os.path.normpath(os.path.join(second, os.path.relpath(path, home)))]
+
+    def is_in_second_home(self, path: str) -> bool:
+        """Either home may lie inside the other, and the inner one counts."""
+        holding = (each for each in (self.home, self.second_home) if each and is_under(path, each))
+        return max(holding, key=len, default="") == self.second_home
 
     def show(self, path: str) -> str:
         """An absolute path as the report gives it."""

@@ -6,7 +6,7 @@ import pytest
 from roomscan import rulebook
 from roomscan.audit.inputs import machine_for
 from roomscan.keys.stores import catalog
-from roomscan.room.home import BASE_FOLDERS
+from roomscan.room.home import BASE_FOLDERS, WINDOWS_FOLDERS
 
 STORES = rulebook.tables("stores")
 
@@ -31,7 +31,10 @@ def test_a_file_at_each_path_is_picked_up(room, store):
             folder.mkdir(parents=True, exist_ok=True)
         file.write_text("\n")
         env = {} if first == "~" else {first.strip("$[]"): str(base)}
-        sources = catalog.known_files(machine_for(room.tree, home, env, False), [])
+        machine = machine_for(room.tree, home, env, False)
+        if any(place in places(each) for each in templates if each.startswith(WINDOWS_FOLDERS)):
+            machine = machine._replace(platform="win32")
+        sources = catalog.known_files(machine, [])
         assert str(file.resolve()) in [source.file for source in sources], place
 
 

@@ -19,7 +19,11 @@ _UNSEEN_HOME = os.path.abspath(os.path.join(os.sep, "~"))
 
 
 def resolve(machine: Machine, written: str, folder: str | None = None) -> str | None:
-    return machine._replace(home=machine.home or _UNSEEN_HOME).resolve(written, folder)
+    return _with_some_home(machine).resolve(written, folder)
+
+
+def _with_some_home(machine: Machine) -> Machine:
+    return machine._replace(home=machine.home or _UNSEEN_HOME)
 
 
 def opened(machine: Machine, folders: Iterable[str]) -> list[PathRule]:
@@ -43,7 +47,11 @@ def path_rules(machine: Machine, written: str, folder: str, allows: bool) -> lis
     """The rule for a path or a glob; none if no file can have that name."""
     wildcard = GLOB.search(written)
     start = written.rfind("/", 0, wildcard.start()) + 1 if wildcard else len(written)
-    base, pattern = resolve(machine, written[:start], folder), written[start:].rstrip("/")
+    pattern = written[start:].rstrip("/")
+    if allows:
+        base = resolve(machine, written[:start], folder)
+    else:  # no agent is known to apply a deny that is spelt as in Git Bash
+        base = _with_some_home(machine).resolve_natively(written[:start], folder)
     if base is None:
         return []
     # A denied folder is denied where it really is. A link to a file leaves its target readable.

@@ -22,42 +22,48 @@ from roomscan.system.machine import Machine
 
 # What is held of a file until its place, name or content says that it is a store.
 RECOGNISED_LIMIT = 1 << 20
+# Git for Windows and its ssh heed HOME. Most other tools go by USERPROFILE alone.
+_SERVICES_OF_SECOND_HOME = ("git", "ssh")
 
 
 def _stores() -> dict[str, Any]:
     return rulebook.tables("stores")
 
 
-def _has_parser(store: str) -> bool:
+def has_parser(store: str) -> bool:
     return "code" in _stores()[store] or "format" in _stores()[store]
 
 
 def known_files(
-    machine: Machine, blind_spots: list[BlindSpot], stores_only: bool = False
+    machine: Machine,
+    blind_spots: list[BlindSpot],
+    stores_only: bool = False,
+    start_up: StartUp | None = None,
 ) -> Iterator[Source]:
     """Every store's files, both where a variable moves them and at their defaults.
 
     Then the backups of those files, and what a shell's start-up files source.
-    `stores_only` leaves out the files that have no parser.
+    `stores_only` leaves out the files that have no parser. A caller that gives `start_up` can
+    afterwards ask it for the variables that the start-up files set.
     """
     backups = Backups(machine)
     backup_files: list[Source] = []
     files: set[str | None] = set()
     # Folders that are only searched come last, so that a parser has first claim on a file.
-    for store in sorted(_stores(), key=_has_parser, reverse=True):
+    for store in sorted(_stores(), key=has_parser, reverse=True):
         entry = _stores()[store]
-        parser = store if _has_parser(store) else None
+        parser = store if has_parser(store) else None
         if stores_only and not parser:
             break
         moved = [path for path in entry.get("moved", ()) if any(home.expand(machine, path))]
-        sources = []
+        sources: list[Source] = []
         for template in itertools.filterfalse(backups.rule_out, (*moved, *entry.get("paths", ()))):
             is_live = not moved or template in moved
             sources += _sources_at(machine, template, parser, is_live, blind_spots)
             for backup in backups.of(template, blind_spots):
                 backup_files.append(backup._replace(store=parser))
         if store == SHELL_START_UP:
-            sourced = StartUp(machine, blind_spots).sourced_by(sources)
+            sourced = (start_up or StartUp(machine, blind_spots)).sourced_by(sources)
             sources = [*sources, *(source._replace(store=store) for source in sourced)]
         files.update(source.file for source in sources)
         yield from sources
@@ -66,14 +72,21 @@ def known_files(
 
 def _sources_at(
     machine: Machine, template: str, store: str | None, is_live: bool, blind_spots: list[BlindSpot]
-) -> list[Source]:
+) -> Iterator[Source]:
     """The files at one of a store's places. With no `store`, they are only searched as bytes."""
-    sources = list(home.sources(machine, template, blind_spots))
-    if store is None:
-        return sources
     variable = home.variable_of(template)
     selected_by = (variable,) if variable else ()
-    return [each._replace(store=store, live=is_live, selected_by=selected_by) for each in sources]
+    for source in home.sources(machine, template, blind_spots):
+        if store is None:
+            yield source
+            continue
+        is_passed_over = (
+            not template.startswith("$")
+            and machine.is_in_second_home(source.file or "")
+            and _stores()[store].get("service") not in _SERVICES_OF_SECOND_HOME
+        )
+        live = is_live and not is_passed_over
+        yield source._replace(store=store, live=live, selected_by=selected_by)
 
 
 def _split(source: Source) -> tuple[str, str]:
@@ -96,7 +109,7 @@ def _by_name() -> tuple[dict[str, list[tuple[str, str]]], list[tuple[str, str, s
 
 def expected(source: Source) -> Sequence[str]:
     """The stores that a file should parse as, going by where it lies and what it is called."""
-    if source.store and _has_parser(source.store):
+    if source.store and has_parser(source.store):
         return [source.store]
     folder, name = _split(source)
     if stores := _called(folder, name, source.installed, source.file):

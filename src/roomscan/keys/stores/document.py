@@ -55,7 +55,9 @@ class Surroundings:
     def follow(self, path: str | None, store: str | None = None, live: bool = False) -> None:
         """Have an absolute path scanned too, as the named store if there is one."""
         if path:
-            self.followed.append((path, store, live))
+            first, *in_second_home = self.machine.in_each_home(path)
+            self.followed.append((first, store, live))
+            self.followed += ((each, store, False) for each in in_second_home)
 
     def follow_and_read(self, path: str | None) -> str:
         """The text of a key file that an entry names, which is then scanned too."""

@@ -66,7 +66,8 @@ def files_at(room: Surroundings, path: str, base: str | None = None) -> list[str
         return [resolved]
     if sum("*" in part or "?" in part for part in path.split("/")) > _MOST_WILD_PARTS:
         raise UnreadableError("too-many-wildcards", _MOST_WILD_PARTS)
-    return sorted(glob.glob(resolved.replace("[", "[[]")))
+    patterns = (each.replace("[", "[[]") for each in room.machine.in_each_home(resolved))
+    return [file for pattern in patterns for file in sorted(glob.glob(pattern))]
 
 
 def included_files(room: Surroundings, option: SshOption) -> list[str]:
