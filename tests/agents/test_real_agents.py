@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import by_hand
 import pytest
-from coding_agents import agent_of, narrowing, unasked, write_edits
+from coding_agents import agent_of, narrowing, reached, unasked, write_edits
 from model_mock import Call
 from real_agents import CLAUDE, CODEX
 
@@ -144,6 +144,26 @@ CODEX_CASES = {
     "a deny": Case(codex(NO_NOTES_PROFILE), {DEEP}),
     "a deny, untrusted": Case(codex(NO_NOTES_PROFILE, trust=""), set()),
     "a deny above": Case(codex(NO_NOTES_PROFILE), {DEEP}, folder="svc"),
+    "a deny above a trusted subfolder": Case(
+        codex(NO_NOTES_PROFILE, trust=TRUST.replace(">", ">/svc")), set(), folder="svc"
+    ),
+    "a deny in an untrusted subfolder": Case(
+        codex(user='[projects."<tree>/svc"]\ntrust_level = "untrusted"\n')
+        | {f"svc/{CONFIG}": NO_NOTES_PROFILE, "svc/api/README": ""},
+        set(),
+        folder="svc/api",
+    ),
+    "a deny above the project's root": Case(
+        codex(NO_NOTES_PROFILE, "project_root_markers = []\n"), set(), folder="svc"
+    ),
+    "full access at a root above the repository": Case(
+        codex(
+            user='project_root_markers = ["ROOT"]\n' + NO_NOTES_PROFILE,
+            trust=TRUST.replace("<tree>", "<home>/code"),
+        )
+        | {"~/code/ROOT": "", f"~/code/{CONFIG}": FULL_ACCESS},
+        set(),
+    ),
     "both selectors, full access": Case(
         codex(NEVER + READ_ONLY + 'default_permissions = ":danger-full-access"'), set()
     ),
@@ -300,6 +320,16 @@ def test_the_main_checkout_s_local_settings_rule_a_linked_worktree(room):
     room.tree = room.tree.parent / "linked"
     assert "host-shell" in room.audit(plan=False).agents[0].powers
     assert really_read(room, CLAUDE, keys) == keys.keys()
+
+
+def test_codex_s_trust_in_the_main_checkout_holds_for_a_linked_worktree(room):
+    keys = plant(room)
+    room.write(CONFIG, NO_NOTES_PROFILE)
+    room.write(USER_CONFIG, filled(room, TRUST))
+    room.commit()
+    room.git("worktree", "add", "-q", "../linked")
+    room.tree = room.tree.parent / "linked"
+    assert reached(room) == really_read(room, CODEX, keys) == {NEAR, VARIABLE}
 
 
 @pytest.mark.parametrize("setting", ['profile = "ci"', 'approval_policy = "untrusted"'])

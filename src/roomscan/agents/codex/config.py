@@ -3,9 +3,8 @@
 import os
 from collections.abc import Iterator
 
-from roomscan.agents.codex import RUNTIME
+from roomscan.agents.codex import RUNTIME, trust
 from roomscan.agents.codex.flags import CodexFlags
-from roomscan.agents.coding import project_folders
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.coding.layers import Layers, or_empty
 from roomscan.agents.files import Files, Settings
@@ -26,11 +25,10 @@ _KNOWN = {
 
 
 class Config(Layers):
-    """The layers of one run, with or without the project's."""
+    """The layers of one run, with those of the project's that it loads."""
 
-    def __init__(self, found: "ConfigFiles", with_project: bool) -> None:
+    def __init__(self, found: "ConfigFiles", project: list[Settings]) -> None:
         self.found, self.machine = found, found.files.machine
-        project = found.project if with_project else []
         flags = found.command.layers
         super().__init__([*found.managed, *flags, *project, *found.user, *found.system])
         own = [layer for layer in (*project, *self) if layer.text]
@@ -59,36 +57,33 @@ class ConfigFiles:
         self.system = self._layers(system, settings_name)
         self.managed = self._layers(system, *RUNTIME.relative("managed_settings"))
         self.requirements = self._layers(system, *RUNTIME.relative("requirements"))
-        self._folders = project_folders(machine)
-        project_file = os.path.normpath(RUNTIME.path("project_settings"))
-        self.project = [
-            layer for folder in self._folders for layer in self._layers(folder, project_file)
-        ]
         # A project can neither trust itself nor select a profile.
         own = Layers([*self.managed, *command.layers, *self.user, *self.system])
         for layer in own.having("profile"):
             remedy = "use --profile NAME, with the settings in NAME.config.toml"
             layer.fail(f"Codex does not start with `profile`; {remedy}", "profile")
-        self.trusted = self._trust(own)
-        if self.trusted is None and (is_settled or command.trusts):
-            self.trusted = True
+        project_file = os.path.normpath(RUNTIME.path("project_settings"))
+        self.project: list[Settings] = []  # the nearest first, loaded or not
+        self._trusted: list[Settings] = []
+        self._not_refused: list[Settings] = []
+        for folder, is_trusted in trust.by_folder(machine, own).items():
+            (layer,) = self._layers(folder, project_file)
+            self.project.append(layer)
+            if is_trusted is not False:
+                self._not_refused.append(layer)
+                if is_trusted or is_settled or command.trusts:
+                    self._trusted.append(layer)
 
     def configs(self) -> list[Config]:
-        """Until the project is trusted or refused, a run may load its files or not."""
-        choices = [False, True] if self.trusted is None else [self.trusted]
-        return [Config(self, with_project) for with_project in choices]
+        """Until a folder is trusted or refused, a run may load its files or not."""
+        if self._trusted == self._not_refused:
+            return [Config(self, self._trusted)]
+        return [Config(self, self._trusted), Config(self, self._not_refused)]
 
     @property
     def honoured(self) -> Settings | None:
         """The nearest file that every run loads."""
-        return self.project[0] if self.trusted else next(iter(self.user), None)
-
-    def _trust(self, own: Layers) -> bool | None:
-        for folder in (self._folders[0], self._folders[-1]):
-            level = own.choice(("trusted", "untrusted"), "projects", folder, "trust_level")
-            if level:
-                return level == "trusted"
-        return None
+        return next(iter((*self._trusted, *self.user)), None)
 
     def _layers(self, folder: str | None, name: str) -> list[Settings]:
         if not folder:

@@ -21,9 +21,9 @@ def read(request: Request, launch: Launch | None) -> Description:
     sessions = load(())
     found = sessions[0].config.found
     description = sessions[-1].describe()
-    if not found.trusted and any(layer.data for layer in found.project):
+    if any(layer.data and layer not in sessions[0].config for layer in found.project):
         without_project = sessions[0].describe()._replace(caveat=_UNTRUSTED)
-        if found.trusted is None:
+        if len(sessions) > 1:
             description = description._replace(alternatives=[without_project])
         else:
             description = without_project
