@@ -4,6 +4,8 @@ import json
 import tomllib
 from pathlib import Path
 
+import tomlkit
+
 from roomscan import agents
 from roomscan.agents.files import Files, apply
 from roomscan.model import Exposure
@@ -59,13 +61,4 @@ def write_edits(edits):
         data = form.loads(file.read_text("utf-8-sig")) if file.exists() else {}
         apply(edit, data)
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(json.dumps(data) if form is json else "".join(toml_lines(data)))
-
-
-def toml_lines(table, prefix=""):
-    for name, value in table.items():
-        key = prefix + json.dumps(name)
-        if isinstance(value, dict):
-            yield from toml_lines(value, f"{key}.")
-        else:
-            yield f"{key} = {json.dumps(value)}\n"
+        file.write_text(json.dumps(data) if form is json else tomlkit.dumps(data))

@@ -135,6 +135,31 @@ def test_the_diff_shows_no_line_of_the_file(room):
     assert change.diff == ("- on = false", "+ on = true", "  l", '+   "y"')
 
 
+@pytest.mark.parametrize(
+    ("name", "before", "edit", "after"),
+    [
+        ("s.toml", 'a = 1\nold = "#" # keep\nz = 2\n', (None,), "a = 1\n# keep\nz = 2\n"),
+        (
+            "s.toml",
+            "a = 1\n[old] # one\n# two\nb = '''\n# text'''\n# of z\n[z]\n",
+            (None,),
+            "a = 1\n# one\n# two\n# of z\n[z]\n",
+        ),
+        ("s.toml", 'old = [\n"x", # keep\n]\n', (True,), "# keep\nold = true\n"),
+        (
+            "s.json",
+            '{\n"old": [ // keep\n"//"],\n"z": 2\n}',
+            (None,),
+            '{\n// keep\n"z": 2\n}',
+        ),
+    ],
+)
+def test_the_comments_of_a_setting_that_goes_stay(room, name, before, edit, after):
+    room.write(name, before)
+    (change,) = prepared(room, (name, ("old",), *edit)).changes.values()
+    assert change.after == after
+
+
 @pytest.mark.parametrize("cause", ["granted key", "touch a key", "read-only", "holds a secret"])
 def test_an_unsafe_step_is_left_whole(room, cause):
     file = room.write("s.json", {"env": {"A": room.mint.github()}, "on": False})

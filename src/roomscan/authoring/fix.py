@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 
 from roomscan.agents.files import Files, apply
 from roomscan.agents.outline import Outline
-from roomscan.authoring import json_text, rewriting, toml_text
+from roomscan.authoring import comments, json_text, rewriting, toml_text
 from roomscan.authoring.ignoring import keep_out_of_git
 from roomscan.checks.wording import listing
 from roomscan.keys.redact import MASK
@@ -117,9 +117,9 @@ def _with_edit(edit: Edit, change: Change, report: Report, machine: Machine) -> 
         raise _UnsafeError(f"it would touch a key in {change.shown}")
 
     def edited(text: str) -> str:
-        return (
-            toml_text.edited(text, edit) if _is_toml(edit) else json_text.edited(text, data, edit)
-        )
+        if _is_toml(edit):
+            return comments.restored(text, toml_text.edited(text, edit), comments.IN_TOML)
+        return comments.restored(text, json_text.edited(text, data, edit), comments.IN_JSON)
 
     with contextlib.suppress(InputError, TOMLKitError, KeyError):
         after = rewriting.changed(change.after, edited)
