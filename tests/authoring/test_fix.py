@@ -11,6 +11,8 @@ from roomscan.authoring import fix
 from roomscan.model import Edit, InputError, Step
 from roomscan.system.machine import Machine
 
+from rooms import GIT_FOLDER
+
 SETTINGS = ".claude/settings.json"
 
 
@@ -71,6 +73,21 @@ def test_a_key_that_is_granted_after_home_was_closed_is_reopened(failing, agent)
     assert failing.run("fix", "--yes", "--global").returncode == 0
     assert [each for _, _, each in failing.audit().reached] == [key]
     assert "no edit" in failing.run("fix", "--yes").stdout
+
+
+@pytest.mark.parametrize(
+    ("agent", "place"),
+    [("claude-code", "$GH_TOKEN"), ("codex", "$GH_TOKEN"), ("codex", "~/.local/bin/deploy")],
+)
+def test_a_granted_key_that_an_earlier_fix_denied_is_said_to_stay_closed(failing, agent, place):
+    script = failing.write("~/.local/bin/deploy", f"export TOKEN={failing.mint.github()}\n")
+    failing.env["PATH"] = f"{script.parent}:{GIT_FOLDER}"
+    failing.policy(f'[agent.{agent}]\n[[deny]]\nservice = "github"\n')
+    assert "stays closed" not in failing.run("fix", "--yes", "--global").stdout
+    where = f'env = "{place[1:]}"' if place.startswith("$") else f'file = "{place}"'
+    failing.policy(f'[agent.{agent}]\n[[grant]]\nservice = "github"\n{where}\n')
+    said = " ".join(failing.run("fix", "--yes", "--global").stdout.split())
+    assert f"stays closed to {agent}, whose settings hide {place}. Remove any rule" in said
 
 
 @pytest.mark.parametrize(("answer", "code"), [("", 1), ("n\n", 1), ("Y\n", 0)])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from roomscan.agents import Declarations
 from roomscan.agents.files import Files
 from roomscan.audit.inputs import declarations, machine_for
 from roomscan.checks.wording import listing
@@ -50,13 +51,14 @@ def fix(
     audit = functools.partial(look.audited, tree, who, depth, zones, isolate=isolating.means)
     report = audit()
     machine = machine_for(tree, *zones)
+
+    def load(files: Files) -> Declarations:
+        return declarations(files, who.config, who.policy, who.agents or ())
+
     steps = list(report.plan)
     if not isolating.means:  # an isolated run lets the granted keys in by itself
         steps += reopening.steps(
-            report,
-            Files(machine),
-            lambda files: declarations(files, who.config, who.policy, who.agents or ()),
-            lambda: audit(plan=False, whole_home=True),
+            report, Files(machine), load, lambda: audit(plan=False, whole_home=True)
         )
     edits = fixing.prepare(report._replace(plan=tuple(steps)), machine)
     global_files = [
@@ -85,6 +87,8 @@ def fix(
         written = listing(change.shown for change in edits.changes.values())
         emit(f"Wrote {printable(written)}.\n\n")
         report = audit()
+    if not isolating.means:
+        _warn(list(reopening.still_closed(report, load(Files(machine)))))
     _show_what_is_left(report)
     raise typer.Exit(report.exit_code)
 

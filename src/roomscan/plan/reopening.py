@@ -1,12 +1,12 @@
 """Steps that let an agent read a key that was granted after home was closed to it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from roomscan.agents import Declarations
+from roomscan.agents import Declarations, access
 from roomscan.agents.files import Files
 from roomscan.checks import wording
 from roomscan.link.scene import Scene, Standing
-from roomscan.model import Exposure, Report, Step
+from roomscan.model import Exposure, Key, Location, Report, Step
 from roomscan.plan import needs, opening
 
 
@@ -43,6 +43,31 @@ def steps(
                     edits=narrowing.edits,
                     opens=opening.opened(narrowing.edits, scene, after, files.machine),
                 )
+
+
+def still_closed(report: Report, declared: Declarations) -> Iterator[str]:
+    """A sentence or two for each granted key that an agent's own settings keep from it."""
+    scene = _scene(declared, report)
+    for standing in scene.audited:
+        for key in (scene.keys[each] for each in sorted(_closed_keys(standing))):
+            hidden = (
+                at
+                for at in key.locations
+                for way in standing.agent.openings
+                if way.zone == at.zone and access.hides(way.access_rules, at)
+            )
+            if place := next(hidden, None):
+                others = (each for each in scene.keys.values() if each.id not in standing.granted)
+                yield (
+                    f"The granted {key.label} stays closed to {standing.agent.id}, whose settings "
+                    f"hide {place.path}. {_how_to_open(place, others)}"
+                )
+
+
+def _how_to_open(place: Location, ungranted: Iterable[Key]) -> str:
+    if place.file and any(at.file == place.file for key in ungranted for at in key.locations):
+        return "That file also holds an ungranted key: remove that, or run isolated."
+    return "Remove any rule that denies it by name, and run this command again."
 
 
 def _scene(declared: Declarations, report: Report) -> Scene:
