@@ -382,7 +382,7 @@ def test_the_sandbox_narrowing_closes_all_of_home_and_keeps_the_prompts(room):
     settings(room, **ASKING)
     room.commit()
     found = narrowing(room, "sandbox")
-    assert found.text.endswith(f"({PROJECT})")
+    assert found.text.endswith(f"edit {PROJECT}")
     assert CREDENTIALS not in repr(found.edits)
     write_edits(found.edits)
     room.aws_profiles("later", path="~/Downloads/credentials")
