@@ -24,8 +24,8 @@ doctl:
   files: [doctl/config.yaml]
   format: yaml
   keys: |
-    access token: profile="default" secret=access-token active=$DIGITALOCEAN_CONTEXT|/context|"default" logout="doctl auth remove --context default"
-    access token: at=auth-contexts/{profile} secret=.~^(?!true$) active=$DIGITALOCEAN_CONTEXT|/context logout="doctl auth remove --context {profile}"
+    access token: profile="default" secret=access-token active=$DIGITALOCEAN_CONTEXT|/context|"default" logout="doctl auth remove --context default" make_default="doctl auth switch --context default"
+    access token: at=auth-contexts/{profile} secret=.~^(?!true$) active=$DIGITALOCEAN_CONTEXT|/context logout="doctl auth remove --context {profile}" make_default="doctl auth switch --context {profile}"
 
 fly:
   service: fly
@@ -149,12 +149,12 @@ aliyun:
   files: [.aliyun/config.json]
   format: json
   keys: |
-    access key: at=profiles profile=name key_id=access_key_id secret=access_key_secret parts=sts_token active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current logout="aliyun configure delete --profile {profile}"
+    access key: at=profiles profile=name key_id=access_key_id secret=access_key_secret parts=sts_token active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current logout="aliyun configure delete --profile {profile}" make_default="aliyun configure switch --profile {profile}"
     role: at=profiles profile=name account=ram_role_arn~::(\d+): principal=ram_role_arn|ram_role_name when=ram_role_arn|ram_role_name unless=access_key_secret active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current
     credential process: at=profiles profile=name helper=process_command active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current
     credential URL: at=profiles profile=name helper=credentials_uri active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current
-    login: at=profiles profile=name secret=oauth_access_token refresh=oauth_refresh_token expires=oauth_access_token_expire active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current logout="aliyun configure delete --profile {profile}"
-    access token: at=profiles profile=name host=cloud_sso_sign_in_url account=cloud_sso_account_id secret=access_token|bearer_token expires=cloud_sso_access_token_expire active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current logout="aliyun configure delete --profile {profile}"
+    login: at=profiles profile=name secret=oauth_access_token refresh=oauth_refresh_token expires=oauth_access_token_expire active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current logout="aliyun configure delete --profile {profile}" make_default="aliyun configure switch --profile {profile}"
+    access token: at=profiles profile=name host=cloud_sso_sign_in_url account=cloud_sso_account_id secret=access_token|bearer_token expires=cloud_sso_access_token_expire active=$ALIBABACLOUD_PROFILE|$ALIBABA_CLOUD_PROFILE|$ALICLOUD_PROFILE|/current logout="aliyun configure delete --profile {profile}" make_default="aliyun configure switch --profile {profile}"
 
 ibmcloud:
   service: ibm
@@ -172,7 +172,7 @@ hcloud:
   files: [hcloud/cli.toml]
   format: toml
   keys: |
-    API token: at=contexts profile=name secret=token active=$HCLOUD_CONTEXT|/active_context logout="hcloud context delete {profile}"
+    API token: at=contexts profile=name secret=token active=$HCLOUD_CONTEXT|/active_context logout="hcloud context delete {profile}" make_default="hcloud context use {profile}"
 
 scaleway:
   service: scaleway
@@ -189,7 +189,7 @@ linode:
   moved: [$LINODE_CLI_CONFIG]
   format: ini
   keys: |
-    access token: at={profile} secret=token active=/DEFAULT/default-user logout="linode-cli remove-user {profile}"
+    access token: at={profile} secret=token active=/DEFAULT/default-user logout="linode-cli remove-user {profile}" make_default="linode-cli set-user {profile}"
     object storage key: at={user} profile="{user}/obj" key_id=plugin-obj-access-key secret=plugin-obj-secret-key
 
 doppler:

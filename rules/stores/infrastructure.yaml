@@ -144,9 +144,9 @@ snowflake:
   files: [.snowflake/connections.toml, .snowflake/config.toml]
   format: toml
   keys: |
-    credential: at={profile}|connections/{profile} account=account principal=user secret=password|token|private_key_raw parts=private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}"
-    credential: at={profile}|connections/{profile} account=account principal=user secret=oauth_client_secret|session_token parts=master_token unless=password|token|private_key_raw active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}"
-    key file: at={profile}|connections/{profile} account=account principal=user file=private_key_file|private_key_path|token_file_path parts=private_key_file_pwd|private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}"
+    credential: at={profile}|connections/{profile} account=account principal=user secret=password|token|private_key_raw parts=private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}" make_default="snow connection set-default {profile}"
+    credential: at={profile}|connections/{profile} account=account principal=user secret=oauth_client_secret|session_token parts=master_token unless=password|token|private_key_raw active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}" make_default="snow connection set-default {profile}"
+    key file: at={profile}|connections/{profile} account=account principal=user file=private_key_file|private_key_path|token_file_path parts=private_key_file_pwd|private_key_passphrase active=$SNOWFLAKE_DEFAULT_CONNECTION_NAME|/default_connection_name|@config.toml:default_connection_name|"default" logout="snow connection remove {profile}" make_default="snow connection set-default {profile}"
 
 snowflake-cache:
   service: snowflake

@@ -71,9 +71,9 @@ class Sealer:
             found = found._replace(local=True)
         clues = clues_of(source, found, target.service, self._compose)
         location = _location(source, found, target, variable)._replace(clues=clues)
-        if logout := location.selection.logout:
-            logout = commands.from_sh(logout, self._machine.platform)
-            location = location._replace(selection=location.selection._replace(logout=logout))
+        if location.selection.logout or location.selection.make_default:
+            selection = _for_platform(location.selection, self._machine.platform)
+            location = location._replace(selection=selection)
         lifetime, links = found.lifetime, found.links
         # In this order, NaN comes out as the last second and not the first.
         expires = None if lifetime.expires is None else max(0, min(_LAST_SECOND, lifetime.expires))
@@ -189,9 +189,19 @@ def _selection(source: Source, found: Found, target: Target) -> Selection:
         precedence=precedence,
         stored_for=own.stored_for if found.profile else None,
         logout=own.logout if source.live and source.zone == "home" else None,
+        make_default=own.make_default if live and source.zone == "home" else None,
         address=_label(own.address, found),
         in_keyring=own.in_keyring,
     )
+
+
+def _for_platform(selection: Selection, platform: str) -> Selection:
+    """A store writes its commands for sh."""
+    logout, make_default = (
+        command and commands.from_sh(command, platform)
+        for command in (selection.logout, selection.make_default)
+    )
+    return selection._replace(logout=logout, make_default=make_default)
 
 
 def _label(text: object, found: Found) -> str | None:

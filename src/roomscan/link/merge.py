@@ -250,6 +250,7 @@ def _either_selection(first: Selection, second: Selection) -> Selection:
         selected_by=tuple(dict.fromkeys(first.selected_by + second.selected_by)),
         precedence=min(ranks, default=None),
         logout=first.logout or second.logout,
+        make_default=first.make_default or second.make_default,
         address=first.address or second.address,
     )
 

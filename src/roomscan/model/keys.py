@@ -35,6 +35,7 @@ class Selection(NamedTuple):
     logout: str | None = None  # a safely quoted command that removes it
     address: str | None = None  # its host, with any port and path: one host may have several
     in_keyring: bool = False  # the entry only points to a secret that a keyring holds
+    make_default: str | None = None  # a safely quoted command that puts it in effect
 
 
 class Weight(NamedTuple):

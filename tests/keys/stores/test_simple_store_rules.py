@@ -20,6 +20,7 @@ OTHER_WORDS = {
         "opens",
         "active",
         "logout",
+        "make_default",
         "harmless",
         "owner",
         "endpoint",

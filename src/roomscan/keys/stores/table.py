@@ -264,7 +264,9 @@ class TableEntry:
     def _in_store(self, found: Found) -> Found:
         """The key, marked with whether the store's tool uses it and with how to remove it."""
         if "logout" in self._rule:
-            found = found.selected(logout=self._logout(found))
+            found = found.selected(logout=self._command("logout", found))
+        if "make_default" in self._rule:
+            found = found.selected(make_default=self._command("make_default", found))
         found = passes.with_shape(found, self._source)
         if found.service not in (self._service, found.profile):
             # Its name here means nothing to that service's tools, so no grant may match on it.
@@ -278,8 +280,8 @@ class TableEntry:
                 return found.selected(precedence=STORE_DEFAULT, selected_by=variables)
         return found
 
-    def _logout(self, found: Found) -> str | None:
-        command = self._rule["logout"].strip('"')
+    def _command(self, field: str, found: Found) -> str | None:
+        command = self._rule[field].strip('"')
         labels = {word: getattr(found, word) for word in LABELS if f"{{{word}}}" in command}
         if any(not text or text[0] == "-" or text in found.values for text in labels.values()):
             return None

@@ -50,6 +50,9 @@ def parse(document: Document) -> Iterator[Found]:
         found = found.selected(names=tuple(filter(None, names)))
         if found.profile:
             found = found.selected(logout=shlex.join(["az", "logout", "--username", found.profile]))
+        if subscription := next(filter(None, (loose.text(each.get("id")) for each in own)), None):
+            choose = ["az", "account", "set", "--subscription", subscription]
+            found = found.selected(make_default=shlex.join(choose))
         if document.source.live and any(each.get("isDefault") for each in own):
             found = found.linked(handles=(IN_EFFECT,)).selected(precedence=STORE_DEFAULT)
         yield found

@@ -120,7 +120,8 @@ def _login(account: str, value: str, document: Document) -> list[Found]:
     keys = gcp_credentials.keys_in(loose.mapping(load_json(value)), document, account)
     if keys:
         logout = shlex.join(["gcloud", "auth", "revoke", account])
-        keys[0] = keys[0]._replace(profile=account).selected(logout=logout)
+        choose = shlex.join(["gcloud", "config", "set", "account", account])
+        keys[0] = keys[0]._replace(profile=account).selected(logout=logout, make_default=choose)
     return keys
 
 

@@ -82,14 +82,17 @@ def _gh_logins(host: str, settings: dict[str, Any]) -> Iterator[Found]:
     if active or in_use:
         tokens[active] = tuple(dict.fromkeys(in_use + tokens.get(active, ())))
     for user, own in tokens.items():
-        # A file with no `users` is that of an older gh, which has one login and no `--user`.
-        account = ["--user", user] if user and "users" in settings else []
+        # Before version 2.40, gh has one login for a host and no `--user`.
+        account = ["--user", user] if user and len(tokens) > 1 else []
         found = Found(
             "github", "gh login", host=host, profile=user or None, principal=user or None
         ).selected(
             precedence=STORE_DEFAULT if user == active else None,
             logout=shlex.join(["gh", "auth", "logout", "--hostname", host, *account]),
         )
+        if account:
+            switch = ["gh", "auth", "switch", "--hostname", host, *account]
+            found = found.selected(make_default=shlex.join(switch))
         for index, token in enumerate(own):
             yield found._replace(secret=token).selected(live=index == 0)
         if not own and not (user == active and settings.get("oauth_token")):
