@@ -82,6 +82,7 @@ def _step(step: Step) -> dict[str, Any]:
         "removes": [_location(location) for location in step.removes],
         "edits": [_edit(edit) for edit in step.edits],
         "breaks": step.breaks,
+        "caution": step.caution,
         "isolates": step.isolates,
     }
 
