@@ -248,7 +248,7 @@ def test_only_the_command_with_a_masked_name_is_left_out(room):
     report = room.audit()
     [step] = (each for each in report.plan if each.removes)
     [key] = (each for each in report.keys if each.locations[0].path == "$[secret]")
-    assert [each.split(" --")[0] for each in step.commands] == ["unset GH_TOKEN", "mv -n"]
+    assert [each.split(" --")[0] for each in step.commands] == ["unset GH_TOKEN", "mv"]
     assert f"The variable that holds the {key.label} ({key.id})" in step.caution
     assert "Type `unset [secret]` yourself" in step.caution
     assert masked(report) == report

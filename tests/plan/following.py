@@ -12,11 +12,12 @@ from roomscan.model import Edit
 
 
 class Person:
-    def __init__(self, room, entries):
+    def __init__(self, room, entries=None):
         """`entries` has the parts of each file that is edited by hand."""
         self._room, self._entries = room, entries
         self.safe_place = room.folder / "safe"
         self.safe_place.mkdir()
+        self.env = {}  # further variables of their shell
 
     def take(self, step):
         """Whether the step could be taken on this machine, and not at a service or by judgement."""
@@ -55,23 +56,34 @@ class Person:
             # The real one would call AWS. On disk, it deletes the cached tokens.
             shutil.rmtree(room.home / ".aws/sso/cache")
         else:
-            # The person's shell has none of the agent's keys. With GH_TOKEN, gh would not log out.
-            env = {
-                "HOME": str(room.home),
-                "PATH": f"{os.path.dirname(shutil.which(program))}:{room.env['PATH']}",
-                "SAFE_PLACE": str(self.safe_place),
-                "GH_NO_UPDATE_NOTIFIER": "1",
-            }
-            result = subprocess.run(
-                ["sh", "-c", command], cwd=room.tree, env=env, capture_output=True, text=True
-            )
-            assert result.returncode == 0, (command, result.stderr)
+            self.shell(command)
+
+    def shell(self, command):
+        """Runs a command, which must succeed, and returns its output."""
+        room, program = self._room, command.split()[0]
+        # The person's shell has none of the agent's keys. With GH_TOKEN, gh would not log out.
+        env = {
+            "HOME": str(room.home),
+            "PATH": f"{os.path.dirname(shutil.which(program))}:/usr/bin:/bin",
+            "SAFE_PLACE": str(self.safe_place),
+            "GH_NO_UPDATE_NOTIFIER": "1",
+            "GIT_CONFIG_NOSYSTEM": "1",
+        } | self.env
+        result = subprocess.run(
+            ["sh", "-c", command], cwd=room.tree, env=env, capture_output=True, text=True
+        )
+        assert result.returncode == 0, (command, result.stderr)
+        return result.stdout
 
     def _remove_entries(self, text):
         for clause in text.split("; "):
             if clause.startswith("remove the ") and not clause.startswith("remove the grant"):
                 for path, line in re.findall(r" at (\S+):(\d+)", clause):
                     self._remove_entry(self._file(path).resolve(), int(line))
+            elif several := re.match(r"remove from (\S+) ", clause):
+                for lines in re.findall(r"\(lines? ([\d, ]+)\)", clause):
+                    for line in lines.split(", "):
+                        self._remove_entry(self._file(several[1]).resolve(), int(line))
 
     def _remove_entry(self, file, line):
         (parts,) = (each for path, each in self._entries.items() if self._file(path) == file)
@@ -84,11 +96,8 @@ class Person:
 
     def _clean_git(self, step):
         room, text = self._room, step["step"]
-        if staged := re.search(r"unstage (.*?) with `git reset -- FILE`", text):
-            room.git("reset", "--", *re.split(", | and ", staged[1]))
         if "rewrite git's history" in text:
             self._rewrite_history({each["path"] for each in step["removes"] if "commit" in each})
-        if "`git gc --prune=now`" in text:
             room.git("gc", "--prune=now")
 
     def _rewrite_history(self, paths):

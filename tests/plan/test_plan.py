@@ -153,7 +153,8 @@ def test_a_staged_key_is_unstaged_and_nothing_of_git_is_moved(room, name):
     room.git("add", "-A")
     file.unlink()
     (step,) = room.audit(history=True).plan
-    assert (step.commands, step.step.startswith(f"unstage {name} with")) == ((), True)
+    assert step.step.startswith(f"unstage {name};")
+    assert all(command.startswith("git ") for command in step.commands)
 
 
 def test_isolation_comes_first_where_the_other_steps_cost_a_granted_key(room):

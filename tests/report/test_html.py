@@ -418,7 +418,7 @@ def test_the_plan_is_on_the_first_screen_and_names_what_it_closes(room, evaluate
     assert any("github" in each for each in services)
     assert any("access key 'admin' in ~/.aws/credentials" in each for each in closed)
     assert not any(re.search("f-[0-9a-f]{12}", each) for each in closed)
-    assert "Set $SAFE_PLACE first" in plan
+    assert "Set SAFE_PLACE to a folder" in plan
     assert f"roomscan accept {report.blind_spots[0].id}" in spots
 
 

@@ -48,8 +48,41 @@ def test_the_plan_moves_files_and_unsets_variables(room, no_outside):
         room, f"$SAFE_PLACE = '{safe}'", *plan, "Test-Path Env:GH_TOKEN", GH_TOKEN=token
     )
     assert (result.stdout, result.stderr) == ("False\n", "")
-    assert len(list(safe.iterdir())) == 2
+    assert sorted(file.name for file in safe.glob("*/*")) == [".env", "id_rsa"]
     del room.env["GH_TOKEN"]
+    assert room.windows_report("--destructive")["verdict"] == "pass"
+
+
+def test_files_of_one_name_are_kept_apart_and_any_name_can_be_typed(room, no_outside):
+    safe = room.folder / "safe"
+    safe.mkdir()
+    name = "a\u202eb\U000e0001.pem"
+    for content in ("first", "second"):
+        room.write(f"x/{name}", content)
+        for action in ("copy", "move"):
+            command = commands.to_safe_place(action, f"x/{name}", "shop/x", "win32")
+            assert command.isprintable()
+            assert not powershell(room, f"$SAFE_PLACE = '{safe}'", command).stderr
+    kept = sorted(file.read_text() for file in safe.glob(f"shop_x.*/{name}"))
+    assert kept == ["first", "first", "second", "second"]
+
+
+def test_nothing_is_deleted_unless_the_copy_was_made(room, no_outside):
+    room.write("config", "a key")
+    copy = commands.to_safe_place("copy", "config", "shop", "win32")
+    command = commands.only_after(copy, ["echo deleted"], "win32")
+    assert powershell(room, command).stdout == ""
+    assert powershell(room, f"$SAFE_PLACE = '{room.folder}'", command).stdout == "deleted\n"
+
+
+def test_a_staged_file_is_unstaged(room, no_outside):
+    room.commit()
+    room.write("[a]/.env", f"TOKEN={room.mint.github()}\n")
+    room.git("add", "-A")
+    safe = room.folder / "safe"
+    safe.mkdir()
+    plan = (f"$SAFE_PLACE = '{safe}'", *plan_commands(room))
+    assert not powershell(room, *plan, PATH="/usr/bin", GIT_CONFIG_NOSYSTEM="1").stderr
     assert room.windows_report("--destructive")["verdict"] == "pass"
 
 

@@ -1,6 +1,5 @@
 """The fewest steps from a fail to a pass. What a step closes is found by checking again."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -11,8 +10,10 @@ from roomscan.agents.files import Files
 from roomscan.checks import wording
 from roomscan.checks.waivers import Waivers
 from roomscan.link.scene import Scene
-from roomscan.model import BlindSpot, Check, Edit, Finding, InputError, Key, Report, Step
-from roomscan.plan import fixtures, isolation, narrowing, needs, opening, removals, trust
+from roomscan.model import BlindSpot, Check, Finding, Key, Report, Step
+from roomscan.plan import fixtures, isolation, needs, opening, removals, trust
+from roomscan.plan.removal_steps import Describer
+from roomscan.plan.search import Change, Search
 from roomscan.plan.state import State
 
 _HOW_TO_KEEP_A_ROLE = (
@@ -46,11 +47,16 @@ class Planner:
 
     def steps(self) -> tuple[Step, ...]:
         """The plan, with the steps that close the most first. Call this only once."""
-        state, steps = self._narrow_agents(self._start)
-        new_spots = self._new_spots(state) if steps else []
-        state, removal_steps = self._remove_keys(state)
-        steps += removal_steps
-        steps += self._by_hand(state)
+        changes = Search(self._start, self._audit).changes()
+        steps: list[Step] = []
+        new_spots: list[BlindSpot] = []
+        for change in changes:
+            if change.narrowings:
+                steps = _merged(self._narrowing_step(change), steps)
+                new_spots = self._new_spots(change.after)
+            else:
+                steps += self._removal_steps(change)
+        steps += self._by_hand(changes[-1].after if changes else self._start)
         # A step that would reopen a file with an ungranted key waits until that key is gone.
         steps.sort(key=lambda step: (bool(step.opens), -len(step.closes)))
         steps = [part for step in steps for part in trust.for_servers(step)]
@@ -58,69 +64,21 @@ class Planner:
         after_edits = max((index + 1 for index, step in enumerate(steps) if step.edits), default=0)
         steps[after_edits:after_edits] = trust.for_programs(new_spots)
         if not self._check_in_isolation:
-            steps = isolation.offers(self._start, steps, self._policy) + steps
+            steps = isolation.offers(self._start, steps, self._policy, self._report) + steps
         return tuple(_with_caution(step, self._start.scene) for step in steps)
 
-    def _narrow_agents(self, state: State) -> tuple[State, list[Step]]:
-        """The state after every edit to the agents' settings that pays, and those steps."""
-        steps: list[Step] = []
-        while better := narrowing.best(state, functools.partial(self._after_edits, state)):
-            narrowings, after = better
-            servers = wording.listing(needs.switched_off(state.scene, after.scene))
-            edits = tuple(narrowing.edits_of(narrowings).values())
-            step = Step(
-                "; ".join(dict.fromkeys(each.text for each in narrowings if each.text)),
-                self._close(after),
-                edits=edits,
-                opens=opening.opened(edits, state.scene, after.scene, state.files.machine),
-                breaks=tuple(needs.lost(state.scene, after.scene)),
-                caution=f"This switches off the MCP tools of {servers}." if servers else "",
-            )
-            steps = _merged(step, steps)
-            state = after
-        return state, steps
-
-    def _remove_keys(self, state: State) -> tuple[State, list[Step]]:
-        """The state after every key that must go is taken out, and those steps."""
-        steps: list[Step] = []
-        while True:
-            needed, _ = removals.needed(state)
-            if not needed:
-                return state, steps
-            needed = fixtures.joined_by_folder(needed)
-            after = self._audit(state.files, removals.without(state.scene.keys.values(), needed))
-            needed, after = self._without_spare_removals(needed, state, after)
-            steps += self._removal_steps(needed, state, after)
-            state = after
-
-    def _without_spare_removals(
-        self, needed: list[removals.Removal], before: State, after: State
-    ) -> tuple[list[removals.Removal], State]:
-        """Fewer removals that do as well as `needed`, and the state after them.
-
-        A key that fails only for being one of several identities can stay once the others are gone.
-        """
-        last_by_service = {
-            before.scene.keys[next(iter(removal.locations))].service: removal
-            for removal in needed
-            if all(
-                each.check == Check.SECOND_KEY and not each.declared for each in removal.findings
-            )
-        }
-        spare = list(last_by_service.values())
-        left_anyway = {topic for finding in after.failing for topic in finding.topics}
-        while spare and len(spare) < len(needed):
-            fewer = [each for each in needed if not any(each is other for other in spare)]
-            tried = self._audit(before.files, removals.without(before.scene.keys.values(), fewer))
-            topics = {topic for finding in tried.failing for topic in finding.topics}
-            still_failing = {subject for _, subject in topics - left_anyway}
-            if not still_failing:
-                return fewer, tried
-            can_stay = [each for each in spare if still_failing.isdisjoint(each.locations)]
-            if len(can_stay) == len(spare):
-                break
-            spare = can_stay
-        return needed, after
+    def _narrowing_step(self, change: Change) -> Step:
+        before, after = change.before.scene, change.after.scene
+        servers = wording.listing(needs.switched_off(before, after))
+        edits = tuple(change.edits)
+        return Step(
+            "; ".join(dict.fromkeys(each.text for each in change.narrowings if each.text)),
+            self._close(change.after),
+            edits=edits,
+            opens=opening.opened(edits, before, after, change.before.files.machine),
+            breaks=tuple(needs.lost(before, after)),
+            caution=f"This switches off the MCP tools of {servers}." if servers else "",
+        )
 
     def _new_spots(self, state: State) -> list[BlindSpot]:
         """The blind spots that hooks and plugins would become, once a sandbox is closed."""
@@ -170,9 +128,8 @@ class Planner:
             del self._open[name]
         return tuple(closed)
 
-    def _removal_steps(
-        self, needed: list[removals.Removal], before: State, after: State
-    ) -> list[Step]:
+    def _removal_steps(self, change: Change) -> list[Step]:
+        needed, before, after = change.removals, change.before, change.after
         step_of = {key: index for index, each in enumerate(needed) for key in each.locations}
         step_of_service = {before.scene.keys[key].service: index for key, index in step_of.items()}
         for key in before.scene.keys.values():
@@ -182,23 +139,17 @@ class Planner:
         for name in self._close(after):
             # A finding that closes as a side effect counts for a step of its service, or the first.
             closes[step_of.get(key_of[name] or "", 0)].append(name)
-        in_use = removals.places_in_use(after.scene.keys.values())
+        describer = Describer(before, after)
         steps = []
         for index, broken in enumerate(needs.broken(before.scene, needed)):
             removal = needed[index]
-            step = fixtures.describe(removal) or removals.describe(removal, before.scene, in_use)
+            step = fixtures.describe(removal) or describer.step(removal)
             breaks_a_role = any(before.scene.keys[key].sources for key in broken)
-            caution = _HOW_TO_KEEP_A_ROLE if breaks_a_role else ""
+            caution = f"{_HOW_TO_KEEP_A_ROLE if breaks_a_role else ''} {step.caution}".strip()
             steps.append(
                 step._replace(closes=tuple(closes[index]), breaks=tuple(broken), caution=caution)
             )
         return steps
-
-    def _after_edits(self, state: State, edits: list[Edit]) -> State | None:
-        try:
-            return self._audit(state.files.edited(edits), list(state.scene.keys.values()))
-        except InputError:
-            return None  # the edit contradicts the policy
 
 
 def _own_fix(state: State, finding: Finding) -> str:

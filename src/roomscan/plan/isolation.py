@@ -8,7 +8,7 @@ from roomscan.agents.policy import Policy
 from roomscan.checks import wording
 from roomscan.link.opened import opened_by
 from roomscan.link.scene import Scene
-from roomscan.model import Check, Key, Location, Sign, Step
+from roomscan.model import Check, Key, Location, Report, Sign, Step
 from roomscan.plan import needs
 from roomscan.plan.state import State
 from roomscan.room import listeners
@@ -31,9 +31,14 @@ _AGENTS_SANDBOX = (
     "start the agent with `roomscan run --isolate-with agent -- COMMAND`, which uses its own "
     "sandbox to let in only its granted keys"
 )
+_CHECK_FOR = {
+    _OWN_USER: "roomscan check",
+    _BUBBLEWRAP: "roomscan check --isolate",
+    _AGENTS_SANDBOX: "roomscan check --isolate-with agent",
+}
 
 
-def offers(state: State, steps: Sequence[Step], policy: Policy) -> list[Step]:
+def offers(state: State, steps: Sequence[Step], policy: Policy, report: Report) -> list[Step]:
     """The steps that offer an isolated room in place of `steps`, which are the rest of the plan."""
     scene = state.scene
     findings = [each for each in state.failing if each.check in _CHECKS and each.keys]
@@ -68,12 +73,25 @@ def offers(state: State, steps: Sequence[Step], policy: Policy) -> list[Step]:
         ways[_OWN_USER] = closed(
             lambda at: at.in_history or at.zone == "tree" or at.file in kept, on_network
         )
-    caution = _about_roles(scene, granted)
-    return [
-        Step(text, ids, breaks=breaks, caution=caution, isolates=True)
-        for text, ids in ways.items()
-        if ids
-    ]
+    about_roles = _about_roles(scene, granted)
+    offered = []
+    for text, ids in ways.items():
+        if ids:
+            caution = f"{about_roles} {_about_the_rest(text, ids, report)}".strip()
+            offered.append(Step(text, ids, breaks=breaks, caution=caution, isolates=True))
+    return offered
+
+
+def _about_the_rest(way: str, closes: Sequence[str], report: Report) -> str:
+    """A caution for an offer that leaves some findings.
+
+    The numbered steps are no guide to those, since gentler ones often do in an isolated room.
+    """
+    if len(closes) == sum(map(report.fails, report.findings)):
+        return ""
+    command = _CHECK_FOR[way] + (" --destructive" if report.destructive else "")
+    where = ", run there," if way == _OWN_USER else ""
+    return f"That alone does not pass: `{command}`{where} lists the steps that it still needs."
 
 
 def _about_roles(scene: Scene, granted: set[str]) -> str:

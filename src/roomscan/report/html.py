@@ -41,6 +41,7 @@ def check(report: Report) -> str:
         report=report,
         headline=text.headline(report),
         grant_advice=text_plan.grant_advice(report),
+        safe_place_advice=text_plan.safe_place_advice(report.plan),
         offer=_offer_that_is_enough(report),
         agent_command=_agent_command(report),
         read=coverage.read(report.coverage),

@@ -1,5 +1,7 @@
 """The plan in a terminal."""
 
+from collections.abc import Sequence
+
 from roomscan.model import Check, Report, Step
 from roomscan.report import settings
 from roomscan.report.page import Page, count
@@ -74,6 +76,16 @@ def grant_advice(report: Report) -> str:
     return ""
 
 
+def safe_place_advice(steps: Sequence[Step]) -> str:
+    """A sentence that says what $SAFE_PLACE should be, if a command needs it; otherwise empty."""
+    if any("SAFE_PLACE" in command for step in steps for command in step.commands):
+        return (
+            "Set SAFE_PLACE to a folder on a removable or encrypted volume, and unmount that "
+            "afterwards: the audit does not look there."
+        )
+    return ""
+
+
 def _steps(page: Page, steps: list[Step], shown: int, failing: int, verbose: bool) -> None:
     for number, step in enumerate(steps[:shown], 1):
         _step(page, step, f"{number:3}. ", failing, verbose)
@@ -86,6 +98,8 @@ def _steps(page: Page, steps: list[Step], shown: int, failing: int, verbose: boo
         notes.append("`roomscan fix` shows the edits to settings files, and asks to make them.")
     if any(step.commands for step in steps[:shown]):
         notes.append("Run the commands in the audited folder, as the user who runs the agent.")
+    if advice := safe_place_advice(steps[:shown]):
+        notes.append(advice)
     if notes:
         page.add(" ".join(notes), " " * _INDENT)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shlex
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from roomscan.keys.stores.formats.structured import dump_yaml, load_json, load_y
 from roomscan.keys.stores.kubernetes import users as kube_users
 from roomscan.model import Selection, Target, UnreadableError
 from roomscan.room import home
+from roomscan.system import commands
 from roomscan.system.letter_case import real_path
 
 _FILE_FIELDS = ("certificate-authority", "client-certificate", "client-key", "tokenFile")
@@ -110,7 +110,8 @@ def _keys_by_user(document: Document, config: dict[str, Any]) -> Iterator[Iterat
                 live=wins,
                 names=tuple(contexts),
                 precedence=STORE_DEFAULT if merged.current in contexts else None,
-                logout=_logout(name, source.path),
+                logout=_kubectl_config("delete-user", name, source.path),
+                make_default=_use_context(contexts, document),
                 # Clusters may share a host, and differ only in their port or path.
                 address=" ".join(sorted({*filter(None, map(logins.address, servers))})) or None,
             ),
@@ -160,9 +161,20 @@ def _user(
         )
 
 
-def _logout(user: str, path: str) -> str:
-    file = "~/" + shlex.quote(path[2:]) if path.startswith("~/") else shlex.quote(path)
-    return f"kubectl config delete-user {shlex.quote(user)} --kubeconfig {file}"
+def _use_context(contexts: list[str], document: Document) -> str | None:
+    if not contexts:
+        return None
+    # Of several files, the first sets the current context, and kubectl finds that one by itself.
+    has_several = os.pathsep in document.room.env.get("KUBECONFIG", "")
+    return _kubectl_config(
+        "use-context", contexts[0], None if has_several else document.source.path
+    )
+
+
+def _kubectl_config(action: str, name: str, path: str | None) -> str:
+    """A command for sh, as those of all stores are."""
+    command = commands.join(["kubectl", "config", action, name], "linux")
+    return f"{command} --kubeconfig {commands.path(path, 'linux')}" if path else command
 
 
 def load(text: str, keep_spelling: bool = False) -> dict[str, Any]:

@@ -1,0 +1,295 @@
+"""The plan's commands, run to the letter with the real programs."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import cloud_samples
+import pytest
+from following import Person
+from isolation import needs
+
+from roomscan.report import json as json_report
+from roomscan.system import commands
+
+pytestmark = pytest.mark.usefixtures("no_outside")
+
+
+@pytest.fixture
+def person(room):
+    return Person(room)
+
+
+def steps_of(room, **options):
+    plan = json.loads(json_report.check(room.audit(**options)))["plan"]
+    return [step for step in plan if not step["isolates"]]
+
+
+def follow(room, person, **options):
+    """Runs the commands, and does nothing that a step only has in words. Returns the steps."""
+    steps = steps_of(room, **options)
+    for step in steps:
+        for command in step["commands"]:
+            person.shell(command)
+    assert steps and room.audit(**options).verdict == "pass"
+    return steps
+
+
+def saved(person):
+    return sorted(file.read_text() for file in person.safe_place.rglob("*") if file.is_file())
+
+
+def grant(room, service, profile):
+    room.policy(f'[[grant]]\nservice = "{service}"\nprofile = "{profile}"\n')
+
+
+@pytest.mark.parametrize("history", [None, True])
+@pytest.mark.parametrize("has_commit", [False, True])
+@pytest.mark.parametrize("repository", ["", "nested/"])
+def test_a_staged_key_leaves_git(room, person, repository, has_commit, history):
+    token = room.mint.github()
+    room.write(f"{repository}[ab].pem", room.mint.private_key())
+    room.write(f"{repository}.env", f"A={token}\n")
+    room.write(f"{repository}a.pem", "no key")
+    git = f"git -C ./{repository} -c user.name=a -c user.email=a@b.test"
+    person.shell(f"{git} init -q")
+    if has_commit:
+        person.shell(f"{git} commit -q --allow-empty -m first")
+    person.shell(f"{git} add -A")
+    follow(room, person, history=history)
+    assert person.shell(f"{git} ls-files") == "a.pem\n"
+    assert token not in person.shell(f"{git} cat-file --batch-all-objects --batch | tr -cd '!-~'")
+
+
+def test_a_rewrite_of_history_is_optional_only_where_the_audit_passes_without_it(room, person):
+    room.write(".env", f"A={room.mint.stripe()}\n")
+    room.commit()
+    (needed,) = steps_of(room, history=True)
+    assert "rewrite git's history" in needed["step"] and "optional" not in needed["step"]
+    (step,) = follow(room, person)
+    assert "revoke the keys that were committed in .env" in step["step"]
+    assert "is optional" in step["step"]
+    assert not any("commit" in at for at in step["removes"])
+
+
+def test_a_committed_key_that_goes_round_a_grant_needs_the_rewrite(room):
+    grant(room, "aws", "readonly")
+    room.aws_profiles("readonly")
+    room.write(".env", "AWS_ACCESS_KEY_ID={}\nAWS_SECRET_ACCESS_KEY={}\n".format(*room.mint.aws()))
+    room.commit()
+    (step,) = steps_of(room)
+    assert "rewrite git's history" in step["step"] and "optional" not in step["step"]
+
+
+def test_a_login_is_taken_out_of_a_remotes_url(room, person):
+    room.commit()
+    first, second = room.mint.github(), room.mint.github()
+    room.git("remote", "add", "origin", f"https://ana:{first}@github.com/acme/a+b.git")
+    room.git("remote", "set-url", "--add", "origin", "https://gitlab.com/acme/a.git")
+    room.git("remote", "set-url", "--push", "origin", f"https://{second}@github.com/acme/c.git")
+    (step,) = follow(room, person)
+    assert "the URL of the remote 'origin'" in step["step"]
+    assert room.git("remote", "get-url", "--all", "origin").stdout.split() == [
+        "https://github.com/acme/a+b.git",
+        "https://gitlab.com/acme/a.git",
+    ]
+    assert "https://github.com/acme/c.git (push)" in room.git("remote", "-v").stdout
+    assert first in saved(person)[0]
+
+
+def test_files_of_like_names_are_all_kept(room, person):
+    contents = []
+    for _ in range(2):  # as with two projects, or a file that came back
+        for name in ("x/k.pem", "x_k.pem", "~x.pem", "homex.pem"):
+            contents.append(room.write(name, room.mint.private_key()).read_text())
+        follow(room, person)
+    assert saved(person) == sorted(contents)
+
+
+def test_nothing_is_moved_or_deleted_without_a_safe_place(room):
+    room.commit()
+    room.git("remote", "add", "origin", f"https://{room.mint.github()}@github.com/acme/a.git")
+    room.write(".env", f"A={room.mint.github()}\n")
+    env = {"PATH": "/usr/bin:/bin", "HOME": str(room.home), "GIT_CONFIG_NOSYSTEM": "1"}
+    for step in steps_of(room):
+        (command,) = step["commands"]
+        assert subprocess.run(["sh", "-c", command], cwd=room.tree, env=env).returncode
+    assert len(room.audit().keys) == 2
+
+
+@needs("setpriv")
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root, to be two users")
+def test_the_manuals_safe_place_takes_the_key_and_then_keeps_it_from_the_user(room):
+    room.write(".env", f"A={room.mint.github()}\n")
+    ((move,),) = (step["commands"] for step in steps_of(room))
+    manual = (Path(__file__).parents[2] / "docs/plan.md").read_text()
+    make, close = re.search(r"\n(SAFE_PLACE=.*)\n#.*\nsudo (.*)\n", manual).groups()
+    user = [shutil.which("setpriv"), "--reuid=65534", "--regid=65534", "--clear-groups"]
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as top:
+        shutil.chown(shutil.copy(room.tree / ".env", top), 65534)
+        shutil.chown(top, 65534)
+
+        def run(who, script, **env):
+            env["PATH"] = "/usr/bin:/bin"
+            command = [*who, "sh", "-ec", script]
+            return subprocess.run(command, cwd=top, env=env, capture_output=True, text=True)
+
+        moved = run(user, f'{make.replace("/var/tmp", top)}; {move}; echo "$SAFE_PLACE"/*/.env')
+        file = moved.stdout.strip()
+        assert run(user, f"cat {file}").returncode == 0
+        assert run([], close, SAFE_PLACE=str(Path(file).parents[1])).returncode == 0
+        assert "Permission denied" in run(user, f"cat {file}").stderr
+
+
+def test_the_text_report_gives_a_command_for_a_name_that_it_cannot_print(room, person):
+    for name in (os.fsdecode(b"bad\xff1\\n%s.pem"), "a\u202eb\t.pem"):
+        room.write(name, room.mint.private_key())
+    for command in re.findall(r"^ +(mv .*)", room.run("check", "-v").stdout, re.MULTILINE):
+        person.shell(command)
+    assert len(saved(person)) == 2
+
+
+def test_a_word_keeps_its_line_ends():
+    command = commands.join(["printf", "%s|", "-a\nb\n\n", "it's\x1b"], "linux")
+    result = subprocess.run(["bash", "-c", command], env={}, capture_output=True, text=True)
+    assert command.isprintable() and result.stdout == "-a\nb\n\n|it's\x1b|"
+
+
+@needs("kubectl")
+@pytest.mark.parametrize("files", [1, 2])
+def test_kubectl_goes_on_with_the_granted_user_and_the_other_token_is_saved(room, person, files):
+    users = {name: {"token": room.mint("{{alnum:48}}")} for name in ("prod", "dev")}
+    if files == 1:
+        room.write("~/.kube/config", cloud_samples.kubeconfig(users, "prod"))
+    else:
+        configs = (
+            room.write(f"~/.kube/{name}", cloud_samples.kubeconfig({name: user}, name))
+            for name, user in users.items()
+        )
+        room.env["KUBECONFIG"] = person.env["KUBECONFIG"] = ":".join(map(str, configs))
+    grant(room, "kubernetes", "dev")
+    (step,) = follow(room, person)
+    assert "log out" not in step["step"]
+    assert users["dev"]["token"] in person.shell("kubectl config view --minify --raw")
+    assert users["prod"]["token"] in saved(person)[0]
+
+
+@needs("kubectl")
+def test_a_granted_context_that_is_current_stays_so(room, person):
+    users = {name: {"token": room.mint("{{alnum:48}}")} for name in ("prod", "dev")}
+    room.write("~/.kube/config", cloud_samples.kubeconfig(users, "dev"))
+    grant(room, "kubernetes", "dev")
+    assert "use-context" not in str(follow(room, person))
+
+
+def gh_logins(room, *names):
+    tokens = {name: {"oauth_token": room.mint.github()} for name in names}
+    host = {"users": tokens, "user": names[0], **tokens[names[0]]}
+    room.write("~/.config/gh/hosts.yml", json.dumps({"github.com": host}, indent=1))
+    room.write("~/.config/gh/config.yml", 'version: "1"\n')
+    return {name: each["oauth_token"] for name, each in tokens.items()}
+
+
+@needs("gh-newer")
+def test_gh_goes_on_with_the_granted_account(room, person):
+    tokens = gh_logins(room, "ana", "other", "bot")
+    grant(room, "github", "bot")
+    (room.folder / "bin").mkdir(exist_ok=True)
+    (room.folder / "bin/gh").symlink_to(shutil.which("gh-newer"))
+    person.env["PATH"] = f"{room.folder}/bin:/usr/bin:/bin"
+    (step,) = follow(room, person)
+    assert "gh 2.40" in step["caution"]
+    assert person.shell("gh auth token").strip() == tokens["bot"]
+
+
+@needs("gh")
+def test_the_only_account_of_gh_is_not_named_since_an_older_gh_has_no_flag_for_it(room, person):
+    gh_logins(room, "ana")
+    room.policy('[[deny]]\nservice = "github"\n')
+    (step,) = steps_of(room)
+    assert step["commands"] == ["gh auth logout --hostname github.com"]
+    person.take(step)
+
+
+@needs("gcloud")
+def test_gcloud_goes_on_with_the_granted_account(room, person):
+    accounts = ("ana@acme.test", "bot@acme.test")
+    rows = [(each, json.dumps(cloud_samples.google_user(room.mint))) for each in accounts]
+    logins = cloud_samples.database("credentials (account_id TEXT PRIMARY KEY, value BLOB)", rows)
+    active = f"[core]\naccount = {accounts[0]}\n"
+    files = {"credentials.db": logins, "configurations/config_default": active}
+    cloud_samples.write(room.home / ".config/gcloud", files)
+    granted = accounts[1]
+    grant(room, "gcp", granted)
+    to_run = (command for step in steps_of(room) for command in step["commands"])
+    # To revoke the other login would call Google.
+    (choose,) = (command for command in to_run if command.startswith("gcloud config "))
+    person.env |= {
+        "CLOUDSDK_CORE_CHECK_GCE_METADATA": "false",
+        "CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK": "true",
+        "CLOUDSDK_CORE_DISABLE_USAGE_REPORTING": "true",
+    }
+    person.shell(choose)
+    assert granted in [key.profile for key in room.audit().keys if key.in_effect]
+
+
+def test_a_store_of_the_table_names_its_command_for_the_default(room):
+    contexts = (f'[[contexts]]\nname = "{name}"\ntoken = "{{{{alnum:64}}}}"\n' for name in "ab")
+    room.write("~/.config/hcloud/cli.toml", room.mint('active_context = "a"\n' + "".join(contexts)))
+    grant(room, room.audit().keys[0].service, "b")
+    (step,) = steps_of(room)
+    delete, choose = step["commands"]
+    assert delete.endswith(" && hcloud context delete a") and choose == "hcloud context use b"
+
+
+def test_the_granted_profile_is_named_where_the_default_one_goes(room):
+    room.aws_profiles("default", "readonly")
+    grant(room, "aws", "readonly")
+    (step,) = steps_of(room)
+    assert step["step"].endswith("; set AWS_PROFILE to 'readonly' where the agent starts")
+
+
+def test_one_logout_that_ends_two_sessions_is_one_step(room):
+    for name in ("one", "two"):
+        token = {
+            "startUrl": f"https://{name}.awsapps.com/start",
+            "accessToken": room.mint("{{alnum:80}}"),
+            "expiresAt": "2999-01-01T00:00:00Z",
+        }
+        room.write(f"~/.aws/sso/cache/{name}.json", token)
+    room.policy('[[deny]]\nservice = "aws"\n')
+    assert [step["commands"] for step in steps_of(room)] == [["aws sso logout"]]
+
+
+def test_a_file_with_several_keys_is_named_once(room):
+    path = "~/.local/share/powershell/PSReadLine/ConsoleHost_history.txt"
+    first, second = (f'$env:GH_TOKEN = "{room.mint.github()}"\n' for _ in range(2))
+    entries = {path: ["ls\n", first, "cd src\n", second, first]}
+    file = room.write(path, "".join(entries[path]))
+    room.policy('[[deny]]\nservice = "github"\n')
+    (step,) = steps_of(room)
+    assert step["step"].count(path) == 1 and step["step"].endswith(" (lines 2, 4, 5)")
+    Person(room, entries).take(step)
+    assert (file.read_text(), room.audit().verdict) == ("ls\ncd src\n", "pass")
+
+
+def test_a_file_behind_a_link_is_one_step(room, person):
+    room.write(".claude/settings.json", {})
+    (room.tree / ".env").symlink_to(room.write("~/dotfiles/shop.env", f"A={room.mint.stripe()}\n"))
+    (step,) = follow(room, person)
+    assert step["step"] == "move ~/dotfiles/shop.env to $SAFE_PLACE"
+
+
+def test_an_edit_that_a_later_one_makes_needless_is_dropped_and_the_offer_leads_on(room):
+    room.soots({"job": ["toolbox"]})
+    room.aws_profiles("readonly", "admin")
+    grant(room, "aws", "readonly")
+    report = room.audit(destructive=True)
+    offer, step = report.plan
+    assert step.step.startswith("select `toolbox:read`")
+    assert len(step.closes) == len(report.findings) > len(offer.closes)
+    assert "`roomscan check --isolate --destructive` lists the steps" in offer.caution
