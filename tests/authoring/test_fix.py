@@ -90,6 +90,13 @@ def test_a_granted_key_that_an_earlier_fix_denied_is_said_to_stay_closed(failing
     assert f"stays closed to {agent}, whose settings hide {place}. Remove any rule" in said
 
 
+def test_settings_close_a_variable_that_two_agents_reach(room):
+    room.env["GH_TOKEN"] = room.mint.github()
+    room.policy('[agent.claude-code]\n[agent.codex]\n[[deny]]\nservice = "github"\n')
+    result = room.run("fix", "--yes", "--global")
+    assert (result.returncode, "unset" in result.stdout) == (0, False)
+
+
 @pytest.mark.parametrize(("answer", "code"), [("", 1), ("n\n", 1), ("Y\n", 0)])
 def test_only_a_yes_applies_it(failing, answer, code):
     failing.soots({"job": ["toolbox"]})

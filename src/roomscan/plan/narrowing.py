@@ -161,6 +161,14 @@ def _cost(state: State) -> int:
         _COST_OF_KEY_FINDING_LEFT if finding.keys else _COST_OF_AGENT_FINDING_LEFT
         for finding in left
     )
-    return (
-        sum(removal.place_count for removal in needed) + _COST_OF_BROKEN_GRANT * breaking + by_hand
-    )
+    places = sum(_places(removal, state.scene) for removal in needed)
+    return places + _COST_OF_BROKEN_GRANT * breaking + by_hand
+
+
+def _places(removal: removals.Removal, scene: Scene) -> int:
+    """In how many places a person must act. A variable is unset where each runtime starts."""
+    if not any(at.zone == "env" for places in removal.locations.values() for at in places):
+        return removal.place_count
+    names = {name for finding in removal.findings for name in finding.agents}
+    runtimes = {scene.standings[name].agent.runtime for name in names}
+    return removal.place_count + len(runtimes) - 1
