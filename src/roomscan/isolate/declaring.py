@@ -34,8 +34,14 @@ class WatchedPath(NamedTuple):
     @property
     def has_changed(self) -> bool:
         if self.resolved is None:
-            return os.path.lexists(self.path)
+            return os.path.lexists(self.path) and not self._is_empty_git_settings()
         return real_path(self.path) != self.resolved
+
+    def _is_empty_git_settings(self) -> bool:
+        """Claude Code's sandbox makes this file, so that it can protect it. It sets nothing."""
+        is_plain = os.path.isfile(self.path) and not os.path.islink(self.path)
+        is_gits = os.path.basename(self.path) == "config.worktree"
+        return is_gits and is_plain and os.path.getsize(self.path) == 0
 
 
 class WatchedFolder:

@@ -60,7 +60,8 @@ class Contents:
             portion = self._admission.survey.portion(real)
             if pointer:
                 by_variable[pointer.variable].append((pointer, real))
-                if real in texts or portion.granted or portion.others:
+                is_behind_link = pointer.file != real  # and the link lies in closed home
+                if real in texts or portion.granted or portion.others or is_behind_link:
                     wanted.add(pointer.variable)
         for variable in sorted(wanted.intersection(by_variable)):
             self._point(variable, by_variable[variable])

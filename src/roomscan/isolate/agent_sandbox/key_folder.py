@@ -14,7 +14,7 @@ from roomscan.system.letter_case import real_path
 
 _RUNS = "keys"
 _LOCK = "lock"
-_TEMPORARY = "temporary"
+_TEMPORARY = "temporary"  # a file that names the run's temporary folder
 
 
 class KeyFolder:
@@ -25,7 +25,7 @@ class KeyFolder:
         self.fresh = os.path.join(self.keys, "fresh")
         # Its path must be short, for sockets, and have no space, as the state folder of macOS has.
         self.temporary = real_path(tempfile.mkdtemp(prefix="roomscan-", dir="/tmp"))
-        os.symlink(self.temporary, os.path.join(path, _TEMPORARY))
+        _create(os.path.join(path, _TEMPORARY), os.fsencode(self.temporary))
 
     def place_for(self, file: str) -> str:
         """Where a file's copy lies. Folders are mirrored, so that relative paths in it hold."""
@@ -37,8 +37,7 @@ class KeyFolder:
         project_folder.make(Path(self.fresh))
         for place, content in contents.items():
             project_folder.make(Path(place).parent)
-            with open(os.open(place, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
-                file.write(content)
+            _create(place, content)
 
     def remove(self) -> None:
         _remove(self._path)
@@ -59,6 +58,11 @@ def made(state: str) -> Iterator[KeyFolder]:
         yield KeyFolder(path)
 
 
+def _create(path: str, content: bytes) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+        file.write(content)
+
+
 def _lock_of(run: Path) -> FileLock:
     return FileLock(run / _LOCK, blocking=False, mode=0o600)
 
@@ -72,7 +76,7 @@ def _remove_abandoned(runs: Path) -> None:
 
 def _remove(run: str) -> None:
     with contextlib.suppress(OSError):
-        temporary = os.readlink(os.path.join(run, _TEMPORARY))
+        temporary = os.fsdecode(Path(run, _TEMPORARY).read_bytes())
         # After a restart, another user may have made something of that name.
         if os.lstat(temporary).st_uid == os.geteuid() and not os.path.islink(temporary):
             _make_removable(temporary)

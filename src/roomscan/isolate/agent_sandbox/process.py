@@ -6,10 +6,12 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT)
 _ENDING = (*_FROM_KEYBOARD, signal.SIGHUP, signal.SIGTERM, signal.SIGUSR1, signal.SIGUSR2)
+_SET_PARENT_DEATH_SIGNAL = 1  # for prctl
 
 
 def hide_own_environment() -> None:
@@ -54,7 +56,7 @@ def exiting_on_signals() -> contextlib.AbstractContextManager[None]:
 def run(command: Sequence[str], env: Mapping[str, str]) -> int:
     """The command's exit code, or minus the signal that ended it. Raises OSError."""
     program = shutil.which(command[0], path=env.get("PATH")) or command[0]
-    child = subprocess.Popen(command, executable=program, env=env)
+    child = subprocess.Popen(command, executable=program, env=env, preexec_fn=_ending_with_us())
 
     def pass_on(number: int) -> None:
         if not (number in _FROM_KEYBOARD and _is_in_foreground()):
@@ -62,6 +64,21 @@ def run(command: Sequence[str], env: Mapping[str, str]) -> int:
 
     with _handling(pass_on):
         return child.wait()
+
+
+def _ending_with_us() -> Callable[[], None] | None:
+    """What the child must call to be ended if this process is killed. Only Linux offers that."""
+    if sys.platform != "linux":
+        return None
+    prctl, parent = ctypes.CDLL(None).prctl, os.getpid()
+
+    def ask() -> None:
+        # Codex's launcher passes SIGTERM on to Codex. After SIGKILL, Codex would run on.
+        prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGTERM, 0, 0, 0)
+        if os.getppid() != parent:
+            os._exit(1)
+
+    return ask
 
 
 def _is_in_foreground() -> bool:
