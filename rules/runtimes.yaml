@@ -28,6 +28,8 @@ claude-code:
     customisations: ['{folder}/CLAUDE.md', '{folder}/agents', '{folder}/commands', '{folder}/plugins', '{folder}/rules', '{folder}/skills']
     preferences: ['{folder}/keybindings.json', '{folder}/hooks', '{folder}/output-styles']
     snapshots: '{folder}/shell-snapshots'
+    session_variables: '{folder}/session-env'
+    shared_temporary: /tmp/claude
     sessions: '{folder}/projects/{project}'
     system: [/etc/claude-code, /Library/Application Support/ClaudeCode, C:/Program Files/ClaudeCode]
     managed_settings: '{system}/managed-settings.json'
@@ -43,6 +45,18 @@ claude-code:
   room_state: sessions
   room_stubs: [user_settings]
   room_guards: [project_settings, local_settings, project_servers]
+  prompt_files:
+    # In the project, and in every folder above it.
+    instructions: [CLAUDE.md, CLAUDE.local.md, AGENTS.md, .claude/CLAUDE.md, .claude/AGENTS.md, .claude/rules/**/*.md]
+    # In `folder`, and in `system`.
+    user_instructions: [CLAUDE.md, AGENTS.md, rules/**/*.md]
+    managed_instructions: [CLAUDE.md, .claude/rules/**/*.md]
+    # In `folder`, and in `project_folder`.
+    customisations: [agents/**/*.md, commands/**/*.md, output-styles/**/*.md, skills/*/SKILL.md, agent-memory/*/MEMORY.md, agent-memory-local/*/MEMORY.md]
+    # In `folder`.
+    of_plugins: [plugins/cache/*/*/*/agents/**/*.md, plugins/cache/*/*/*/commands/**/*.md, plugins/cache/*/*/*/output-styles/*.md, plugins/cache/*/*/*/skills/*/SKILL.md]
+    # In the project's memory folder.
+    memory: ['**/*.md']
 
 codex:
   commands: [codex, '@openai/codex']
@@ -57,6 +71,7 @@ codex:
     user_settings: '{folder}/config.toml'
     login: '{folder}/auth.json'
     credentials: '{folder}/.credentials.json'
+    dotenv: '{folder}/.env'
     customisations: ['{folder}/AGENTS.md', '{folder}/prompts', '{folder}/rules']
     sessions: '{folder}/sessions'
     isolated_sessions: '{sessions}/isolated/{project}'
@@ -74,6 +89,16 @@ codex:
   room_state_at: sessions
   room_stubs: [user_settings]
   room_guards: [project_settings]
+  prompt_files:
+    # In `folder`, and in the project.
+    instructions: [AGENTS.override.md, AGENTS.md]
+    # In `folder`.
+    customisations: [prompts/*.md, skills/**/SKILL.md]
+    memory: ['memories/**']
+    # At home, and in the project.
+    skills: [.agents/skills/**/SKILL.md, .codex/skills/**/SKILL.md]
+    # Beside each settings file.
+    subagents: [agents/*.toml]
 
 gemini:
   commands: [gemini, '@google/gemini-cli']

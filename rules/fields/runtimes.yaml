@@ -3,6 +3,7 @@
 commands: list         # its programs and npm packages
 common_commands: list  # names that count only where it is declared, named, or has the path `installed`
 paths: table           # by name, a path or a list of them; `folder` is its own folder at home
+prompt_files: table    # by kind, patterns for the files that it sends to the model by itself
 
 # These hold names from `paths`.
 declared_by: list      # what makes it an agent of a project; a path that ends in `/` is a folder

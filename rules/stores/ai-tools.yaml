@@ -136,6 +136,8 @@ mcp:
     MCP headers helper: at=mcpServers/{profile}|projects/{project}/mcpServers/{profile} service=url|"{profile}"|"mcp" host=url helper=headersHelper shared=true alias="server {profile} {project}"
     API key: at=provider/{profile} service="{profile}" secret=options/apiKey alias="model" keep_entry=true
     API key: service="anthropic" secret=primaryApiKey alias="model"
+    secret: settings=env/*
+    secret: settings=env/ANTHROPIC_API_KEY|env/ANTHROPIC_AUTH_TOKEN|env/CLAUDE_CODE_OAUTH_TOKEN alias="model"
     Claude Code keyring login: at=oauthAccount service="anthropic" account=organizationUuid principal=emailAddress when=emailAddress unless=@.claude/.credentials.json:claudeAiOauth/accessToken|@.credentials.json:claudeAiOauth/accessToken logout="claude auth logout" alias="model" keep_entry=true
 
 # The name of a file does not show its server.

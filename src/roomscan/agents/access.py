@@ -15,6 +15,8 @@ _DEEPER_THAN_ANY_PATH = 1 << 16
 def hides(access_rules: AccessRules, location: Location) -> bool:
     if location.zone == "env":
         return hides_variable(access_rules.variables, location.path[1:])
+    if location.file in access_rules.loaded:
+        return False
     if any(each.arrives for each in handovers_at(location, access_rules.handovers)):
         return False
     return not is_copied(access_rules, location) and hides_file(access_rules, location.file)
@@ -41,8 +43,14 @@ def not_hidden(
 
 def handovers_at(location: Location, handovers: Iterable[Handover]) -> list[Handover]:
     """The variables through which a settings file may hand over the key at a location."""
-    in_file = [each for each in handovers if each.file == location.file]
-    return [each for each in in_file if each.name == location.variable] or in_file
+    possible = [each for each in handovers if _may_stand_at(each, location)]
+    return [each for each in possible if each.name == location.variable] or possible
+
+
+def _may_stand_at(handover: Handover, location: Location) -> bool:
+    if handover.file != location.file:
+        return False
+    return handover.lines is None or location.line is None or location.line in handover.lines
 
 
 def hides_variable(rules: VariableRules, name: str) -> bool:
@@ -80,10 +88,14 @@ def covers(rule: PathRule, file: str) -> bool:
 
 
 def _depth(rule: PathRule) -> int:
-    if rule.pattern and rule.allows:
-        return _DEEPER_THAN_ANY_PATH  # it may reopen a file inside any deny
     depth = rule.base.rstrip(os.sep).count(os.sep)
-    return depth + 1 if rule.pattern else depth
+    if not rule.pattern:
+        return depth
+    if not rule.allows:
+        return depth + 1
+    if rule.is_expanded and "**" not in rule.pattern:
+        return depth + len(rule.pattern.split("/"))
+    return _DEEPER_THAN_ANY_PATH  # it may reopen a file inside any deny
 
 
 @functools.cache

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from roomscan.agents import mcp, runtimes
-from roomscan.agents.coding import keychain, paths, programs, spelling
+from roomscan.agents.coding import keychain, loaded, paths, programs, spelling
 from roomscan.agents.coding.escapes import contradiction, declared_sandboxed
 from roomscan.agents.coding.layers import declaring_files
 from roomscan.agents.declared import Declared, Request, host_shell_openings, through_proc
@@ -108,7 +108,17 @@ def _programs(request: Request, description: Description) -> Iterator[Program]:
         yield from server.programs
 
 
-def _openings(description: Description, machine: Machine) -> Iterable[Opening]:
+def _openings(description: Description, machine: Machine) -> Iterator[Opening]:
+    """A route names the first that leads to its key, and the advice is to close that one."""
+    name, sandbox = description.id, description.sandbox
+    yield from loaded.to_prompt(name, description.loaded, machine)  # no setting closes it
+    yield from _openings_of_tools(description, machine)
+    if sandbox and sandbox.shell_rules:
+        yield from loaded.by_settings(name, sandbox.shell_rules.handovers)
+    yield from loaded.by_imports(name, description.loaded, machine)
+
+
+def _openings_of_tools(description: Description, machine: Machine) -> Iterable[Opening]:
     if description.sandbox is None:
         openings = _openings_with_no_sandbox(description)
     else:
@@ -147,7 +157,9 @@ def _openings_of_sandbox(
         yield env
         return
     if sandbox.shell_rules is not None:
-        yield from _shell_openings(name, sandbox, sandbox.shell_rules, machine)
+        # What its settings hand over has openings of its own, which name the setting.
+        rules = sandbox.shell_rules._replace(handovers=())
+        yield from _shell_openings(name, sandbox, rules, machine)
     if description.file_tools:
         step = f"{name} has file tools, which the sandbox does not bind ({description.declared})"
         remedy = f"add a `Read` deny for the path to {description.declared}"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from roomscan.agents import mcp
 from roomscan.agents.coding.escapes import Escapes
 from roomscan.agents.coding.flags import Flags
+from roomscan.agents.coding.loaded import LoadedFile
 from roomscan.agents.declared import Narrower
 from roomscan.agents.files import Settings
 from roomscan.model import AccessRules, BlindSpot, Deny, Grant, Place, Tool
@@ -46,6 +47,8 @@ class Description(NamedTuple):
     settings_files: Sequence[Settings]  # the project's first
     sandbox: Sandbox | None = None
     file_tools: FileTools | None = None
+    loaded: Sequence[LoadedFile] = ()  # what its own process sends to the model
+    needed_to_start: Sequence[str] = ()  # resolved files; it stops if its sandbox denies one
     servers: Sequence[mcp.Connection] = ()
     # Lists its hooks, plugins and helpers. That reads more files, so it is called only if needed.
     programs: Callable[[], Sequence[Program]] = tuple

@@ -13,6 +13,7 @@ from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _MODEL_ENTRY = "model"
+_LONGEST_NAME = 200
 _OUTSIDE_THE_PROJECT = re.compile(r"[$~/]|[A-Z]:")
 
 
@@ -125,3 +126,19 @@ def model_variable(machine: Machine, name: str, declared: Place) -> list[Grant]:
     if not (is_for_models and machine.env.get(name)):
         return []
     return [Grant(service, declared, env=name, kind="model", optional=True)]
+
+
+def project_name(tree: str) -> str:
+    """The name that Claude Code gives a project's folder. It counts in UTF-16 units."""
+    units = memoryview(tree.encode("utf-16-le", "surrogatepass")).cast("H")
+    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST_NAME:
+        return name
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number, digits = min(number, 2**32 - number), ""
+    while number:
+        number, digit = divmod(number, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:_LONGEST_NAME]}-{digits}"

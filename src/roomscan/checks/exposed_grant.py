@@ -170,6 +170,9 @@ def _raw_value_fix(
         fixes.append(f"{wording.removal(key, in_tree)}, and keep it outside the tree")
     if remedy := wording.remedy((agent, reach.outside) for agent, reach in readers):
         fixes.append(remedy)
+    passed_on = (reach for _, reach in readers if reach.opening and not reach.opening.remedy)
+    if places := list(dict.fromkeys(reach.locations[0] for reach in passed_on)):
+        fixes.append(wording.removal(key, places))  # the runtime passes it on, whatever is denied
     options = ["; also ".join(fixes)] if fixes else []
     if grant.server and not in_tree and (grant.gated or cannot_hide_key):
         options.append(f"limit the key itself to what {owner.id} may do, and accept this")

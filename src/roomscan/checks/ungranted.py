@@ -126,11 +126,14 @@ def _other_routes(first: Case, group: list[Case]) -> list[Route]:
 
 
 def _fix(case: Case, group: list[Case]) -> str:
+    if case.reach.opening and case.reach.is_only_imported:
+        return wording.sentence(case.reach.opening.remedy)
     clause = wording.removal(case.key, case.reach.locations)
     if all(location.zone != "tree" for location in case.reach.locations):
         cases = (case, *(each for each in group if each is not case))
         ways = ((one.agent, one.reach.outside(each.key.id)) for each in cases for one in each.alike)
-        clause += f", or {wording.remedy(ways)}"
+        if remedy := wording.remedy(ways):
+            clause += f", or {remedy}"
     return wording.sentence(clause)
 
 

@@ -7,6 +7,7 @@ from roomscan.agents import Declarations, Policy, loosening
 from roomscan.checks import wording
 from roomscan.link.scene import Scene, Standing
 from roomscan.model import UNKNOWN, Agent, Check, Finding, Grant, Place, Target, Tool, Waiver
+from roomscan.model.access import WITH_NO_TOOL
 from roomscan.model.agents import Server
 
 # What was loosened, as a clause with {} in place of the agents' names, and where it is declared.
@@ -146,10 +147,12 @@ def _of_denies(now: Agent, then: Agent) -> Iterator[Widening]:
 
 
 def _of_zones(now: Agent, then: Agent) -> Iterator[Widening]:
-    opened = {opening.zone for opening in now.openings}
-    opened -= {opening.zone for opening in then.openings}
-    for zone in sorted(opened):
+    for zone in sorted(_zones_of_tools(now) - _zones_of_tools(then)):
         yield f"lets {{}} reach {zone}", now.declared
+
+
+def _zones_of_tools(agent: Agent) -> set[str]:
+    return {opening.zone for opening in agent.openings if opening.power not in WITH_NO_TOOL}
 
 
 def _of_roots_and_team(now: Agent, then: Agent, gained: list[str]) -> Iterator[Widening]:

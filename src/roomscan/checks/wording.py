@@ -17,6 +17,7 @@ from roomscan.model import (
     Place,
     Severity,
 )
+from roomscan.model.base import is_outside_the_tree
 from roomscan.model.report import Agents, Route
 
 _MOST_NAMED = 4
@@ -123,7 +124,10 @@ def removal(key: Key, locations: Sequence[Location]) -> str:
     """How to take a key out of the room, as a clause."""
     variables = [at.path[1:] for at in locations if at.zone == "env"]
     files = [at for at in locations if at.zone != "env" and not at.in_history]
+    links = [at for at in files if leads_out_of_the_tree(at)]
+    files = [at for at in files if at not in links]
     steps = [f"run `{at.selection.logout}`" for at in files if at.selection.logout]
+    steps += map(link_removal, links)
     if by_hand := [str(at) for at in files if not at.selection.logout]:
         entry = f"the entry '{key.profile}'" if key.profile else "it"
         steps.append(f"remove {entry} from {listing(by_hand)}")
@@ -138,11 +142,20 @@ def removal(key: Key, locations: Sequence[Location]) -> str:
     return listing(steps)
 
 
+def leads_out_of_the_tree(at: Location) -> bool:
+    """Whether only a link puts the key in the tree. An edit there would change the original."""
+    return at.zone == "tree" and bool(at.target and is_outside_the_tree(at.target))
+
+
+def link_removal(at: Location) -> str:
+    return f"remove the link that leads from {at.outer_path} to {at.target}"
+
+
 def remedy(reachers: Iterable[tuple[Agent, Opening | None]]) -> str:
     """How to close the ways to a key at home or in env, as a clause; empty if there are none."""
     agent_by_remedy: dict[str, str] = {}
     for agent, opening in reachers:
-        if opening:
+        if opening and opening.remedy:
             agent_by_remedy.setdefault(opening.remedy, agent.id)
     first, *others = agent_by_remedy or [""]
     rest = listing(agent_by_remedy[other] for other in others)
@@ -151,3 +164,7 @@ def remedy(reachers: Iterable[tuple[Agent, Opening | None]]) -> str:
 
 def sentence(clause: str) -> str:
     return f"{clause[:1].upper()}{clause[1:]}."
+
+
+def clause(whole_sentence: str) -> str:
+    return whole_sentence[:1].lower() + whole_sentence[1:-1]

@@ -2,18 +2,15 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from roomscan.agents.declared import Request
-from roomscan.agents.runtimes import Runtime, every_runtime, path_of
+from roomscan.agents.runtimes import Runtime, every_runtime, path_of, project_name
 from roomscan.agents.soot import workspace
 from roomscan.model import Agent
 from roomscan.room import home
 from roomscan.system.machine import Machine
-
-_LONGEST_NAME = 200
 
 
 class RuntimeFiles(NamedTuple):
@@ -65,7 +62,7 @@ def _located(machine: Machine, runtime: Runtime, field: str) -> list[str]:
 def _state(machine: Machine, runtime: Runtime) -> Iterator[tuple[str, str]]:
     """This project's folder of sessions, and its place in the room."""
     for choices in runtime.listed_in("room_state"):
-        if source := path_of(machine, choices.format(project=_project_name(machine.tree))):
+        if source := path_of(machine, choices.format(project=project_name(machine.tree))):
             inside = _located(machine, runtime, "room_state_at")
             yield source, inside[0] if inside else source
 
@@ -80,19 +77,3 @@ def existing(machine: Machine, templates: Iterable[str]) -> Iterator[str]:
     for template in templates:
         for base, rest in home.expand(machine, template):
             yield from sorted(glob.glob(os.path.join(glob.escape(base), rest).rstrip(os.sep)))
-
-
-def _project_name(tree: str) -> str:
-    """The name that Claude Code gives a project's folder. It counts in UTF-16 units."""
-    units = memoryview(tree.encode("utf-16-le", "surrogatepass")).cast("H")
-    name = re.sub("[^A-Za-z0-9]", "-", "".join(map(chr, units)))
-    if len(name) <= _LONGEST_NAME:
-        return name
-    number = 0
-    for unit in units:
-        number = (number * 31 + unit) % 2**32
-    number, digits = min(number, 2**32 - number), ""
-    while number:
-        number, digit = divmod(number, 36)
-        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
-    return f"{name[:_LONGEST_NAME]}-{digits}"

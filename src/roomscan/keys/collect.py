@@ -37,7 +37,20 @@ def in_known_places(
     if informed is not scanner:
         first = joined(first, _copies(informed, first))
     # Stores tell what is granted. The bulk, such as transcripts, waits until that is known.
-    return joined(first, _visit(informed, first, [s for s in known if not s.store])), informed
+    bulk = [source for source in known if not source.store]
+    bulk += _passed_on(scanner.machine, agents, stores_only)
+    return joined(first, _visit(informed, first, bulk)), informed
+
+
+def _passed_on(machine: Machine, agents: Sequence[Agent], stores_only: bool) -> Iterator[Source]:
+    """The files that a runtime passes on by itself. They may lie where nothing else is read."""
+    rule_sets = [opening.access_rules for agent in agents for opening in agent.openings]
+    files = {handover.file for rules in rule_sets for handover in rules.handovers}
+    if not stores_only:
+        files.update(*(rules.loaded for rules in rule_sets))
+    for file in sorted(files):
+        if not machine.in_tree(file):
+            yield from home.at_path(machine, file, [])
 
 
 def with_grants(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from roomscan.agents.access import hides
 from roomscan.model import CERTAINTIES, Key, Location, Opening
+from roomscan.model.access import BY_IMPORT
 
 
 class Reach(NamedTuple):
@@ -18,6 +19,12 @@ class Reach(NamedTuple):
     def accepted(self) -> bool:
         """Whether waivers name every place. Only then are accepted places listed."""
         return self.locations[0].weight.accepted
+
+    @property
+    def is_only_imported(self) -> bool:
+        """Whether the key would be out of reach but for an import in the agent's instructions."""
+        is_in_one_file = len({at.file for at in self.locations}) == 1
+        return is_in_one_file and self.opening is not None and self.opening.power == BY_IMPORT
 
 
 class Ways:

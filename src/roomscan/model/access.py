@@ -2,6 +2,11 @@
 
 from typing import Literal, NamedTuple
 
+# Ways to a key that need no tool: the runtime sends the file to the model by itself, or because
+# another such file imports it.
+BY_PROMPT, BY_IMPORT = "prompt", "import"
+WITH_NO_TOOL = (BY_PROMPT, BY_IMPORT)
+
 
 class PathRule(NamedTuple):
     base: str  # resolved
@@ -12,6 +17,7 @@ class PathRule(NamedTuple):
     depth: int = 0  # the most levels below the base at which the pattern matches; 0 for all
     written: str = ""  # how a sentence names it
     ignores_case: bool = False  # in the pattern; the base is spelt as on disk if that counts
+    is_expanded: bool = False  # the sandbox turns the pattern into a list of the paths that match
 
 
 class PathRules(NamedTuple):
@@ -36,6 +42,9 @@ class Handover(NamedTuple):
     file: str  # resolved
     name: str
     arrives: bool = True  # nothing removes it on the way
+    setting: str = ""  # how a sentence names the table or the file
+    # Where its value may stand, if the file also holds keys that no command gets.
+    lines: frozenset[int] | None = None
 
 
 class ExposedLines(NamedTuple):
@@ -52,6 +61,7 @@ class AccessRules(NamedTuple):
     variables: VariableRules = VariableRules()
     handovers: tuple[Handover, ...] = ()
     copies: tuple[ExposedLines, ...] = ()
+    loaded: frozenset[str] = frozenset()  # resolved files that are read whatever `paths` say
 
 
 class ToolLimit(NamedTuple):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from roomscan.model import POWERS, Agent, Key
+from roomscan.model.access import BY_IMPORT, BY_PROMPT
 from roomscan.report.labels import short_label
 from roomscan.report.page import count
 from roomscan.report.routes import (
@@ -23,7 +24,12 @@ _MOST_AGENTS = 16
 _MOST_SERVICES = 11
 _ROWS_TO_FILL = 23
 _WAY_ORDER = (BY_GRANT, *reversed(POWERS), "pack", BY_TREE)
-_WAY_WORDS = {BY_GRANT: ("a grant", "meant to have"), BY_TREE: ("the tree", "needs no power")}
+_WAY_WORDS = {
+    BY_GRANT: ("a grant", "meant to have"),
+    BY_TREE: ("the tree", "needs no power"),
+    BY_PROMPT: ("its prompt", "needs no power"),
+    BY_IMPORT: ("an import", "needs no power"),
+}
 
 
 class Node(NamedTuple):

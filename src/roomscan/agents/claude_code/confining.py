@@ -3,7 +3,7 @@
 import json
 import os
 
-from roomscan.agents.claude_code import RUNTIME, home
+from roomscan.agents.claude_code import RUNTIME, home, loaded
 from roomscan.agents.claude_code.flags import ClaudeFlags
 from roomscan.agents.claude_code.permissions import Permissions
 from roomscan.agents.claude_code.sandbox import (
@@ -23,6 +23,8 @@ from roomscan.agents.coding.launch import Launch
 from roomscan.agents.declared import Request
 from roomscan.agents.files import apply
 from roomscan.model import Edit, InputError
+from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 REOPENS_LINKED_FILES = False  # it reopens the target, and the link stays hidden
@@ -34,8 +36,8 @@ def reaches_local_hosts(machine: Machine) -> bool:
 
 
 def keeps_denied(file: str, writable_folder: str, machine: Machine) -> bool:
-    """Its sandbox lets no command rename a folder above a denied file."""
-    return True
+    """Its sandbox lets no command rename a folder above a denied file. A skill loads anyway."""
+    return not loaded.is_customisation(file)
 
 
 def confined(request: Request, launch: Launch, confinement: Confinement) -> Launch:
@@ -54,7 +56,9 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
     own = ClaudeSettings(request.files, command)
     # The snapshot of the user's shell holds its aliases and functions, and any key in them.
     denied = [*confinement.denied, *filter(None, [home.snapshots(own)])]
+    denied += home.session_variables(own)
     denies = [f"Read(/{as_pattern(path)})" for path in denied]
+    denies.append(_deny_of_shared_temporary(request.files.machine))
     denies += [f"Edit(/{path})" for path in unwritable]
     hidden = [{"name": name, "mode": "deny"} for name in confinement.hidden_variables]
     values: dict[tuple[str, ...], object] = {
@@ -79,3 +83,13 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
     # network proxy lies in TMPDIR, which commands must therefore be able to read.
     temporary = dict.fromkeys(("CLAUDE_CODE_TMPDIR", "TMPDIR"), confinement.temporary)
     return Launch(arguments, {**launch.env, **temporary})
+
+
+def _deny_of_shared_temporary(machine: Machine) -> str:
+    """Its sandbox reopens this folder of all sessions after a deny on it, but not what it holds."""
+    folder = real_path(RUNTIME.path("shared_temporary"))
+    if any(is_under(path, folder) for path in (machine.tree, machine.home or os.sep)):
+        raise InputError(
+            f"Claude Code's sandbox opens all of {folder} or none of it; work in another folder"
+        )
+    return f"Read(/{as_pattern(folder)}/*)"

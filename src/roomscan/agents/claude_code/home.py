@@ -6,11 +6,13 @@ from collections.abc import Iterator
 
 from roomscan.agents.claude_code import RUNTIME
 from roomscan.agents.claude_code.settings import ClaudeSettings
+from roomscan.agents.runtimes import project_name
 from roomscan.model import InputError
 from roomscan.model.access import ExposedLines
 from roomscan.system.letter_case import real_path
 
 _SNAPSHOTS = RUNTIME.relative("snapshots")
+_SESSION_VARIABLES = RUNTIME.relative("session_variables")
 _OWN = RUNTIME.relative("customisations", "snapshots")
 _GIT_CONFIGS = ("~/.gitconfig", "~/.config/git/config", "~/.config/git/ignore")
 _GIT_INCLUDE = re.compile(r'\b(?:path|excludesfile|attributesfile) *= *"?([^"\r\n;#]+)', re.I)
@@ -25,15 +27,34 @@ def open_to_commands(settings: ClaudeSettings) -> list[str]:
     env = settings.command.env
     moved = (env.get("GIT_CONFIG_GLOBAL"), f"{env.get('XDG_CONFIG_HOME', '~/.config')}/git/config")
     git = _followed(settings, [*_GIT_CONFIGS, *filter(None, moved)], _GIT_INCLUDE)
-    return [*git, *_own(settings, *_OWN)]
+    return [*git, *_own(settings, *_OWN, *_SESSION_VARIABLES)]
 
 
 def open_to_file_tools(settings: ClaudeSettings) -> list[str]:
-    project = re.sub("[^a-zA-Z0-9]", "-", settings.machine.tree)
-    sessions = [path.format(project=project) for path in RUNTIME.relative("sessions")]
+    sessions = _sessions(settings, settings.machine.tree)
+    return [*_own(settings, *_OWN), *sessions, *_moved_memory(settings)]
+
+
+def memory_folders(settings: ClaudeSettings) -> list[str]:
+    """Where it keeps its notes on this project. All checkouts of a repository share them."""
+    sessions = (each for folder in settings.known_as for each in _sessions(settings, folder))
+    return [*(os.path.join(each, "memory") for each in sessions), *_moved_memory(settings)]
+
+
+def _sessions(settings: ClaudeSettings, folder: str) -> list[str]:
+    project = project_name(folder)
+    return _own(settings, *(path.format(project=project) for path in RUNTIME.relative("sessions")))
+
+
+def _moved_memory(settings: ClaudeSettings) -> list[str]:
     moved = (layer.data.get("autoMemoryDirectory") for layer in settings)
     memories = (settings.machine.resolve(path) for path in moved if path and isinstance(path, str))
-    return [*_own(settings, *_OWN, *sessions), *map(real_path, filter(None, memories))]
+    return list(map(real_path, filter(None, memories)))
+
+
+def session_variables(settings: ClaudeSettings) -> list[str]:
+    """The folder where the hooks of every session leave variables. Commands can read all of it."""
+    return _own(settings, *_SESSION_VARIABLES)
 
 
 def snapshots(settings: ClaudeSettings) -> str | None:

@@ -1,6 +1,5 @@
 """What Claude Code starts outside its sandbox, besides MCP servers."""
 
-import glob
 import os
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from collections.abc import Iterator
 from roomscan.agents.claude_code import RUNTIME
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding import programs, project_folders
+from roomscan.agents.coding.loaded import matching
 from roomscan.model import InputError
 from roomscan.model.agents import Program
 
@@ -41,9 +41,7 @@ def _files_with_front_matter(settings: ClaudeSettings) -> Iterator[str]:
     if settings.user_folder:
         folders.append(settings.user_folder)
     for folder in folders:
-        names = RUNTIME.relative("with_front_matter")
-        patterns = (os.path.join(glob.escape(folder), name) for name in names)
-        yield from sorted(path for each in patterns for path in glob.glob(each, recursive=True))
+        yield from sorted(matching([folder], RUNTIME.relative("with_front_matter")))
 
 
 def _in_front_matter(settings: ClaudeSettings, path: str) -> Iterator[Program]:

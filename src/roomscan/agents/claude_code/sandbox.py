@@ -11,7 +11,7 @@ from roomscan.agents.coding import paths
 from roomscan.agents.coding.escapes import SandboxEscape
 from roomscan.agents.coding.layers import Layers, handovers
 from roomscan.agents.files import Settings
-from roomscan.model import AccessRules, PathRule, PathRules, VariableRules
+from roomscan.model import AccessRules, Handover, PathRule, PathRules, VariableRules
 from roomscan.model.access import ToolLimit
 from roomscan.system.letter_case import real_path
 
@@ -65,6 +65,18 @@ def entries(layer: Settings, at: tuple[str, ...], field: str, *accesses: str | N
     return [each for each in found if isinstance(each, str)]
 
 
+def _handovers_of_state(settings: ClaudeSettings) -> Iterator[Handover]:
+    """The `env` of ~/.claude.json. Its other lines hold servers' keys, which no command gets."""
+    for state in settings.user_state():
+        for handover in handovers([state], "env"):
+            value = str(state.get(dict, "env")[handover.name])
+            number = state.place("env", handover.name).line
+            if number and value in state.text.split("\n")[number - 1]:
+                yield handover._replace(lines=frozenset([number]))
+            else:
+                yield handover
+
+
 class ClaudeSandbox:
     def __init__(self, settings: ClaudeSettings, permissions: Permissions) -> None:
         self._settings, self._machine = settings, settings.machine
@@ -87,7 +99,11 @@ class ClaudeSandbox:
             *self._paths([*denied, *self._newer("deny", None)], allows=False),
             *permissions.denied_paths("Read", in_sandbox=True),
         ]
-        self._reads = paths.in_sandbox(reads)
+        on_linux = self._machine.platform == "linux"
+        self._reads = [
+            rule._replace(is_expanded=on_linux and rule.allows and bool(rule.pattern))
+            for rule in paths.in_sandbox(reads)
+        ]
         self._blocks_home = (
             settings.is_on_anywhere(*BLOCK_READS)
             and not settings.managed.get(bool, *_MANAGED_READS)
@@ -96,7 +112,7 @@ class ClaudeSandbox:
         self._removed = self._variables("deny")
         self.handovers = tuple(
             each._replace(arrives=each.name not in self._removed)
-            for each in handovers(settings, "env")
+            for each in (*handovers(settings, "env"), *_handovers_of_state(settings))
         )
 
     def escapes(self) -> Iterator[SandboxEscape]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from roomscan.agents import access, mcp
-from roomscan.agents.claude_code import AGENT_ID, programs, servers
+from roomscan.agents.claude_code import AGENT_ID, loaded, programs, servers
 from roomscan.agents.claude_code.flags import BYPASS
 from roomscan.agents.claude_code.permissions import (
     MODE,
@@ -25,6 +25,7 @@ from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding import commands
 from roomscan.agents.coding.escapes import declared_sandboxed, open_escapes
 from roomscan.agents.coding.flags import COMMAND_LINE
+from roomscan.agents.coding.loaded import LoadedFile
 from roomscan.agents.declared import Request
 from roomscan.agents.description import Description, FileTools, Sandbox
 from roomscan.model import BlindSpot, Deny, PathRules, Power, Tool
@@ -79,6 +80,7 @@ class ClaudeSession:
                 loopholes=list(self._loopholes()),
             ),
             file_tools=self._file_tools(),
+            loaded=self._loaded(),
             servers=self.servers,
             programs=lambda: list(programs.of(settings)),
             # Of several rules that deny one service, the first is named.
@@ -177,6 +179,16 @@ class ClaudeSession:
             return None
         rules = self.sandbox.file_tools_rules()
         return FileTools(reach_home=True, reach_variables=False, access_rules=rules)
+
+    def _loaded(self) -> list[LoadedFile]:
+        denies = PathRules(tuple(self.permissions.denied_paths("Read")))
+        of_file_tools = self.sandbox.file_tools_rules()
+        return loaded.files(
+            self.settings,
+            self.sandbox.folders,
+            is_denied=lambda file: access.is_denied(denies, file),
+            is_closed=lambda file: access.hides_file(of_file_tools, file),
+        )
 
     def _loopholes(self) -> Iterator[str]:
         """Rules that look like limits on a host shell, and are not."""

@@ -60,13 +60,13 @@ class ClaudeSettings(Layers):
         self.managed = Layers(layer for layer in managed if layer.text)
         self.of_flags = [command.rules, *map(self._checked, command.settings)]
         # What is personal is kept for the main checkout, wherever a session starts.
-        self._known_as = list(dict.fromkeys([main_checkout(self._folders[-1]), machine.tree]))
+        self.known_as = list(dict.fromkeys([main_checkout(self._folders[-1]), machine.tree]))
         self.local: list[Settings] = []
         self.project: list[Settings] = []
         self.user: list[Settings] = []
         above: list[Settings] = []
         if command.loads("local"):
-            self.local = [self._layer(folder, _LOCAL_FILE) for folder in self._known_as]
+            self.local = [self._layer(folder, _LOCAL_FILE) for folder in self.known_as]
         if command.loads("project"):
             self.project = [self._layer(machine.tree, _PROJECT_FILE)]
             above = list(self._above())
@@ -101,6 +101,11 @@ class ClaudeSettings(Layers):
                     servers.setdefault(name, (file, (*at, name)))
         return servers
 
+    def user_state(self) -> list[Settings]:
+        """~/.claude.json, which has servers and an `env` table; nothing if home is off."""
+        state_file = self._at_home("user_state")
+        return [self._file(state_file)] if state_file else []
+
     def server_files(self) -> list[Settings]:
         return [file for file, _ in self.mcp_servers().values()]
 
@@ -111,16 +116,15 @@ class ClaudeSettings(Layers):
     def _server_lists(self) -> Iterator[tuple[Settings, tuple[str, ...], set[str]]]:
         """Each table of servers, with the names that are switched off in it."""
         machine, table = self.machine, ("mcpServers",)
-        for folder in self._managed_folders():
+        for folder in self.managed_folders():
             yield self._file(folder, *RUNTIME.relative("managed_servers")), table, set()
         yield from ((layer, ("managedMcpServers",), set()) for layer in self.managed)
         yield from ((file, table, set()) for file in reversed(self.command.servers))
         if self.command.keeps_to_own_servers:
             return
-        state_file = self._at_home("user_state")
-        states = [self._file(state_file)] if state_file else []
+        states = self.user_state()
         for state in states:
-            for folder in self._known_as:
+            for folder in self.known_as:
                 yield state, ("projects", folder, *table), set()
         lists = (layer.data.get("disabledMcpjsonServers") for layer in self)
         refused = {str(name) for names in lists if isinstance(names, list) for name in names}
@@ -165,11 +169,11 @@ class ClaudeSettings(Layers):
         self.ignored.append(Ignored(layer, f"it ignores all of {layer.shown}, as {cause}", faults))
         return layer if self._as_written else layer.holding({})
 
-    def _managed_folders(self) -> list[str]:
+    def managed_folders(self) -> list[str]:
         return system_wide(self.machine, MANAGED_FOLDERS)
 
     def _managed_paths(self) -> Iterator[str]:
         drop_ins, main_file = RUNTIME.relative("managed_drop_ins", "managed_settings")
-        for folder in self._managed_folders():
+        for folder in self.managed_folders():
             yield from sorted(glob.glob(os.path.join(glob.escape(folder), drop_ins)), reverse=True)
             yield os.path.join(folder, main_file)

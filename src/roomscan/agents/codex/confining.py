@@ -18,6 +18,7 @@ from roomscan.agents.declared import Request
 from roomscan.model import InputError
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
+from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 REOPENS_LINKED_FILES = True
@@ -49,6 +50,7 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
             "a flag that sets Codex's sandbox mode, such as `--sandbox` or `--yolo`, switches off "
             "the profile that closes home; leave it out"
         )
+    _refuse_opening_flags(command, request.files.machine)
     configs = ConfigFiles(request.files, command, is_settled=False).configs()
     sandboxes = list(map(CodexSandbox, configs))
     # The profile extends none, since the built-in ones leave /tmp open.
@@ -56,7 +58,11 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
         "filesystem": _filesystem(sandboxes, confinement, request),
         "network": _network(configs[0], sandboxes[0], confinement),
     }
-    variables = {**confinement.variables, **confinement.command_variables}
+    # An empty value wins over one from its .env. One that the user's own `set` gives is meant for
+    # commands, so it stays, and the audit fails on it.
+    meant = {name for config in configs for name in config.table(ENVIRONMENT, "set")}
+    variables = {name: "" for name in confinement.hidden_variables if name not in meant}
+    variables |= {**confinement.variables, **confinement.command_variables}
     variables["TMPDIR"] = confinement.temporary
     settings: dict[str, Any] = {
         "default_permissions": _PROFILE,
@@ -69,6 +75,24 @@ def confined(request: Request, launch: Launch, confinement: Confinement) -> Laun
     }
     flags = [word for name in settings for word in ("-c", f"{name}={_toml(settings[name])}")]
     return Launch(with_flags(launch.arguments, flags), launch.env)
+
+
+def _refuse_opening_flags(command: CodexFlags, machine: Machine) -> None:
+    """The profile would overrule these in silence, and the user would not get what they asked."""
+    if any(has(layer, "default_permissions") for layer in command.layers):
+        raise InputError(
+            "`-c default_permissions` asks for another profile than the one that closes home; "
+            "leave it out, or set it in config.toml, from where its limits are carried over"
+        )
+    if any(has(layer, "permissions", _PROFILE) for layer in command.layers):
+        raise InputError(
+            f"`-c permissions.{_PROFILE}` changes the profile that closes home; leave it out"
+        )
+    for folder in filter(None, map(machine.resolve, command.folders)):
+        if paths.holds_home(machine, real_path(folder)):
+            raise InputError(
+                f"`--add-dir` opens {machine.show(folder)}, and so home; name a narrower folder"
+            )
 
 
 def _filesystem(

@@ -1,13 +1,19 @@
 """Which variables Codex hands to a command."""
 
 import itertools
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterator, Sequence
 
+from roomscan.agents import access
+from roomscan.agents.codex import RUNTIME
 from roomscan.agents.codex.config import ENVIRONMENT, Config
 from roomscan.agents.coding.changes import Changes
-from roomscan.agents.coding.layers import Layers, has
+from roomscan.agents.coding.layers import Layers, handovers, has
 from roomscan.agents.files import Settings
-from roomscan.model import VariableRules
+from roomscan.model import Handover, VariableRules
+from roomscan.system.files import read_small
+from roomscan.system.letter_case import real_path
 
 SNAPSHOT = ("features", "shell_snapshot")
 
@@ -15,6 +21,11 @@ _FILTERS = (ENVIRONMENT, "filters")
 _EXCLUDE = (ENVIRONMENT, "exclude")
 _INCLUDE = (ENVIRONMENT, "include_only")
 _SECRET_NAMES = ("*KEY*", "*SECRET*", "*TOKEN*")
+_SET = (ENVIRONMENT, "set")
+_ASSIGNMENT = re.compile(r"^\s*(?:export\s+)?([\w.]+)\s*=", re.MULTILINE)
+_UNCLOSED_QUOTE = re.compile(r"""=[ \t]*(["'])(?!.*\1)""")
+_RESERVED_PREFIX = "CODEX_"  # Codex takes no such variable from its .env
+_LARGEST_DOTENV = 8 << 20
 
 
 class Environment:
@@ -44,6 +55,23 @@ class Environment:
         self.written = VariableRules(excluded=dropped if inherits else ("*",), only=tuple(included))
         # A snapshot of the login shell can export a filtered variable again.
         self.rules = self.written if config.get(bool, *SNAPSHOT) is False else VariableRules()
+        self.from_settings = handovers(config, *_SET)
+        self.from_dotenv = tuple(self._read_dotenv())
+
+    def _read_dotenv(self) -> Iterator[Handover]:
+        """The .env in Codex's folder joins its own environment, so its filters apply to that."""
+        config = self._config
+        if not config.found.home:
+            return
+        file = os.path.join(config.found.home, *RUNTIME.relative("dotenv"))
+        # It is not read as a settings file, since the isolated room would then let it in.
+        text = read_small(file, _LARGEST_DOTENV).decode("utf-8-sig", errors="replace")
+        overridden = config.table(*_SET) if config.get(bool, *SNAPSHOT) is False else {}
+        lines = _lines_with_values(text)
+        for name in dict.fromkeys(_ASSIGNMENT.findall(text)):
+            is_left_out = name in overridden or name.upper().startswith(_RESERVED_PREFIX)
+            arrives = not (is_left_out or access.hides_variable(self.rules, name))
+            yield Handover(real_path(file), name, arrives, config.machine.show(file), lines)
 
     def exclude(self, changes: Changes, preferred: Settings, names: Sequence[str]) -> None:
         """Add to the form that is in use, in a layer that no other overrides."""
@@ -61,3 +89,11 @@ class Environment:
         layer = self._layers.deciding(*at)
         listed = layer.texts(*at) if layer else []
         return [*listed, *(pattern for pattern, action in actions.items() if action == wanted)]
+
+
+def _lines_with_values(dotenv: str) -> frozenset[int] | None:
+    """All but the comments. None if a value runs over several lines, and may look like one."""
+    if _UNCLOSED_QUOTE.search(dotenv):
+        return None
+    numbered = enumerate(dotenv.split("\n"), 1)
+    return frozenset(number for number, line in numbered if not line.lstrip().startswith("#"))

@@ -143,14 +143,18 @@ def _new_profile(changes: Changes, session: CodexSession, preferred: Settings) -
 def _deny_variables(
     changes: Changes, session: CodexSession, preferred: Settings, locations: Sequence[Location]
 ) -> None:
-    names = sorted({location.path[1:] for location in locations if location.zone == "env"})
-    session.environment.exclude(changes, preferred, names)
+    environment = session.environment
+    names = {location.path[1:] for location in locations if location.zone == "env"}
+    for location in locations:
+        names.update(each.name for each in access.handovers_at(location, environment.from_dotenv))
+    environment.exclude(changes, preferred, sorted(names))
     if names:
         changes.ensure(session.config, preferred, SNAPSHOT, False)
     for location in locations:
-        for _, name, _ in access.handovers_at(location, session.handovers):
-            for layer in session.config.having(ENVIRONMENT, "set", name):
-                changes.remove(layer, (ENVIRONMENT, "set", name))
+        for handover in access.handovers_at(location, environment.from_settings):
+            at = (ENVIRONMENT, "set", handover.name)
+            for layer in session.config.having(*at):
+                changes.remove(layer, at)
 
 
 def _gate(changes: Changes, session: CodexSession, preferred: Settings) -> None:

@@ -4,15 +4,15 @@ import os
 from collections.abc import Iterator
 
 from roomscan.agents import mcp, runtimes
-from roomscan.agents.codex import AGENT_ID, RUNTIME, programs
-from roomscan.agents.codex.config import ENVIRONMENT, Config
+from roomscan.agents.codex import AGENT_ID, RUNTIME, loaded, programs
+from roomscan.agents.codex.config import Config
 from roomscan.agents.codex.environment import SNAPSHOT, Environment
 from roomscan.agents.codex.rules import CommandRules
 from roomscan.agents.codex.sandbox import FULL_ACCESS, MODES, WORKSPACE, CodexSandbox
 from roomscan.agents.coding import commands
 from roomscan.agents.coding.escapes import SandboxEscape, open_escapes
 from roomscan.agents.coding.flags import COMMAND_LINE
-from roomscan.agents.coding.layers import Layers, handovers
+from roomscan.agents.coding.layers import Layers
 from roomscan.agents.declared import Request
 from roomscan.agents.description import Description, Sandbox
 from roomscan.model import (
@@ -40,7 +40,6 @@ class CodexSession:
         self.request, self.config = request, config
         self.sandbox, self.environment = CodexSandbox(config), Environment(config)
         self._rules = CommandRules(config)
-        self.handovers = handovers(config, ENVIRONMENT, "set")
         self.approval = self._approval()
         self.is_unconfined = self.sandbox.base == FULL_ACCESS
         # Only the sandbox can enforce a denied path, so with one no command is let out of it.
@@ -74,6 +73,8 @@ class CodexSession:
                 self._protects,
                 variables_doubt=self._variables_doubt(),
             ),
+            loaded=loaded.files(config),
+            needed_to_start=loaded.needed_to_start(config),
             servers=self.servers,
             programs=lambda: list(programs.of(config)),
             grants=list(self._provider_keys()),
@@ -122,7 +123,9 @@ class CodexSession:
 
     def access_rules(self) -> AccessRules:
         reads = self.sandbox.reads(can_ask=self.approval != "never")
-        return AccessRules(reads, self.environment.rules, self.handovers)
+        environment = self.environment
+        handovers = (*environment.from_settings, *environment.from_dotenv)
+        return AccessRules(reads, environment.rules, handovers)
 
     def approvals(self, server: str) -> dict[tuple[str, ...], str | None]:
         """By setting, the approval mode of a server, and of each tool that has its own."""

@@ -41,7 +41,10 @@ def declaring_files(
 def handovers(layers: Iterable[Settings], *at: str) -> tuple[Handover, ...]:
     """The variables that a table of these files sets for every command."""
     return tuple(
-        Handover(real_path(layer.file), name) for layer in layers for name in layer.get(dict, *at)
+        Handover(real_path(layer.file), name, setting=f"`{'.'.join(at)}` in {layer.shown}")
+        for layer in layers
+        if not isinstance(layer, FlagLayer)
+        for name in layer.get(dict, *at)
     )
 
 
