@@ -13,13 +13,14 @@ PROGRAMS = [
 AGENT_IDS = {"claude": "claude-code", "codex": "codex"}
 
 
-def start(room, program, calls, flags=(), code=0):
+def start(room, program, calls, flags=(), code=0, within=()):
+    """`within` is a command that starts roomscan."""
     (room.folder / "tmp").mkdir(exist_ok=True)
     env = {name: value for name, value in room.env.items() if name != "PATH"}
     env["PATH"] = ":".join([room.env["PATH"], *program.folders])
     if program is CLAUDE:
         flags = ["--allowedTools", "Bash", "Write", *flags]
-    through = room.roomscan("run", *WITH_AGENT, "--")
+    through = [*within, *room.roomscan("run", *WITH_AGENT, "--")]
     outcome = program.run(calls, room.tree, room.home, env, flags, through)
     if program is CLAUDE:  # Codex repeats each command's output there
         room.assert_no_secret(outcome.process.stderr)

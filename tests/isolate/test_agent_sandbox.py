@@ -405,7 +405,7 @@ def test_a_weak_password_that_is_granted_by_its_id_passes_in_its_copy(any_room):
         (["claude", "--bg"], "outlives roomscan"),
         (["codex", "--yolo"], "switches off the profile"),
         (["codex", "-s", "workspace-write"], "switches off the profile"),
-        (["codex", "-c", 'permissions.roomscan.extends="x"', "--cd", "/"], "`--cd`"),
+        (["codex", "--cd", "/"], "`--cd`"),
     ],
 )
 def test_another_runtime_or_a_flag_that_reopens_the_sandbox_is_refused(any_room, command, reason):

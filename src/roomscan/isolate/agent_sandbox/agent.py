@@ -64,6 +64,17 @@ class Confined(NamedTuple):
         rule_sets = (each.sandbox.shell_rules for each in self.descriptions if each.sandbox)
         return any(rules and access.hides_file(rules, file) for rules in rule_sets)
 
+    def cannot_do_without(self) -> set[str]:
+        """The files that it loads whatever is denied, and those with which a deny would stop it."""
+        loaded = (file for description in self.descriptions for file in description.loaded)
+        needed = (file for description in self.descriptions for file in description.needed_to_start)
+        return {*needed, *(each.file for each in loaded if not each.obeys_deny)}
+
+    def wildcard_that_opens(self, file: str) -> str | None:
+        """As the user's settings have it."""
+        rules = (rule for rule in self.opened("read") if rule.pattern)
+        return next((rule.written for rule in rules if access.covers(rule, file)), None)
+
     def hides(self, file: str) -> bool:
         rule_sets = self.rules("read")
         return all(access.hides_file(each, file) for each in rule_sets)

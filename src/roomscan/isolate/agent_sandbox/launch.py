@@ -8,7 +8,7 @@ from roomscan.audit.inputs import Progress, machine_for
 from roomscan.isolate import cautions, summary
 from roomscan.isolate.agent_sandbox import agent, key_folder, process
 from roomscan.isolate.agent_sandbox.layout import SandboxLayout
-from roomscan.isolate.agent_sandbox.review import in_reach
+from roomscan.isolate.agent_sandbox.review import in_reach, without_tightening
 from roomscan.isolate.fresh.keeper import kept_fresh
 from roomscan.isolate.project import folder as project_folder
 from roomscan.isolate.request import RoomRequest
@@ -38,10 +38,12 @@ class AuditedSandbox:
         )
         if review.cure:
             report = report._replace(plan=())  # it would remove keys that the sandbox can hide
+        report = report._replace(plan=tuple(without_tightening(report)))
         reachable = _with_keys_in_reach(report)
         self.isolation = summary.with_waived_keys(layout.isolation(), reachable)
         self.report = report._replace(isolation=self.isolation)
         self.overlooked = layout.round.next(reachable, layout.mounts)
+        self._denied = {file: _identity(file) for file in layout.denied}
 
     def cautions(self) -> list[str]:
         """What was granted, and will not work."""
@@ -70,11 +72,26 @@ class AuditedSandbox:
         """What a person should know once the command has ended."""
         yield from self.recording.created(self._watched)
         yield from self.recording.remarks()
+        for file, before in self._denied.items():
+            if _identity(file) not in (before, None):
+                yield (
+                    f"{self._layout.declaring.machine.show(file)} was replaced during the run, so "
+                    "a command that was running then could read it. Its keys may have been seen."
+                )
 
     def end(self) -> None:
         """Leaves nothing behind, since this process may now die by the command's signal."""
         self._layout.folder.remove()
         self.recording.end()
+
+
+def _identity(file: str) -> tuple[int, int] | None:
+    """What changes when an editor saves a file by renaming another over it; None if it is gone."""
+    try:
+        status = os.lstat(file)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
 
 
 def _with_keys_in_reach(report: Report) -> Report:

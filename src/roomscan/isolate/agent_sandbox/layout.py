@@ -83,7 +83,7 @@ class SandboxLayout:
             machine, mounts, admission, folder, self._agent.runtime.REOPENS_LINKED_FILES
         )
         self.renewed = self._fill_folder()
-        self._denied = list(dict.fromkeys([*self._to_deny(), *sorted(overlooked.histories)]))
+        self.denied = list(dict.fromkeys([*self._to_deny(), *sorted(overlooked.histories)]))
         surveyed = {*filter(survey.unwanted, survey.places)}
         self.round = Round(overlooked, self._hiding.withheld(), surveyed, self._hiding.blanked)
         for path in declaring.read_only(self.scene):
@@ -133,7 +133,7 @@ class SandboxLayout:
         """The files with ungranted keys in what stays open. Any other such file fails the audit."""
         survey, checkout = self.admission.survey, repository.find(self._machine.tree)
         git_folders = checkout.folders if checkout else ()
-        for file in sorted(self._hiding.replaced):
+        for file in sorted(self._hiding.replaced - self.open.with_home_closed.cannot_do_without()):
             is_needed = survey.portion(file).granted and file not in self._contents.pointed
             is_gits = any(is_under(file, folder) for folder in git_folders)
             if not (is_needed or is_gits) and self.open.keeps_denied(file):
@@ -166,12 +166,18 @@ class SandboxLayout:
             tool.name.startswith("mcp__") and tool.power in ("read", "write")
             for tool in agent.tools
         )
+        denied = frozenset(self.denied)
+
+        def is_kept_from_it(file: str) -> bool:
+            is_behind_link = not self._machine.in_tree(file) and confined.hides(file)
+            return not has_file_server and (file in denied or is_behind_link)
+
         handed_in = self.fresh.handed_in
         places = self._contents.places
         moved = {each._replace(place=places.get(each.place, "")) for each in handed_in.stand_ins}
         keys = KeysAsConfined(
             handed_in._replace(stand_ins=handed_in.stand_ins | moved),
-            frozenset(() if has_file_server else self._denied),
+            is_kept_from_it,
             {copy: file for file, copy in places.items()},
             tuple(self.scene.keys.values()),
         )
@@ -212,7 +218,7 @@ class SandboxLayout:
             reads=list(dict.fromkeys(reads)),
             writes=[*map(real_path, filter(os.path.exists, policy_writes)), *writable.values()],
             read_only=read_only,
-            denied=self._denied,
+            denied=self.denied,
             variables=variables,
             command_variables=writable,
             hidden_variables=sorted(set(self._set_by_settings())),
@@ -251,12 +257,13 @@ class SandboxLayout:
             {each.id: dict(declaring.changeable(each, self.mounts)) for each in declaring.agents},
             out_of_reach=frozenset(),
         )
-        return SandboxReview(of_room, self.open.with_home_closed.cure())
+        confined = self.open.with_home_closed
+        return SandboxReview(of_room, confined.cure(), confined.wildcard_that_opens)
 
     def isolation(self) -> Isolation:
         admission, folders = self.admission, self.open.folders
         variables = [each for each in admission.hidden if each.startswith("$")]
-        admission.hidden = [*variables, *self._denied]
+        admission.hidden = [*variables, *self.denied]
         read = [*folders.read, *self._contents.reopened]
         isolation = summary.describe(self._machine, admission, read, folders.write, Network(False))
         return isolation._replace(network="agent", sandbox=self._agent.id, hosts=(*self.hosts(),))

@@ -1,22 +1,29 @@
 """Fits the ordinary audit to a sandbox that roomscan has closed."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from roomscan.checks import wording
+from roomscan.checks.severity import Rating
 from roomscan.isolate.fresh.plan import HandedIn
 from roomscan.isolate.review import Review, belongs_outside
 from roomscan.keys.values import KeyValues
+from roomscan.link.reach import Reach
 from roomscan.link.scene import Scene
-from roomscan.model import Check, Finding, Key, Location
+from roomscan.model import Check, Finding, Key, Location, Report, Step
+from roomscan.model.access import WITH_NO_TOOL
 
 _OF_UNGRANTED = (Check.STRAY_KEY, Check.SECOND_KEY)
+_ALWAYS_AN_ERROR = Rating("error", "an isolated agent must reach no key that nobody granted")
 
 
 class KeysAsConfined(NamedTuple):
     """Amends the keys that the audit has found."""
 
     handed_in: HandedIn
-    denied: Collection[str]  # files in the tree that the flags deny, and no server can read
+    # For a resolved file that the tree holds or links to: whether the flags close it to every tool.
+    is_closed: Callable[[str], bool]
     copied: Mapping[str, str]  # by the place of a copy, the resolved file that it was made from
     outside: Collection[Key]  # the keys as they were before any copy was made
 
@@ -50,7 +57,7 @@ class KeysAsConfined(NamedTuple):
 
     def _by_its_rules(self, at: Location) -> Location:
         """All of the tree counts as in reach. At home, the agent's own rules decide."""
-        is_denied = at.zone == "tree" and at.file in self.denied and not at.in_history
+        is_denied = at.zone == "tree" and at.file and not at.in_history and self.is_closed(at.file)
         return at._replace(zone="home") if is_denied else at
 
 
@@ -59,6 +66,7 @@ class SandboxReview(NamedTuple):
 
     of_room: Review
     cure: str | None  # for a way out of the sandbox, which is then what puts home in reach
+    wildcard_that_opens: Callable[[str], str | None]  # a resolved file
 
     def amend(self, scene: Scene, findings: list[Finding], leaked: KeyValues) -> list[Finding]:
         (standing,) = scene.audited
@@ -71,19 +79,56 @@ class SandboxReview(NamedTuple):
         }
         # The ordinary audit only warns of most keys at home. Its route says why one is in reach.
         raised = [
-            each._replace(severity="error")
+            _as_error(each)
             if each.check is Check.STRAY_KEY and not outside.isdisjoint(each.keys)
             else each
             for each in findings
         ]
         amended = self.of_room.amend(Scene([standing.agent], keys), raised, leaked)
-        escaped = {key for key in standing.reach if standing.reach[key].opening}
         return [
-            each._replace(fix=self.cure)
-            if self.cure and each.check in _OF_UNGRANTED and escaped.intersection(each.keys)
-            else each
+            self._with_cause(each, standing.reach) if each.check in _OF_UNGRANTED else each
             for each in amended
         ]
+
+    def _with_cause(self, finding: Finding, reach: Mapping[str, Reach]) -> Finding:
+        """The finding, which names the user's setting if that keeps the key in reach."""
+        openings = (reach[key].opening for key in finding.keys if key in reach)
+        if not any(opening and opening.power not in WITH_NO_TOOL for opening in openings):
+            return finding
+        if self.cure:
+            return finding._replace(fix=self.cure)
+        file = finding.location and finding.location.file
+        if wildcard := file and self.wildcard_that_opens(file):
+            way_in, *rest = finding.route
+            return finding._replace(
+                route=(way_in, f"its settings open `{wildcard}`, which wins over a deny", *rest),
+                fix=f"Narrow or remove `{wildcard}` in the agent's settings.",
+            )
+        return finding
+
+
+def _as_error(finding: Finding) -> Finding:
+    """The last step of a stray key's route says why it has its severity."""
+    route = finding.route
+    if route[-1].startswith("this is "):
+        route = (*route[:-1], _ALWAYS_AN_ERROR.step)
+    return finding._replace(severity="error", route=route)
+
+
+def without_tightening(report: Report) -> Iterator[Step]:
+    """The plan, with each finding's own fix in place of a step that would close the sandbox.
+
+    The flags have closed it already, so such a key gets round it by a setting that must go.
+    """
+    of_keys = {each.id: each for each in report.findings if each.check in _OF_UNGRANTED}
+    for step in report.plan:
+        if step.edits and step.closes and of_keys.keys() >= {*step.closes}:
+            closes = defaultdict(list)
+            for name in step.closes:
+                closes[wording.clause(of_keys[name].fix)].append(name)
+            yield from (Step(fix, tuple(names)) for fix, names in closes.items())
+        else:
+            yield step
 
 
 def _is_exported(key: Key, at: Location) -> bool:
