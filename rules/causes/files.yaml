@@ -12,6 +12,7 @@ link-above-tree: links to a folder above the tree
 link-to-home: links to the home folder, or above it
 link-to-kernel: links to a folder of the kernel's
 refused-by-windows: has a path that Windows refuses; rename it, or turn on LongPathsEnabled
+network-share: is a network share that a setting or link points to; it is not opened, since Windows would send that host your login
 unlistable: cannot be listed
 other-file-system: is on another file system, which the sweep does not enter
 cloud-placeholder: is kept in the cloud, and the sweep does not fetch it

@@ -5,6 +5,7 @@ git-failed: git {0} failed
 missing-object: an object is missing
 shallow: the history is shallow; run `git fetch --unshallow`
 partial-clone: the clone is partial, so old files are missing; fetch them, or clone with no filter
+git-opens-a-share: the repository names a path on a network share, which git would open
 git-unstarted: git cannot be started
 unread-history: 'the history cannot be read: {0}'
 missing-staged-object: a staged object is missing

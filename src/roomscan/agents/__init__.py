@@ -84,7 +84,7 @@ def load(
     return Declarations(
         tuple(_with_policy(agent, policy) for _, agent in sorted(agents.items())),
         policy,
-        tuple(spot for declared in imported for spot in declared.blind_spots),
+        (*(spot for each in imported for spot in each.blind_spots), *files.unopened_shares),
         {name: narrower for each in imported for name, narrower in each.narrowers.items()},
     )
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NoReturn, TypeVar
 
 from roomscan.agents.outline import Name, Names, Outline
-from roomscan.model import Edit, InputError, Place, UnreadableError
-from roomscan.system import jsonc
+from roomscan.model import BlindSpot, Edit, InputError, Place, UnreadableError
+from roomscan.system import jsonc, shares
 from roomscan.system.files import decode, read_whole
 from roomscan.system.git import Git, GitError, enclosing_repository
 from roomscan.system.machine import Machine
@@ -108,6 +108,7 @@ class Files:
         self._read, self._versioned = read, versioned
         self._parsed: dict[str, Settings | None] = {}
         self._tracked: dict[str, bool] = {}
+        self.unopened_shares: set[BlindSpot] = set()
 
     def edited(self, edits: Sequence[Edit]) -> "Files":
         """The same files as they would be after these edits."""
@@ -126,7 +127,7 @@ class Files:
 
     def in_folder(self, folder: str, suffix: str) -> list[str]:
         """The paths in a folder that end so. The revision that is being read may lack some."""
-        names = glob.glob("*", root_dir=folder)
+        names = glob.glob("*", root_dir=self._off_shares(folder))
         if self._versioned:
             names += self._versioned(folder)
         return sorted({os.path.join(folder, name) for name in names if name.endswith(suffix)})
@@ -147,12 +148,19 @@ class Files:
 
     def text(self, file: str) -> str | None:
         try:
-            data = self._read(file)
+            data = self._read(self._off_shares(file))
             return None if data is None else decode(data)
         except GitError:
             raise
         except UnreadableError as error:
             raise InputError(f"{self.machine.show(file)}: {error}") from None
+
+    def _off_shares(self, path: str) -> str:
+        """What lies on a share reads as missing, and the share is noted."""
+        path = self.machine.off_linked_shares(path)
+        if shares.is_stand_in(path):
+            self.unopened_shares.add(shares.blind_spot(path))
+        return path
 
     def json(self, file: str) -> Settings | None:
         return self._load(file, _parse_json)

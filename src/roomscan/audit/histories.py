@@ -11,7 +11,8 @@ from roomscan.room.exclude import Excludes
 from roomscan.room.history import History, HistoryScope
 from roomscan.room.repositories import GitStore, may_hold_objects, store_at
 from roomscan.room.tree import Entry, Walker
-from roomscan.system.git import GitError, enclosing_repository
+from roomscan.system.files import cause_of
+from roomscan.system.git import OPENS_A_SHARE, GitError, enclosing_repository
 from roomscan.system.worktrees import common_folder
 
 
@@ -81,7 +82,7 @@ class _StoreFinder:
             store = store_at(path, shown, self._tree)
         except (GitError, OSError) as error:
             # A stray `.git`, such as a fixture with only a config file, has no history to miss.
-            if may_hold_objects(path):
+            if cause_of(error).code == OPENS_A_SHARE or may_hold_objects(path):
                 self.blind_spots.append(unread_history(shown, error))
             return
         if store and store.folder not in self._done:

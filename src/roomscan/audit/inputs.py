@@ -13,6 +13,7 @@ from roomscan.keys.scan.windows import WindowSearch
 from roomscan.model import InputError
 from roomscan.model.jobs import is_job_id
 from roomscan.room.exclude import Excludes
+from roomscan.system import shares
 from roomscan.system.files import is_under
 from roomscan.system.folders import up_to_the_top
 from roomscan.system.letter_case import real_path
@@ -41,8 +42,8 @@ def machine_for(
     )
     if not machine.is_windows:
         return machine
-    # On Windows, a variable's name has no letter case.
-    machine = machine._replace(env={name.upper(): value for name, value in machine.env.items()})
+    named = {machine.variable_name(name): value for name, value in machine.env.items()}
+    machine = machine._replace(env=named)
     return machine._replace(second_home=_second_home(machine))
 
 
@@ -114,9 +115,9 @@ def placed(machine: Machine, declared: Declarations, config: StrPath | None) -> 
     reach_home = (any(way.zone == "home" for way in agent.openings) for agent in declared.agents)
     if not (machine.home and all(reach_home)):
         roots[:0] = _up_to_declarations(machine, declared, with_soots=config is None)
-    return machine._replace(
-        roots=tuple(filter(os.path.isdir, roots)), policy_folder=declared.policy.folder
-    )
+    # The walk reports a root that is on a share.
+    there = (root for root in roots if os.path.isdir(root) or shares.is_stand_in(root))
+    return machine._replace(roots=tuple(there), policy_folder=declared.policy.folder)
 
 
 def _up_to_declarations(machine: Machine, declared: Declarations, with_soots: bool) -> list[str]:
@@ -129,7 +130,7 @@ def _up_to_declarations(machine: Machine, declared: Declarations, with_soots: bo
     folders = up_to_the_top(machine.tree)
     home = machine.home
     if home is None and machine.home_in_env:
-        home = real_path(machine.home_in_env)
+        home = real_path(machine.off_shares(machine.home_in_env))
     heights = [
         next((height for height, folder in enumerate(folders) if is_under(path, folder)), 0)
         for path in (declared.policy.folder, *files)

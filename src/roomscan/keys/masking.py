@@ -19,6 +19,7 @@ from roomscan.model import BlindSpot, Edit, Grant, Key, Location, Place, Report
 from roomscan.model.coverage import Coverage
 from roomscan.model.isolation import Isolation
 from roomscan.rulebook import listed
+from roomscan.system import shares
 
 T = TypeVar("T")
 
@@ -145,6 +146,8 @@ def _assigned_host() -> re.Pattern[str]:
 def _real_length(path: str) -> int:
     """How much of the path's start names something on disk."""
     path = path.rstrip(".")  # the end of a sentence
+    if shares.is_stand_in(shares.kept_away(path)):
+        return 0  # Windows takes the `//host/x` of any URL for a share
     while not os.path.lexists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
     return len(path)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from roomscan.model import BlindSpot
 from roomscan.room import home
 from roomscan.room.source import Source
+from roomscan.system import shares
 from roomscan.system.machine import Machine
 
 _MARK = (
@@ -43,6 +44,8 @@ class Backups:
     def rule_out(self, template: str) -> bool:
         """A quick test that a template has neither a file nor a copy, as is true of most."""
         for base, rest in home.expand_in_each_home(self._machine, template):
+            if shares.is_stand_in(base):
+                return False  # the search reports it
             first, slash, _ = rest.partition(os.sep)
             if not first or home.WILDCARD.search(first) or self._is_there(f"{base}{os.sep}{first}"):
                 return False

@@ -11,6 +11,7 @@ from roomscan.model import BlindSpot, Cause, because
 from roomscan.room import privacy
 from roomscan.room.source import Source, source_at
 from roomscan.room.tree import Walker
+from roomscan.system import shares
 from roomscan.system.files import cause_of
 from roomscan.system.letter_case import as_on_disk
 from roomscan.system.machine import Machine
@@ -95,7 +96,7 @@ def matching(machine: Machine, pattern: str, blind_spots: list[BlindSpot]) -> li
     """The paths that an absolute glob may stand for. Unlike `glob`, it names each closed folder."""
     pattern = pattern.replace("/", os.sep)
     wildcard = WILDCARD.search(pattern)
-    if wildcard is None:
+    if wildcard is None or shares.is_stand_in(pattern):
         return [pattern]
     top = pattern[: pattern.rfind(os.sep, 0, wildcard.start()) + 1]
     paths = [top]
@@ -120,7 +121,7 @@ def _with_subfolders(machine: Machine, tops: list[str], blind_spots: list[BlindS
     listed = set(folders)
     for folder in folders:
         for path in (os.path.join(folder, name) for name in names_in(machine, folder, blind_spots)):
-            if path not in listed and os.path.isdir(path) and not os.path.islink(path):
+            if path not in listed and not os.path.islink(path) and os.path.isdir(path):
                 folders.append(path)
     return folders
 
@@ -157,6 +158,10 @@ def at_path(
 def _exists(machine: Machine, path: str, blind_spots: list[BlindSpot]) -> int:
     """The file's mode, or 0."""
     if not (machine.home or machine.in_tree(path)):
+        return 0
+    path = machine.off_linked_shares(path)
+    if shares.is_stand_in(path):
+        _note(shares.blind_spot(path), blind_spots)
         return 0
     try:
         return os.stat(path).st_mode

@@ -75,6 +75,7 @@ def id_path(machine: Machine, source: Source) -> str:
 
 def source_at(machine: Machine, path: str) -> Source | None:
     """A file that a known path or a pointer leads to; None if it is outside the room."""
+    path = machine.off_linked_shares(path)
     file = real_path(path)
     if machine.in_tree(file):
         shown = machine.show(file)

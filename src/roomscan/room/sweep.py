@@ -80,7 +80,7 @@ class Sweep(Walker):
                     yield from self._at_edited(file)
 
     def _at_edited(self, file: str) -> Iterator[Source]:
-        show, real = self._machine.show, real_path(file)
+        show, real = self._machine.show, real_path(self._machine.off_linked_shares(file))
         if os.path.isfile(real) and not self._was_read(real):
             self._linked_files.add(real)
             yield Source("home", show(file), real, target=None if real == file else show(real))

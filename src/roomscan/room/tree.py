@@ -10,6 +10,7 @@ from typing import NamedTuple
 from roomscan.model import BlindSpot, Skipped, Zone, because
 from roomscan.room import folders
 from roomscan.room.source import Source, is_installed
+from roomscan.system import shares
 from roomscan.system.files import cause_of, irregular, is_kernel_path, is_link, is_under, verbatim
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
@@ -61,12 +62,21 @@ class Walker:
 
     def walk(self, *tops: Entry) -> Iterator[Source]:
         for folder, shown in tops:
-            yield from self._walk(folder, shown, is_installed(shown))
+            if not self._is_on_a_share(folder):
+                yield from self._walk(folder, shown, is_installed(shown))
         # Links wait, so that a file is reported under its own name where it has one.
         while self._links:
-            links, self._links = sorted(self._links), []
+            links = [link for link in sorted(self._links) if not self._is_on_a_share(link[0])]
+            self._links = []
             for link in sorted(links, key=lambda link: not os.path.isdir(link[0])):
                 yield from self._follow(*link)
+
+    def _is_on_a_share(self, path: str) -> bool:
+        """If it is, that share is noted as a blind spot."""
+        path = self._machine.off_linked_shares(path)
+        if is_on_one := shares.is_stand_in(path):
+            self.blind_spots.append(shares.blind_spot(path))
+        return is_on_one
 
     def _enters(self, folder: str, shown: str, kind: str | None) -> bool:
         return self._enters_packages or kind not in folders.INSTALLED_KINDS

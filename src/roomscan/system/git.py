@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import IO, Any
 
 from roomscan.model import UnreadableError
-from roomscan.system import programs
+from roomscan.system import git_pointers, programs, shares
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
 from roomscan.system.letter_case import real_path
@@ -48,6 +48,7 @@ _BLOCK = 1 << 20
 _ASKED_AT_ONCE = 60  # their ids fit in the smallest pipe
 _NOTHING = io.BytesIO()
 OLDEST = (2, 32)  # for `rev-list --filter=object:type`
+OPENS_A_SHARE = "git-opens-a-share"
 TIMEOUT = 20
 SILENCE_LIMIT = 60
 
@@ -112,7 +113,7 @@ def whole_clone(tree: str, home: str | None) -> str:
 def _is_marker(path: str) -> bool:
     """Whether this `.git` makes a repository. An empty folder, as a sandbox leaves, does not."""
     try:
-        return bool(os.listdir(path))
+        return bool(os.listdir(shares.kept_away(path, path)))
     except OSError:
         return os.path.lexists(path)
 
@@ -133,6 +134,8 @@ class Git:
         program = programs.outside(self._clone, _PROGRAM, os.environ.get("PATH", os.defpath))
         if program is None:
             raise GitError("no-git")
+        if sys.platform == "win32" and self._would_open_a_share():
+            raise GitError(OPENS_A_SHARE)
         return subprocess.Popen(
             [program, *_SAFE_OPTIONS, *arguments],
             bufsize=0,
@@ -143,6 +146,11 @@ class Git:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
+
+    def _would_open_a_share(self) -> bool:
+        top = enclosing_repository(self.folder) or self.folder
+        git_folder = self._env.get("GIT_DIR") or os.path.join(top, ".git")
+        return git_pointers.lead_to_a_share(git_folder, self.folder, self._clone)
 
     def _failure(self, command: str) -> GitError:
         """The error for a command that failed. It names git's age, if that may be the cause."""

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from roomscan.system import windows_paths
+from roomscan.system import shares, windows_paths
 from roomscan.system.files import is_under, relative
 from roomscan.system.letter_case import real_path
 
@@ -36,7 +36,10 @@ class Machine(NamedTuple):
         return self.env.get(home_variable(self.platform))
 
     def resolve(self, path: str, base: str | None = None) -> str | None:
-        """An absolute path for one that a setting gives; None if it needs a home that is off."""
+        """An absolute path for one that a setting gives; None if it needs a home that is off.
+
+        For a path on a network share, it is the stand-in of `system.shares`.
+        """
         if self.is_windows and "\0" not in path:
             path = windows_paths.from_git_bash(path)
         return self.resolve_natively(path, base)
@@ -48,8 +51,22 @@ class Machine(NamedTuple):
         if self.is_windows:
             path = windows_paths.with_plain_drive(path)
         if path == "~" or path.startswith(("~/", "~\\")):
-            return self.home and os.path.normpath(os.path.join(self.home, path[2:]))
-        return os.path.normpath(os.path.join(base or self.tree, path))
+            if not self.home:
+                return None
+            path = os.path.join(self.home, path[2:])
+        return self.off_shares(os.path.normpath(os.path.join(base or self.tree, path)), base)
+
+    def off_shares(self, path: str, in_use: str | None = None) -> str:
+        """A stand-in for a path that leads to a share, unless the room or `in_use` lies on it."""
+        return shares.kept_away(path, in_use, self.tree, self.home, self.second_home)
+
+    def off_linked_shares(self, path: str) -> str:
+        """The same for a path that may be opened itself, though a link in it may lead anywhere."""
+        return self.off_shares(path, in_use=path)
+
+    def variable_name(self, written: str) -> str:
+        """The name as `env` has it. On Windows, a variable's name has no letter case."""
+        return written.upper() if self.is_windows else written
 
     def paths_in_list(self, paths: str) -> list[str]:
         """The items of a variable such as KUBECONFIG."""
@@ -69,6 +86,8 @@ class Machine(NamedTuple):
 
     def show(self, path: str) -> str:
         """An absolute path as the report gives it."""
+        if shares.is_stand_in(path):
+            return shares.shown(path)
         if is_under(path, self.tree):
             path = os.path.relpath(path, self.tree)
         elif self.home and is_under(path, self.home):
@@ -102,4 +121,4 @@ class Machine(NamedTuple):
 
     def covers(self, path: str) -> bool:
         """Whether a path is in the room."""
-        return bool(self.home) or self.in_tree(real_path(path))
+        return bool(self.home) or self.in_tree(real_path(self.off_linked_shares(path)))

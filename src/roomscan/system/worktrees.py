@@ -2,6 +2,7 @@
 
 import os
 
+from roomscan.system import shares
 from roomscan.system.files import read_small
 from roomscan.system.git import enclosing_repository
 from roomscan.system.letter_case import real_path
@@ -44,4 +45,5 @@ def _named_in(folder: str, file: str, prefix: bytes = b"") -> str | None:
     text = read_small(os.path.join(folder, file), _LONGEST_PATH).rstrip(b"\r\n")
     if not text or not text.startswith(prefix) or b"\0" in text:
         return None
-    return real_path(os.path.join(folder, os.fsdecode(text.removeprefix(prefix))))
+    named = os.path.join(folder, os.fsdecode(text.removeprefix(prefix)))
+    return real_path(shares.kept_away(named, folder))

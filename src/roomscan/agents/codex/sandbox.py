@@ -75,7 +75,8 @@ class CodexSandbox:
     def reads(self, can_ask: bool) -> tuple[PathRules, ...]:
         """What a command may read. It can ask for a path that no rule opens, unless denied."""
         temporary = ["/tmp", *self._tmpdir()] if self.base == WORKSPACE else []
-        opened = paths.opened(self._machine, map(real_path, temporary))
+        local = map(self._machine.off_shares, temporary)
+        opened = paths.opened(self._machine, map(real_path, local))
         rules = (*self._rules, *self._writable, *opened)
         by_narrowest = PathRules(rules, "narrowest-deny")
         if self.base or can_ask:

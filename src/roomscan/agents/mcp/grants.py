@@ -12,6 +12,7 @@ from roomscan.agents.mcp.entry import Reference
 from roomscan.agents.mcp.setup import Setup
 from roomscan.model import UNKNOWN, Grant, InputError
 from roomscan.secret_names import is_secret_name
+from roomscan.system import shares
 
 _PROFILE = re.compile(r"[\w.@+=/-]{1,64}")
 _NEVER_KEYS = frozenset({"HOME", "PATH", "PWD", "USER", "CLAUDE_PROJECT_DIR"})
@@ -46,8 +47,9 @@ def profiles(setup: Setup) -> list[str]:
 def key_files(setup: Setup) -> list[str | None]:
     """The key files that the entry tells a known server to use."""
     given = (value for name in setup.listed("key_files") for value in setup.values(name))
-    paths = (path for value in given for path in value.split(os.pathsep) if path)
-    return [setup.entry.machine.resolve(path) for path in paths]
+    machine = setup.entry.machine
+    paths = (path for value in given for path in machine.paths_in_list(value) if path)
+    return [machine.resolve(path) for path in paths]
 
 
 def _by_variable(setup: Setup, grant: Grant) -> Iterator[Grant]:
@@ -95,7 +97,8 @@ def _files(setup: Setup) -> list[str | None]:
         *key_files(setup),
         *map(machine.resolve, filter(None, named)),
     ]
-    return [path for path in paths if path and machine.covers(path) and os.path.isfile(path)]
+    in_room = (path for path in paths if path and machine.covers(path))
+    return [path for path in in_room if os.path.isfile(path) or shares.is_stand_in(path)]
 
 
 def _inline_keys(setup: Setup, grant: Grant) -> Iterator[Grant]:

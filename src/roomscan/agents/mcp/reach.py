@@ -10,6 +10,7 @@ from roomscan.agents.mcp import grants
 from roomscan.agents.mcp.setup import Setup
 from roomscan.model import AccessRules, Opening, PathRule, PathRules, VariableRules
 from roomscan.model.agents import Fallback
+from roomscan.system import shares
 from roomscan.system.letter_case import real_path
 
 
@@ -24,7 +25,8 @@ def folders(setup: Setup) -> list[str]:
     machine = setup.entry.machine
     start = machine.resolve(setup.entry.folder or ".")
     found = (machine.resolve(each, start) for each in given if not each.startswith("-"))
-    return [real_path(folder) for folder in found if folder and os.path.exists(folder)]
+    named = filter(None, found)
+    return [real_path(each) for each in named if os.path.exists(each) or shares.is_stand_in(each)]
 
 
 def fallback(setup: Setup) -> Fallback | None:
@@ -104,7 +106,7 @@ def _login_paths(setup: Setup, login: dict[str, str]) -> PathRules:
         if setup.inherits(name):
             values.append(machine.env.get(name, ""))
         for value in values:
-            written += filter(None, value.split(os.pathsep))
+            written += filter(None, machine.paths_in_list(value))
     places = (real_path(path) for path in map(machine.resolve, written) if path)
     opened = (PathRule(place, "", allows=True) for place in places)
     return PathRules((PathRule(os.sep, "", allows=False), *opened), "any-allow")

@@ -87,7 +87,8 @@ class ScriptFiles:
         outer, _, inner = os.path.normpath(relative).partition(os.sep)
         if outer and not os.path.exists(os.path.join(machine.tree, outer)):
             paths.append(os.path.normpath(os.path.join(machine.tree, inner)))
-        return [path for path in dict.fromkeys(paths) if machine.in_tree(real_path(path))]
+        local = map(machine.off_shares, dict.fromkeys(paths))
+        return [path for path in local if machine.in_tree(real_path(path))]
 
     def _named_by(self, word: str) -> Iterator[ScriptFile]:
         for path in self._paths(word):

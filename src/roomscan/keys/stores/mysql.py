@@ -10,6 +10,7 @@ from roomscan.keys.stores.copying import NamedFile, StoreCopy, Wanted
 from roomscan.keys.stores.document import Document
 from roomscan.keys.stores.formats import ini, lines
 from roomscan.model import UnreadableError
+from roomscan.system import shares
 from roomscan.system.files import text_of
 
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*!(\w+)[ \t]*(.*)")
@@ -96,7 +97,8 @@ def _logout(group: str, password: str) -> str | None:
 
 def _include(document: Document, directive: str, path: str) -> None:
     if target := document.resolve(path):
-        files = glob.glob(f"{glob.escape(target)}/*.cnf") if directive == "includedir" else [target]
+        is_listed = directive == "includedir" and not shares.is_stand_in(target)
+        files = glob.glob(f"{glob.escape(target)}/*.cnf") if is_listed else [target]
         for file in files:
             document.room.follow(file, "mysql", document.source.live)
 

@@ -12,6 +12,7 @@ from roomscan.keys.stores.document import Surroundings
 from roomscan.keys.stores.formats import lines
 from roomscan.model import UnreadableError
 from roomscan.room.source import source_at
+from roomscan.system import shares
 from roomscan.system.letter_case import real_path
 
 _LINE = re.compile(r"\s*+(\w++)(?:\s*+=|\s)(.*)")
@@ -62,7 +63,7 @@ def files_at(room: Surroundings, path: str, base: str | None = None) -> list[str
     resolved = room.machine.resolve(path, base)
     if resolved is None or source_at(room.machine, resolved) is None:
         return []
-    if "*" not in path and "?" not in path:
+    if ("*" not in path and "?" not in path) or shares.is_stand_in(resolved):
         return [resolved]
     if sum("*" in part or "?" in part for part in path.split("/")) > _MOST_WILD_PARTS:
         raise UnreadableError("too-many-wildcards", _MOST_WILD_PARTS)
