@@ -267,7 +267,7 @@ def grant_in(table: Settings, machine: Machine, folder: str) -> Grant:
         table.place(),
         host,
         values.get("profile"),
-        values.get("env"),
+        machine.variable_name(values["env"]) if "env" in values else None,
         values.get("file"),
         resolved("file"),
         key,

@@ -163,7 +163,7 @@ def _asked(word: str, report: Report, machine: Machine) -> Asked:
         )
     else:
         matches = (
-            _in_variable(word.removeprefix("$"), report.keys)
+            _in_variable(machine.variable_name(word.removeprefix("$")), report.keys)
             or _in_file(word, report.keys, machine)
             or [Asked(key) for key in _job_keys_at(word, report.keys, machine)]
             or _in_profile(word, report.keys)
