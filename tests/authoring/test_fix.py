@@ -1,4 +1,6 @@
 import json
+import re
+import shlex
 import shutil
 import tempfile
 import tomllib
@@ -69,8 +71,7 @@ def test_a_key_that_is_granted_after_home_was_closed_is_reopened(failing, agent)
     failing.policy(f'[agent.{agent}]\n[[deny]]\nservice = "github"\n')
     assert failing.run("fix", "--yes", "--global").returncode == 0
     (key,) = (each.id for each in failing.audit().keys if each.profile == "id_a")
-    assert "`roomscan fix` reopens" in failing.run("grant", key).stdout
-    assert failing.run("fix", "--yes", "--global").returncode == 0
+    assert failing.run(*offered(failing.run("grant", key).stdout), "-y", "--global").returncode == 0
     assert [each for _, _, each in failing.audit().reached] == [key]
     assert "no edit" in failing.run("fix", "--yes").stdout
 
@@ -244,3 +245,50 @@ def test_a_folder_that_is_reopened_by_hand_is_read_unless_the_policy_excludes_it
     assert paths_in_reach(room.audit()) == {IN_TOOLCHAIN}
     room.policy('exclude = ["~/.nvm/**/acme-cli/"]\n')
     assert not paths_in_reach(room.audit())
+
+
+def offered(output):
+    """The arguments of the `roomscan fix` that a report names."""
+    (command,) = re.findall(r"`(roomscan fix[^`]*)`", output)
+    return shlex.split(command)[1:]
+
+
+@pytest.mark.parametrize("start", ["check", "run"])
+def test_the_fix_that_a_report_names_repeats_its_audit(room, start):
+    env_file = room.folder / "the agent's.env"
+    env_file.write_text(f"GH_TOKEN={room.mint.github()}\n")
+    policy = room.write("other.toml", '[[deny]]\nservice = "github"\n')
+    audit = ["--env-file", env_file.name, "--policy", f"tree/{policy.name}", "--home", "home"]
+    audit += ["--no-history"]
+    who = ["tree", "--agent", "claude-code"] if start == "check" else ["--dir", "tree", "claude"]
+    arguments = [start, *audit, *who]
+    failed = room.run(*arguments, cwd=room.folder)
+    named = offered(failed.stdout + failed.stderr)
+    assert "--no-history" in named
+    assert room.run(*named, "--yes", cwd=room.folder).returncode == 0
+    assert "GH_TOKEN" in (room.tree / SETTINGS).read_text()
+
+
+def test_a_report_offers_fix_only_for_the_steps_that_it_takes(failing):
+    failing.soots({"job": ["toolbox"]})
+    failing.write(".env", f"A={failing.mint.stripe()}\n")
+    assert "shows the edits of step 1, and" in " ".join(failing.run("check").stdout.split())
+    assert "--destructive" in offered(failing.run("check", "--destructive").stdout)
+    (failing.tree / "soots/job/soot.json").chmod(0o444)
+    text, page = (failing.run("check", "--format", form).stdout for form in ("text", "html"))
+    assert "roomscan fix" not in text + page
+    assert "Make the edits of step 1 by hand" in " ".join(text.split())
+
+
+def test_a_job_s_step_is_not_promised_to_fix(failing):
+    job = {"runs-on": "ubuntu-latest", "permissions": {}, "steps": [{"run": "claude -p hi"}]}
+    job["env"] = {"GH_TOKEN": "${{ secrets.ADMIN_TOKEN }}"}
+    failing.write(".github/workflows/review.yml", {"on": "push", "jobs": {"triage": job}})
+    failing.write(SETTINGS, {})
+    agents = ["--agent", "claude-code", "--agent", "review.yml/triage"]
+    output = failing.run("check", *agents).stdout
+    assert "shows the edits of step 1, and" in " ".join(output.split())
+    fixed = failing.run(*offered(output), "--yes")
+    assert (fixed.returncode, "Plan: 1 step" in fixed.stdout) == (1, True)
+    alone = failing.run("fix", *agents[2:], "--yes")
+    assert (alone.returncode, "roomscan fix" in alone.stdout) == (1, False)

@@ -259,7 +259,7 @@ def test_only_the_setting_with_a_masked_name_is_left_out(room):
     room.write(".claude/settings.json", {})
     [step] = (each for each in room.audit().plan if each.pieces)
     assert ("GH_TOKEN" in repr(step.pieces), "[secret]" in repr(step.pieces)) == (True, False)
-    assert ".claude/settings.json, whose name is like a secret; `roomscan fix`" in step.caution
+    assert ".claude/settings.json, whose name is like a secret; `fix` writes" in step.caution
     assert_hidden(room, room.run("fix", "--yes").stdout)
     assert name in (room.tree / ".claude/settings.json").read_text()
 

@@ -389,7 +389,9 @@ def test_page_is_whole_without_its_script(room, evaluate):
 @in_browser
 def test_a_list_s_new_entries_are_copied_alone_with_where_they_go(evaluate):
     piece = Piece("a.json", "add entries", ("permissions", "deny"), ["Read(~/.aws)"])
-    report = named("bot")._replace(plan=(Step("confine bot", ("f-1",), pieces=(piece,)),))
+    edit = Edit(piece.path, piece.path, piece.at, piece.value, "add")
+    step = Step("confine bot", ("f-1",), edits=(edit,), pieces=(piece,))
+    report = named("bot")._replace(plan=(step,))
     body = """
         const copied = [];
         navigator.clipboard.writeText = (text) => copied.push(text);

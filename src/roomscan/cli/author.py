@@ -53,21 +53,15 @@ def init(
     if report.blind_spots:
         page.add(f"With {count(len(report.blind_spots), 'blind spot')}, it may lack some keys.")
     page.add("Next, uncomment the blocks that are true, and run:")
-    page.command(_check_command(tree, who, room), 2)
+    page.command(_command("check", tree, who, room), 2)
     emit(str(page))
 
 
-def _check_command(tree: Path, who: options.Who, room: options.Room) -> str:
+def _command(name: str, tree: Path, who: options.Who, room: options.Room) -> str:
     from roomscan.system import commands
 
-    words = ["roomscan", "check"]
-    if tree != Path():
-        words.append(str(tree))
-    for agent in who.agents or ():
-        words += ["--agent", agent]
-    if who.config:
-        words += ["--config", str(who.config)]
-    return commands.join(words + room.words(), sys.platform)
+    words = ["roomscan", name, *options.tree_words(tree), *who.words(), *room.words()]
+    return commands.join(words, sys.platform)
 
 
 def grant(
@@ -130,7 +124,7 @@ def grant(
     page = terminal.page(text.paths(report))
     with records.edited_from_outside(tree, zones):
         granted = granting.grant(ids or (), agents or (), local, report, files)
-        _describe_granted(page, granted, agents or (), report)
+        _describe_granted(page, granted, agents or (), report, _command("fix", tree, who, room))
         for server in to_trust:
             file = granting.trust(server, local, files)
             page.add(f"Trusted in {file}: the server {server.name} ({server.declared}).")
@@ -141,7 +135,7 @@ def grant(
 
 
 def _describe_granted(
-    page: Page, granted: "Sequence[Granted]", agents: Sequence[str], report: Report
+    page: Page, granted: "Sequence[Granted]", agents: Sequence[str], report: Report, fix: str
 ) -> None:
     held = {key for _, key in report.granted} | {each.key.id for each in granted}
     reached = {key for _, _, key in report.reached}
@@ -150,7 +144,7 @@ def _describe_granted(
         where = f"in {file}" if file else "already"
         page.add(f"Granted to {to} {where}: the {key.label} in {key.locations[0]}.")
         if key.id not in reached and not (key.ambient or key.expired):
-            page.add(f"No agent can read it yet: {_way_to_open(key, report, held)}.", "  ")
+            page.add(f"No agent can read it yet: {_way_to_open(key, report, held, fix)}.", "  ")
         for source in report.keys:
             if source.id in key.sources and source.id not in held:
                 warning = (
@@ -164,14 +158,14 @@ def _describe_granted(
             page.add(f"It also opens {names}, which nobody granted.", "  ")
 
 
-def _way_to_open(key: Key, report: Report, granted: set[str]) -> str:
+def _way_to_open(key: Key, report: Report, granted: set[str], fix: str) -> str:
     file = key.locations[0].file
     if not file:
         return "take it out of the variables that the agent's sandbox removes"
     others = (each for each in report.keys if each.id not in granted)
     if any(at.file == file for each in others for at in each.locations):
         return "a sandbox opens whole files, so give it a file or variable of its own"
-    return "`roomscan fix` reopens a file in a closed home"
+    return f"`{fix}` reopens a file in a closed home"
 
 
 def _check_local(local: bool, policy: Path | None) -> None:

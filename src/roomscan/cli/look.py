@@ -95,7 +95,12 @@ def check(
     reporting: options.Reporting,
 ) -> None:
     """Audit the room: which keys can an agent reach that nobody granted it?"""
-    report = audited(tree, who, depth, room.zones(), isolate=isolating.means)
+    zones = room.zones()
+    report = audited(tree, who, depth, zones, isolate=isolating.means)
+    if report.plan:
+        from roomscan.cli import fix_offer  # `hook` uses this module, and audits no room
+
+        report = fix_offer.with_offer(report, tree, who, depth, room, zones)
     show(report, reporting, tree)
     raise typer.Exit(report.exit_code)
 

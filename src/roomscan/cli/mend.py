@@ -11,7 +11,7 @@ from roomscan.agents import Declarations
 from roomscan.agents.files import Files
 from roomscan.audit.inputs import declarations, machine_for
 from roomscan.checks.wording import listing
-from roomscan.cli import look, options, terminal
+from roomscan.cli import fix_offer, look, options, terminal
 from roomscan.cli.output import emit, emit_unmasked, masked
 from roomscan.model import Report
 from roomscan.report import text, text_plan
@@ -89,7 +89,7 @@ def fix(
         report = audit()
     if not isolating.means:
         _warn(list(reopening.still_closed(report, load(Files(machine)))))
-    _show_what_is_left(report)
+    _show_what_is_left(fix_offer.with_offer(report, tree, who, depth, room, zones))
     raise typer.Exit(report.exit_code)
 
 

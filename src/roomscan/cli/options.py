@@ -106,6 +106,13 @@ CheckFormat = Annotated[
 ]
 
 
+def tree_words(tree: Path) -> list[str]:
+    """The tree as the argument of a command; nothing for the current folder."""
+    if tree == Path():
+        return []
+    return [os.path.join(os.curdir, tree) if str(tree).startswith("-") else str(tree)]
+
+
 class Who(NamedTuple):
     """Which agents are audited, and by which files."""
 
@@ -113,12 +120,30 @@ class Who(NamedTuple):
     config: Config = None
     policy: Policy = None
 
+    def words(self) -> list[str]:
+        """These options, as the words of a command."""
+        words = [word for agent in self.agents or () for word in ("--agent", agent)]
+        if self.config:
+            words += ["--config", str(self.config)]
+        if self.policy:
+            words += ["--policy", str(self.policy)]
+        return words
+
 
 class Depth(NamedTuple):
     destructive: Destructive = False
     history: History = None
     base: Base = None
     no_cache: NoCache = False
+
+    def words(self) -> list[str]:
+        """The options that only the command line knows of. A report knows of `--destructive`."""
+        words = []
+        if self.history is not None:
+            words.append("--history" if self.history else "--no-history")
+        if self.base:
+            words += ["--base", self.base]
+        return words
 
 
 class Reporting(NamedTuple):

@@ -22,7 +22,7 @@ def runnable(step: Step, keys: Iterable[Key]) -> Step:
         step.caution,
         *_causes(step, keys),
         *(f"Type `{each}` yourself, with the real name for {MASK}." for each in commands),
-        *map(_left_out, pieces),
+        *(_left_out(piece, step) for piece in pieces),
     ]
     return step._replace(
         commands=tuple(each for each in step.commands if each not in commands),
@@ -48,11 +48,12 @@ def _causes(step: Step, keys: Iterable[Key]) -> Iterator[str]:
             yield f"The {noun} that holds the {key.label} ({key.id}) has a name like a secret."
 
 
-def _left_out(piece: Piece) -> str:
+def _left_out(piece: Piece, step: Step) -> str:
     where = f"`{'.'.join(piece.at)}` in {piece.path}" if piece.at else piece.path
+    remedy = "add it yourself" if step.needs_a_person else "`fix` writes that too"
     return (
         f"The edits to make by hand leave out an entry for {where}, whose name is like a secret; "
-        "`roomscan fix` writes that too."
+        f"{remedy}."
     )
 
 

@@ -69,3 +69,9 @@ class Step(NamedTuple):
     isolates: bool = False  # offers a room of its own; the other steps are complete without it
     opens: tuple[str, ...] = ()  # ids of ungranted keys that its edits open, unless those go first
     pieces: tuple[Piece, ...] = ()  # its edits, as a person would make them
+    is_left_by_fix: bool = False  # `fix` has tried it in memory, and would skip it
+
+    @property
+    def needs_a_person(self) -> bool:
+        """Whether `fix` is known to skip it."""
+        return bool(self.is_left_by_fix or self.breaks or self.opens)

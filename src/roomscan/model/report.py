@@ -132,6 +132,9 @@ class Report(NamedTuple):
     coverage: Coverage = Coverage()
     destructive: bool = False
     isolation: Isolation | None = None  # None: there is no isolated room
+    # For `fix` to repeat the audit: the command line's words, but for those that the fields
+    # `destructive` and `isolation` stand for.
+    options: tuple[str, ...] = ()
 
     @property
     def exit_code(self) -> int:

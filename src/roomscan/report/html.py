@@ -108,6 +108,8 @@ def _environment(report: Report) -> jinja2.Environment:
         "facts": labels.facts,
         "code_spans": _CODE_SPAN.split,
         "by_hand": settings.by_hand,
+        "is_taken_by_fix": settings.is_taken_by_fix,
+        "fix_command": settings.fix_command,
         "launch": lambda step: _launch(step, report.destructive),
         "listing": listing,
         "other_ways": labels.other_ways,

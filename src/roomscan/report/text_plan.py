@@ -1,6 +1,6 @@
 """The plan in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from roomscan.model import Check, Report, Step
 from roomscan.report import settings
@@ -27,10 +27,10 @@ def add(page: Page, report: Report, verbose: bool) -> None:
         for step in isolating:
             if step != enough[0]:
                 _step(page, step, " Or: ", failing, verbose)
-        _steps_without_isolation(page, steps, failing, verbose)
+        _steps_without_isolation(page, report, steps, verbose)
     elif steps:
         page.heading(f"Plan: {count(len(steps), 'step')}")
-        _steps(page, steps, shown, failing, verbose)
+        _steps(page, report, steps, shown, verbose)
         for step in isolating:
             _step(page, step, " Or: ", failing, verbose)
     if steps and report.blind_spots:
@@ -48,13 +48,13 @@ def add_offer(page: Page, report: Report) -> bool:
     return offer is not None
 
 
-def _steps_without_isolation(page: Page, steps: list[Step], failing: int, verbose: bool) -> None:
+def _steps_without_isolation(page: Page, report: Report, steps: list[Step], verbose: bool) -> None:
     other_way = f"without isolation, take {count(len(steps), 'other step')}"
     if any(step.breaks for step in steps):
         other_way += " and lose the use of a granted key"
     page.add(f"{other_way}:" if verbose else f"{other_way}: see --verbose.", " Or: ")
     if verbose:
-        _steps(page, steps, len(steps), failing, verbose)
+        _steps(page, report, steps, len(steps), verbose)
 
 
 def _number_shown(steps: list[Step], findings: int) -> int:
@@ -86,7 +86,26 @@ def safe_place_advice(steps: Sequence[Step]) -> str:
     return ""
 
 
-def _steps(page: Page, steps: list[Step], shown: int, failing: int, verbose: bool) -> None:
+def _notes_on_edits(report: Report, steps: list[Step], verbose: bool) -> Iterator[str]:
+    """Which steps `fix` takes, and where the other edits are to be found."""
+    numbered = [(str(number), step) for number, step in enumerate(steps, 1)]
+    taken = [number for number, step in numbered if settings.is_taken_by_fix(step)]
+    left = [n for n, step in numbered if settings.made_by_fix(step) and n not in taken]
+    if taken:
+        which = "to settings files" if len(taken) == len(steps) else f"of {_named(taken)}"
+        yield f"`{settings.fix_command(report)}` shows the edits {which}, and asks to make them."
+    if left and not verbose:
+        yield f"Make the edits of {_named(left)} by hand: see --verbose."
+
+
+def _named(numbers: list[str]) -> str:
+    if len(numbers) == 1:
+        return f"step {numbers[0]}"
+    return f"steps {', '.join(numbers[:-1])} and {numbers[-1]}"
+
+
+def _steps(page: Page, report: Report, steps: list[Step], shown: int, verbose: bool) -> None:
+    failing = sum(map(report.fails, report.findings))
     for number, step in enumerate(steps[:shown], 1):
         _step(page, step, f"{number:3}. ", failing, verbose)
         if verbose:
@@ -94,8 +113,7 @@ def _steps(page: Page, steps: list[Step], shown: int, failing: int, verbose: boo
     notes = []
     if len(steps) > shown:
         notes.append(f"And {count(len(steps) - shown, 'more step')}: see --verbose.")
-    if any(map(settings.made_by_fix, steps)):
-        notes.append("`roomscan fix` shows the edits to settings files, and asks to make them.")
+    notes += _notes_on_edits(report, steps, verbose)
     if any(step.commands for step in steps[:shown]):
         notes.append("Run the commands in the audited folder, as the user who runs the agent.")
     if advice := safe_place_advice(steps[:shown]):
