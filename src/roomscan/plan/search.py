@@ -80,17 +80,16 @@ class Search:
         return change
 
     def _without_needless_rewrites(self, change: Change) -> Change:
-        """A key that fails in a file may be no more than a warning once only commits hold it."""
+        """A key in a commit may be no more than a warning once the keys in files are gone."""
         may_stay = {
             key
             for removal in change.removals
             for key, locations in removal.locations.items()
             if any(at.weight.historic and git_steps.is_committed(at) for at in locations)
-            and not all(at.in_history for at in locations)
         }
         while may_stay:
             fewer = [_leaving_commits(removal, may_stay) for removal in change.removals]
-            tried = self._removing(fewer, change.before)
+            tried = self._removing([each for each in fewer if each.locations], change.before)
             still_failing = _failing_only_in(tried.after, change.after)
             if not still_failing:
                 return tried
@@ -147,4 +146,5 @@ def _leaving_commits(removal: Removal, keys: set[str]) -> Removal:
         committed = set(filter(git_steps.is_committed, locations[key]))
         locations[key] = locations[key] - committed
         left |= committed
+    locations = {key: own for key, own in locations.items() if own}
     return removal._replace(locations=locations, left_in_history=tuple(left))
