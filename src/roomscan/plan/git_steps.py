@@ -40,11 +40,14 @@ def out_of_history(locations: Sequence[Location], platform: str) -> Step:
         clauses.append(f"unstage {wording.listing(staged)}")
     for store, files in files_by_store.items():
         git = _git_in(store, platform)
+        command = f"{git} gc -q --prune=now"
         if files:
+            # The index names files from the repository's top, which may lie above the tree.
+            names = (f":(top,literal){file}" for file in dict.fromkeys(files))
             # Unlike `git restore --staged`, this works before the first commit too.
-            reset = ["--literal-pathspecs", "reset", "-q", "--", *dict.fromkeys(files)]
-            to_run.append(f"{git} {commands.join(reset, platform)}")
-        to_run.append(f"{git} gc -q --prune=now")
+            reset = commands.join(["reset", "-q", "--", *names], platform)
+            command = commands.only_after(f"{git} {reset}", [command], platform)
+        to_run.append(command)
     if to_run:
         clauses.append("delete the copies that git keeps of what was once staged")
     if committed := list(filter(is_committed, locations)):
@@ -72,7 +75,7 @@ def _revoke(committed: Sequence[Location]) -> str:
 
 
 def _git_in(store: str, platform: str) -> str:
-    """The start of a command that acts on this git folder, with paths from its work tree's top."""
+    """The start of a command that acts on this git folder."""
     if store == ".git":
         return "git"
     if store.endswith("/.git"):
