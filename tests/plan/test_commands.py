@@ -65,6 +65,29 @@ def test_a_staged_key_leaves_git(room, person, repository, has_commit, history):
     assert token not in person.shell(f"{git} cat-file --batch-all-objects --batch | tr -cd '!-~'")
 
 
+@pytest.mark.parametrize("tree", ["subfolder", "linked", "submodule"])
+def test_a_staged_key_leaves_git_wherever_its_index_is(room, person, tree):
+    git, other = "git -c user.name=a -c user.email=a@b.test", room.folder / "other"
+    top = room.tree if tree == "subfolder" else other
+    person.shell(f"git init -q {top} && {git} -C {top} commit -q --allow-empty -m first")
+    folder = "."
+    if tree == "subfolder":
+        room.tree /= "api"
+        room.tree.mkdir()
+    elif tree == "linked":
+        person.shell(f"git -C {other} worktree add -q {room.tree}")
+    else:
+        folder = "sub"
+        person.shell(f"git init -q && git -c protocol.file.allow=always submodule add {other} sub")
+    token = room.mint.github()
+    room.write(f"{folder}/.env", f"A={token}\n")
+    person.shell(f"git -C {folder} add .env")
+    follow(room, person)
+    assert person.shell(f"git -C {folder} ls-files") == ""
+    objects = f"git -C {folder} cat-file --batch-all-objects --batch | tr -cd '!-~'"
+    assert token not in person.shell(objects)
+
+
 def test_a_rewrite_of_history_is_optional_only_where_the_audit_passes_without_it(room, person):
     room.write(".env", f"A={room.mint.stripe()}\n")
     room.commit()
@@ -74,6 +97,15 @@ def test_a_rewrite_of_history_is_optional_only_where_the_audit_passes_without_it
     assert "revoke the keys that were committed in .env" in step["step"]
     assert "is optional" in step["step"]
     assert not any("commit" in at for at in step["removes"])
+
+
+def test_an_older_key_in_the_history_of_a_staged_file_needs_no_rewrite(room, person):
+    room.write(".env", f"A={room.mint.github()}\n")
+    room.commit()
+    room.write(".env", f"A={room.mint.github()}\n")
+    room.git("add", "-A")
+    (step,) = follow(room, person)
+    assert "is optional" in step["step"] and "rewrite git's history" not in step["step"]
 
 
 def test_a_committed_key_that_goes_round_a_grant_needs_the_rewrite(room):
@@ -153,6 +185,16 @@ def test_the_text_report_gives_a_command_for_a_name_that_it_cannot_print(room, p
     assert len(saved(person)) == 2
 
 
+def test_the_short_report_has_every_command_for_a_staged_key(room, person):
+    room.commit()
+    room.write(".env", f"A={room.mint.github()}\n")
+    room.git("add", "-A")
+    report = room.run("check", "--history").stdout
+    for command in re.findall(r"^ {7}((?:mv|git) .*)", report, re.MULTILINE):
+        person.shell(command)
+    assert room.audit(history=True).verdict == "pass"
+
+
 def test_a_word_keeps_its_line_ends():
     command = commands.join(["printf", "%s|", "-a\nb\n\n", "it's\x1b"], "linux")
     result = subprocess.run(["bash", "-c", command], env={}, capture_output=True, text=True)
@@ -195,8 +237,9 @@ def gh_logins(room, *names):
 
 
 @needs("gh-newer")
-def test_gh_goes_on_with_the_granted_account(room, person):
-    tokens = gh_logins(room, "ana", "other", "bot")
+@pytest.mark.parametrize("others", [["ana"], ["ana", "other"]])
+def test_gh_goes_on_with_the_granted_account(room, person, others):
+    tokens = gh_logins(room, *others, "bot")
     grant(room, "github", "bot")
     (room.folder / "bin").mkdir(exist_ok=True)
     (room.folder / "bin/gh").symlink_to(shutil.which("gh-newer"))
@@ -237,12 +280,41 @@ def test_gcloud_goes_on_with_the_granted_account(room, person):
     assert granted in [key.profile for key in room.audit().keys if key.in_effect]
 
 
+@needs("az")
+@pytest.mark.parametrize("granted", ["Dev", "Prod"])
+def test_az_goes_on_with_the_granted_login(room, person, granted):
+    files = cloud_samples.azure(room.mint)
+    profile = json.loads(files[".azure/azureProfile.json"].lstrip("\ufeff"))
+    for each in profile["subscriptions"]:
+        each.update(environmentName="AzureCloud", isDefault=each["name"] != granted)
+    cloud_samples.write(room.home, files | {".azure/azureProfile.json": profile})
+    grant(room, "azure", granted)
+    person.env |= {"AZURE_CORE_COLLECT_TELEMETRY": "false"}
+    (step,) = steps_of(room)
+    # To log out would call Microsoft.
+    choose, _ = step["commands"]
+    person.shell(choose)
+    assert person.shell("az account show --query name -o tsv").strip() == granted
+
+
+def test_each_file_that_one_logout_empties_is_copied_before_it(room, person):
+    files = cloud_samples.azure(room.mint)
+    cloud_samples.write(room.home, files)
+    grant(room, "azure", "Dev")
+    ((command,),) = (step["commands"] for step in steps_of(room))
+    copies, _, logout = command.rpartition(" && ")
+    assert logout.startswith("az logout ") and "logout" not in copies
+    person.shell(copies)
+    secret = files[".azure/service_principal_entries.json"][0]["client_secret"]
+    assert any(secret in each for each in saved(person))
+
+
 def test_a_store_of_the_table_names_its_command_for_the_default(room):
     contexts = (f'[[contexts]]\nname = "{name}"\ntoken = "{{{{alnum:64}}}}"\n' for name in "ab")
     room.write("~/.config/hcloud/cli.toml", room.mint('active_context = "a"\n' + "".join(contexts)))
     grant(room, room.audit().keys[0].service, "b")
     (step,) = steps_of(room)
-    delete, choose = step["commands"]
+    choose, delete = step["commands"]
     assert delete.endswith(" && hcloud context delete a") and choose == "hcloud context use b"
 
 
@@ -250,7 +322,7 @@ def test_the_granted_profile_is_named_where_the_default_one_goes(room):
     room.aws_profiles("default", "readonly")
     grant(room, "aws", "readonly")
     (step,) = steps_of(room)
-    assert step["step"].endswith("; set AWS_PROFILE to 'readonly' where the agent starts")
+    assert step["step"].startswith("set AWS_PROFILE to 'readonly' where the agent starts; ")
 
 
 def test_one_logout_that_ends_two_sessions_is_one_step(room):

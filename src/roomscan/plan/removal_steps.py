@@ -37,12 +37,20 @@ class Describer:
                 by_place[removals.place_of(at)].append((self._keys[key_id], at))
         parts: list[Step] = []
         removed: list[_Entry] = []
+        for_tools: list[_Entry] = []
         # Git's copies go last: while a file holds the key, the next commit would bring it back.
         for place in sorted(by_place, key=lambda place: (place == HISTORY, place)):
             entries = sorted(by_place[place], key=_in_file_order)
-            parts.append(self._at_place(place, _each_once(entries)))
             removed += entries
-        parts += default_entry.replaced(removed, self._after)
+            entries = _each_once(entries)
+            if place not in (ENV, HISTORY) and all(at.selection.logout for _, at in entries):
+                for_tools += entries
+            else:
+                parts.append(self._at_place(place, entries))
+        if for_tools:
+            parts.insert(0, self._with_their_tools(for_tools))
+        # The default changes first, since a tool such as linode-cli will not remove its default.
+        parts[:0] = default_entry.replaced(removed, self._after)
         if removal.left_in_history:
             parts.append(git_steps.left_in_history(removal.left_in_history))
         return Step(
@@ -64,39 +72,42 @@ class Describer:
             )
         if place == HISTORY:
             return git_steps.out_of_history(locations, self._platform)
-        if all(at.selection.logout for at in locations):
-            return self._with_their_tool(place, entries)
         if remotes := git_steps.out_of_remotes(place, locations, self._platform):
-            return self._after_a_copy(place, remotes)
+            return self._after_copies([place], remotes)
         if self._can_move(place, entries):
             move = commands.to_safe_place("move", place, self._origin(place), self._platform)
             return Step(f"move {place} to $SAFE_PLACE", (), commands=(move,))
         by_path = itertools.groupby(entries, key=lambda entry: entry[1].path)
         return Step("; ".join(_by_hand(path, list(own)) for path, own in by_path), ())
 
-    def _with_their_tool(self, file: str, entries: list[_Entry]) -> Step:
+    def _with_their_tools(self, entries: list[_Entry]) -> Step:
+        """One part for all these entries, since one logout may empty several files."""
         labels = wording.listing(f"the {key.label}" for key, _ in entries)
         to_run = tuple(dict.fromkeys(str(at.selection.logout) for _, at in entries))
-        if all(_comes_back_with_a_login(key) for key, _ in entries):
-            names_a_user = any(each.startswith("gh ") and " --user " in each for each in to_run)
-            caution = "`--user` needs gh 2.40 or later." if names_a_user else ""
-            return Step(f"log out of {labels}", (), commands=to_run, caution=caution)
-        return self._after_a_copy(file, Step(f"delete {labels}", (), commands=to_run))
+        names_a_user = any(each.startswith("gh ") and " --user " in each for each in to_run)
+        caution = "`--user` needs gh 2.40 or later." if names_a_user else ""
+        part = Step(f"log out of {labels}", (), commands=to_run, caution=caution)
+        files = {removals.place_of(at) for key, at in entries if not _comes_back_with_a_login(key)}
+        if not files:
+            return part
+        return self._after_copies(sorted(files), part._replace(step=f"delete {labels}"))
 
     def _can_move(self, file: str, entries: list[_Entry]) -> bool:
         if file in self._in_use or any(_is_kept_elsewhere(key) for key, _ in entries):
             return False
         return can_move(file, [at for _, at in entries])
 
-    def _after_a_copy(self, file: str, deletion: Step) -> Step:
-        """The deletion, which runs only once the file is copied."""
-        copy = commands.to_safe_place("copy", file, self._origin(file), self._platform)
-        return Step(
-            f"copy {file} to $SAFE_PLACE, since it may hold the only copy of a key; "
-            f"then {deletion.step}",
-            (),
-            commands=(commands.only_after(copy, deletion.commands, self._platform),),
+    def _after_copies(self, files: Sequence[str], deletion: Step) -> Step:
+        """The deletion, which runs only once these files are copied."""
+        to_run = deletion.commands
+        for file in reversed(files):
+            copy = commands.to_safe_place("copy", file, self._origin(file), self._platform)
+            to_run = (commands.only_after(copy, to_run, self._platform),)
+        text = (
+            f"copy {wording.listing(files)} to $SAFE_PLACE, in case there is no other copy; "
+            f"then {deletion.step}"
         )
+        return deletion._replace(step=text, commands=to_run)
 
     def _origin(self, file: str) -> str:
         """Where a file comes from, so that a person can find it again in the safe place."""
