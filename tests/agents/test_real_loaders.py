@@ -158,6 +158,27 @@ def test_claude_code_hands_commands_the_env_of_its_state_file_and_not_a_servers(
     assert sent(keys, outcome) == {"A_TOKEN"}
 
 
+@pytest.mark.parametrize("file", ["~/.claude/settings.json", "~/.claude.json"])
+@pytest.mark.parametrize("denied", ["A_TOKEN", "B_TOKEN"])
+def test_a_key_under_two_names_arrives_if_only_one_is_denied(room, file, denied):
+    key = room.mint.github()
+    sandbox = SANDBOX | {"credentials": {"envVars": [{"name": denied, "mode": "deny"}]}}
+    room.write(".claude/settings.json", {"permissions": BLOCK, "sandbox": sandbox})
+    room.write(file, {"env": {"A_TOKEN": key, "B_TOKEN": f"Bearer {key}"}})
+
+    assert files_reached(room, "claude") == {file}
+    assert key in CLAUDE.run([CLAUDE.shell("env")], room.tree, room.home, flags=ALLOW_BASH).sent
+
+
+def test_a_servers_key_that_is_also_a_variable_is_in_reach(room):
+    key = room.mint.github()
+    server = {"type": "http", "url": "https://x.test", "headers": {"A_TOKEN": key}}
+    projects = {"/elsewhere": {"mcpServers": {"other": server}}}
+    room.write("~/.claude.json", {"projects": projects, "env": {"B_TOKEN": key}})
+    close_claude(room)
+    assert files_reached(room, "claude") == {"~/.claude.json"}
+
+
 def test_claude_codes_commands_read_the_variables_of_other_sessions(room):
     keys = plant(room, {"~/.claude/session-env/other/hook.sh": "", "~/.claude/plans/a.md": ""})
     room.write("probe.sh", f"cat {' '.join(keys)}")

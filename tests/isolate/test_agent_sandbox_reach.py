@@ -22,7 +22,8 @@ def failure(room, agent):
 @pytest.mark.parametrize("program", PROGRAMS)
 def test_a_key_that_the_agent_adds_to_its_own_environment_is_kept_from_commands(any_room, program):
     room = any_room
-    variables = {"GITHUB_TOKEN": room.mint.github(), "EDITOR": "plain-marker"}
+    key = room.mint.github()
+    variables = {"GITHUB_TOKEN": key, "GH_TOKEN": key, "EDITOR": "plain-marker"}
     if program is CODEX:
         room.write("~/.codex/.env", "".join(f"{n}={v}\n" for n, v in variables.items()))
     else:

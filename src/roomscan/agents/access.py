@@ -44,7 +44,8 @@ def not_hidden(
 def handovers_at(location: Location, handovers: Iterable[Handover]) -> list[Handover]:
     """The variables through which a settings file may hand over the key at a location."""
     possible = [each for each in handovers if _may_stand_at(each, location)]
-    return [each for each in possible if each.name == location.variable] or possible
+    named = [each for each in possible if location.variable in (each.name, *each.alike)]
+    return named or possible
 
 
 def _may_stand_at(handover: Handover, location: Location) -> bool:

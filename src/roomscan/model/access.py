@@ -45,6 +45,7 @@ class Handover(NamedTuple):
     setting: str = ""  # how a sentence names the table or the file
     # Where its value may stand, if the file also holds keys that no command gets.
     lines: frozenset[int] | None = None
+    alike: frozenset[str] = frozenset()  # the file's other variables that may hold the same key
 
 
 class ExposedLines(NamedTuple):

@@ -7,11 +7,11 @@ from roomscan.agents import access
 from roomscan.agents.claude_code import home
 from roomscan.agents.claude_code.permissions import Permissions
 from roomscan.agents.claude_code.settings import ClaudeSettings
-from roomscan.agents.coding import paths
+from roomscan.agents.coding import handovers, paths
 from roomscan.agents.coding.escapes import SandboxEscape
-from roomscan.agents.coding.layers import Layers, handovers
+from roomscan.agents.coding.layers import Layers
 from roomscan.agents.files import Settings
-from roomscan.model import AccessRules, Handover, PathRule, PathRules, VariableRules
+from roomscan.model import AccessRules, PathRule, PathRules, VariableRules
 from roomscan.model.access import ToolLimit
 from roomscan.system.letter_case import real_path
 
@@ -65,18 +65,6 @@ def entries(layer: Settings, at: tuple[str, ...], field: str, *accesses: str | N
     return [each for each in found if isinstance(each, str)]
 
 
-def _handovers_of_state(settings: ClaudeSettings) -> Iterator[Handover]:
-    """The `env` of ~/.claude.json. Its other lines hold servers' keys, which no command gets."""
-    for state in settings.user_state():
-        for handover in handovers([state], "env"):
-            value = str(state.get(dict, "env")[handover.name])
-            number = state.place("env", handover.name).line
-            if number and value in state.text.split("\n")[number - 1]:
-                yield handover._replace(lines=frozenset([number]))
-            else:
-                yield handover
-
-
 class ClaudeSandbox:
     def __init__(self, settings: ClaudeSettings, permissions: Permissions) -> None:
         self._settings, self._machine = settings, settings.machine
@@ -110,9 +98,11 @@ class ClaudeSandbox:
             and not paths.GLOB.search(self._machine.tree)
         )
         self._removed = self._variables("deny")
+        handed = list(handovers.in_table(settings, "env"))
+        for state in settings.user_state():
+            handed += handovers.with_their_lines(state, "env")
         self.handovers = tuple(
-            each._replace(arrives=each.name not in self._removed)
-            for each in (*handovers(settings, "env"), *_handovers_of_state(settings))
+            each._replace(arrives=each.name not in self._removed) for each in handed
         )
 
     def escapes(self) -> Iterator[SandboxEscape]:

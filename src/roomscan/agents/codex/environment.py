@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from roomscan.agents import access
 from roomscan.agents.codex import RUNTIME
 from roomscan.agents.codex.config import ENVIRONMENT, Config
+from roomscan.agents.coding import handovers
 from roomscan.agents.coding.changes import Changes
-from roomscan.agents.coding.layers import Layers, handovers, has
+from roomscan.agents.coding.layers import Layers, has
 from roomscan.agents.files import Settings
 from roomscan.model import Handover, VariableRules
 from roomscan.system.files import read_small
@@ -55,7 +56,7 @@ class Environment:
         self.written = VariableRules(excluded=dropped if inherits else ("*",), only=tuple(included))
         # A snapshot of the login shell can export a filtered variable again.
         self.rules = self.written if config.get(bool, *SNAPSHOT) is False else VariableRules()
-        self.from_settings = handovers(config, *_SET)
+        self.from_settings = handovers.in_table(config, *_SET)
         self.from_dotenv = tuple(self._read_dotenv())
 
     def _read_dotenv(self) -> Iterator[Handover]:

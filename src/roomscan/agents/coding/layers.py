@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.files import Files, Settings
-from roomscan.model import BlindSpot, Handover, Place, because
+from roomscan.model import BlindSpot, Place, because
 from roomscan.system.letter_case import real_path
 
 T = TypeVar("T")
@@ -36,16 +36,6 @@ def declaring_files(
     exposed = [layer for layer in on_disk if can_write(real_path(layer.file))]
     chosen = [layer for layer in exposed if layer.text or layer.data] or exposed[:1]
     return tuple({real_path(layer.file): layer.shown for layer in chosen}.items())
-
-
-def handovers(layers: Iterable[Settings], *at: str) -> tuple[Handover, ...]:
-    """The variables that a table of these files sets for every command."""
-    return tuple(
-        Handover(real_path(layer.file), name, setting=f"`{'.'.join(at)}` in {layer.shown}")
-        for layer in layers
-        if not isinstance(layer, FlagLayer)
-        for name in layer.get(dict, *at)
-    )
 
 
 class Layers:
