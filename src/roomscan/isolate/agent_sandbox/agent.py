@@ -9,6 +9,7 @@ from typing import NamedTuple
 from roomscan.agents import access, importers
 from roomscan.agents.claude_code import confining as claude_code
 from roomscan.agents.codex import confining as codex
+from roomscan.agents.coding import spelling
 from roomscan.agents.coding.confinement import Confinement
 from roomscan.agents.coding.flags import COMMAND_LINE
 from roomscan.agents.coding.launch import find_launch
@@ -33,6 +34,7 @@ class Confined(NamedTuple):
     command: tuple[str, ...]
     env: Mapping[str, str]
     descriptions: Sequence[Description]  # one for each set of files that it may load
+    machine: Machine
 
     def __repr__(self) -> str:
         return "Confined(…)"
@@ -60,9 +62,21 @@ class Confined(NamedTuple):
                     return _cure_for(server)
         return None
 
-    def hides_from_commands(self, file: str) -> bool:
+    def _shell_rules(self) -> Iterator[AccessRules]:
         rule_sets = (each.sandbox.shell_rules for each in self.descriptions if each.sandbox)
-        return any(rules and access.hides_file(rules, file) for rules in rule_sets)
+        return filter(None, rule_sets)
+
+    def hides_from_commands(self, file: str) -> bool:
+        """Whether a tool may fail to open its file. A tool tries no other spelling."""
+        return any(access.hides_file(rules, file) for rules in self._shell_rules())
+
+    def shows_by_another_spelling(self, file: str) -> bool:
+        """Whether a command gets round the file's deny with a name in another letter case."""
+        return any(
+            access.hides_file(rules, file)
+            and not access.hides_file(spelling.for_any_spelling(self.machine, rules), file)
+            for rules in self._shell_rules()
+        )
 
     def cannot_do_without(self) -> set[str]:
         """The files that it loads whatever is denied, and those with which a deny would stop it."""
@@ -76,8 +90,9 @@ class Confined(NamedTuple):
         return next((rule.written for rule in rules if access.covers(rule, file)), None)
 
     def hides(self, file: str) -> bool:
-        rule_sets = self.rules("read")
-        return all(access.hides_file(each, file) for each in rule_sets)
+        """Whether no tool can read the file, under any spelling."""
+        is_denied = all(access.hides_file(each, file) for each in self.rules("read"))
+        return is_denied and not self.shows_by_another_spelling(file)
 
 
 def _cure_for(server: Server) -> str:
@@ -131,6 +146,7 @@ class SandboxedAgent:
             (*self._command[:start], *launch.arguments),
             launch.env,
             [description, *description.alternatives],
+            self._machine,
         )
         for reason in self._reopenings(confined):
             raise InputError(f"the sandbox of {self.id} cannot be closed: {reason}")
@@ -150,5 +166,11 @@ class SandboxedAgent:
             if is_under(home, rule.base):
                 opened = self._machine.show(os.path.join(rule.base, rule.pattern))
                 yield f"a flag or setting opens {opened}, and so home; name a narrower folder"
-        if not confined.hides(os.path.join(home, ".unlisted")):
+        any_file = os.path.join(home, ".unlisted")
+        if confined.shows_by_another_spelling(any_file):
+            yield (
+                "the file system of home ignores letter case, and Linux hides a folder under one "
+                "spelling only; use a home on a Linux file system"
+            )
+        elif not confined.hides(any_file):
             yield "home stays open, since managed settings or the tree's name overrule the flags"

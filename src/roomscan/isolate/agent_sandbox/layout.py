@@ -26,6 +26,7 @@ from roomscan.isolate.fresh.covering import covered
 from roomscan.isolate.fresh.provision import RefusedError
 from roomscan.isolate.fresh.sources import ssh
 from roomscan.isolate.hiding import Hiding
+from roomscan.isolate.mounts import Mounts
 from roomscan.isolate.network.plan import Network
 from roomscan.isolate.recording import Recording
 from roomscan.isolate.request import Audited, RoomRequest
@@ -37,7 +38,7 @@ from roomscan.model.isolation import Isolation
 from roomscan.room.listeners import find_listeners
 from roomscan.system.ancestry import with_folders
 from roomscan.system.files import is_under
-from roomscan.system.letter_case import real_path
+from roomscan.system.letter_case import is_ignored_in, real_path
 from roomscan.system.machine import Machine
 
 _SYSTEM_FOLDER = "system folder that the agent's sandbox leaves open (whole folder)"
@@ -250,15 +251,27 @@ class SandboxLayout:
         declaring, admission = self.declaring, self.admission
         fetched = admission.fetched_by_agent()
         mixed = [(key, at) for key, at in admission.mixed if key.id in fetched]
+        mounts = self._for_any_spelling()
         of_room = Review(
             tuple(obstacles.check(self.scene, mixed, self.fresh)),
             tuple(obstacles.if_lost(self.scene)),
             frozenset([*self._contents.files, *self._contents.reopened]),
-            {each.id: dict(declaring.changeable(each, self.mounts)) for each in declaring.agents},
+            {each.id: dict(declaring.changeable(each, mounts)) for each in declaring.agents},
             out_of_reach=frozenset(),
         )
         confined = self.open.with_home_closed
         return SandboxReview(of_room, confined.cure(), confined.wildcard_that_opens)
+
+    def _for_any_spelling(self) -> Mounts:
+        """The mounts, less the read-only ones that a name in another letter case gets round."""
+        if self._machine.platform != "linux":
+            return self.mounts
+        holding = Mounts(self._machine.tree)
+        for path, mount in self.mounts.in_order():
+            is_got_round = mount.kind == "read" and is_ignored_in(os.path.dirname(path))
+            if mount.kind in ("read", "write") and not is_got_round:
+                holding.bind(path, mount.kind)
+        return holding
 
     def isolation(self) -> Isolation:
         admission, folders = self.admission, self.open.folders
