@@ -15,10 +15,12 @@ from roomscan.keys.scan.searching import Seen
 from roomscan.keys.sighting import Sealer, Sighting
 from roomscan.keys.stores import catalog, docker_sandbox
 from roomscan.keys.stores.document import Surroundings
+from roomscan.keys.stores.start_up import moved_files
 from roomscan.keys.values import NO_VALUES, KeyValues
 from roomscan.model import Agent, BlindSpot
 from roomscan.room import home
 from roomscan.room.source import Source
+from roomscan.room.startup import StartUp
 from roomscan.system.machine import Machine
 
 
@@ -30,14 +32,18 @@ def in_known_places(
 ) -> tuple[Scanned, Scanner]:
     """The environment, stores and granted files; and a scanner that knows the granted values."""
     spots: list[BlindSpot] = []
-    known = list(catalog.known_files(scanner.machine, spots, stores_only))
+    start_up = StartUp(scanner.machine, spots)
+    known = list(catalog.known_files(scanner.machine, spots, stores_only, start_up))
+    moved = moved_files(scanner.machine, start_up, spots)
     first = joined(Scanned(blind_spots=tuple(spots)), _in_env(scanner))
     first = joined(first, _visit(scanner, first, [s for s in known if s.store], first.pointers))
+    # These come second, so that a file which is in effect too is read as the one in effect.
+    first = joined(first, _visit(scanner, first, [s for s in moved if s.store]))
     first, informed = with_grants(scanner, agents, first, further)
     if informed is not scanner:
         first = joined(first, _copies(informed, first))
     # Stores tell what is granted. The bulk, such as transcripts, waits until that is known.
-    bulk = [source for source in known if not source.store]
+    bulk = [source for source in (*known, *moved) if not source.store]
     bulk += _passed_on(scanner.machine, agents, stores_only)
     return joined(first, _visit(informed, first, bulk)), informed
 

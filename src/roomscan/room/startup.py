@@ -58,6 +58,7 @@ _VARIABLE = (
     r"\$(\w+)(?:\[[@*\d]\])?"
     r"|\$\{(?:\(\w*\))?[~^=]?(\w+)(?:\[[@*\d]\])?(?::?[-=]([^{}]*)|[%#:][^{}]*)?\}"
 )
+_USE = r"\$(\w++)|\$\{(\w++)(?:[^{}]|\{\w++\})*+\}"  # of a variable, with all that modifies it
 _CHOICE = r"(?<!\$)\{([^{}]*)\}|\(([^()|]*\|[^()]*)\)"
 _GLOB_QUALIFIER = r"\([-.@#^*,\[\]\w]*\)\Z"
 _DEFAULTS = {"XDG_CONFIG_HOME": "~/.config", "ZDOTDIR": "~", "USERPROFILE": "~"}
@@ -109,7 +110,9 @@ class StartUp:
 
     def paths_in(self, name: str) -> list[str]:
         """The paths that those files may put in a variable, alone or as items of a list."""
-        values = self._assigned.get(name, [])
+        if name not in self._assigned:
+            return []
+        values = self._assigned[name]
         items = [item for value in values for item in self._machine.paths_in_list(value) if item]
         words = dict.fromkeys([*values, *items])
         tree = glob.escape(self._machine.tree)
@@ -149,9 +152,9 @@ class StartUp:
         values = self._expanded(words)
         self._values[name] = _first_few([*values, *earlier])
         # `LIST=$LIST:path` adds to a list that may have been unset.
-        itself = rf"\${name}\b|\$\{{{name}\b(?:[^{{}}]|\{{\w++\}})*+\}}"
-        if re.search(itself, words):
-            values = [*self._expanded(re.sub(itself, "", words)), *values]
+        if name in words:
+            added = re.sub(_USE, lambda use: "" if name in use.groups() else use[0], words)
+            values = [*self._expanded(added), *values]
         self._assigned[name] = _first_few([*values, *self._assigned.get(name, ())])
 
     def _expanded(self, words: str) -> list[str]:
