@@ -108,6 +108,19 @@ def test_an_older_key_in_the_history_of_a_staged_file_needs_no_rewrite(room, per
     assert "is optional" in step["step"] and "rewrite git's history" not in step["step"]
 
 
+def test_no_step_is_dropped_that_accepted_test_data_leaves_needed(room):
+    line = f'TOKEN = "{room.mint.stripe()}"\n'
+    room.write("tests/test_api.py", line)
+    person = Person(room, {"tests/test_api.py": [line]})
+    old = room.write("old.txt", f"TOKEN={room.mint.stripe()}\n")
+    room.commit()
+    old.unlink()
+    room.commit()
+    for step in steps_of(room):
+        person.take(step)
+    assert room.audit().verdict == "pass"
+
+
 def test_a_committed_key_that_goes_round_a_grant_needs_the_rewrite(room):
     grant(room, "aws", "readonly")
     room.aws_profiles("readonly")
@@ -189,6 +202,7 @@ def test_the_short_report_has_every_command_for_a_staged_key(room, person):
     room.commit()
     room.write(".env", f"A={room.mint.github()}\n")
     room.git("add", "-A")
+    assert "unstage it" in room.audit().findings[0].fix
     report = room.run("check", "--history").stdout
     for command in re.findall(r"^ {7}((?:mv|git) .*)", report, re.MULTILINE):
         person.shell(command)
@@ -214,6 +228,8 @@ def test_kubectl_goes_on_with_the_granted_user_and_the_other_token_is_saved(room
         )
         room.env["KUBECONFIG"] = person.env["KUBECONFIG"] = ":".join(map(str, configs))
     grant(room, "kubernetes", "dev")
+    fixes = [each.fix for each in room.audit().findings if "delete-user" in each.fix]
+    assert fixes and all(fix.startswith("Save a copy") for fix in fixes)
     (step,) = follow(room, person)
     assert "log out" not in step["step"]
     assert users["dev"]["token"] in person.shell("kubectl config view --minify --raw")

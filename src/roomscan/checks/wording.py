@@ -127,6 +127,8 @@ def removal(key: Key, locations: Sequence[Location]) -> str:
     links = [at for at in files if leads_out_of_the_tree(at)]
     files = [at for at in files if at not in links]
     steps = [f"run `{at.selection.logout}`" for at in files if at.selection.logout]
+    if steps and not key.comes_back_with_a_login:
+        steps.insert(0, "save a copy out of the agent's reach")
     steps += map(link_removal, links)
     if by_hand := [str(at) for at in files if not at.selection.logout]:
         entry = f"the entry '{key.profile}'" if key.profile else "it"
@@ -134,11 +136,12 @@ def removal(key: Key, locations: Sequence[Location]) -> str:
     if variables:
         steps.append(f"unset {listing(variables)} before the agent starts")
     if in_history := [at for at in locations if at.in_history]:
-        if all(at.is_unreachable for at in in_history):
-            steps.append("revoke it if it was ever pushed")
-            steps.append("drop git's unreachable objects with `git gc --prune=now`")
-        else:
+        if any(at.is_committed for at in in_history):
             steps.append("revoke it and drop it from git history")
+        else:
+            is_staged = any(at.is_staged for at in in_history)
+            steps.append("unstage it" if is_staged else "revoke it if it was ever pushed")
+            steps.append("drop git's unreachable objects with `git gc --prune=now`")
     return listing(steps)
 
 

@@ -100,6 +100,15 @@ class Location(NamedTuple):
         return is_in_git_folder and self.zone != "env" and not self.file
 
     @property
+    def is_staged(self) -> bool:
+        return self.in_history and not self.commit and "/index!" in self.path
+
+    @property
+    def is_committed(self) -> bool:
+        """Whether only a rewrite of history takes the key out of this place."""
+        return self.in_history and not (self.is_staged or self.is_unreachable)
+
+    @property
     def is_unreachable(self) -> bool:
         """In a blob that no ref or reflog leads to, as one of a dropped stash is."""
         return self.in_history and "!unreachable/" in self.path
@@ -186,6 +195,11 @@ class Key(NamedTuple):
         if self.principal and self.profile not in (None, self.principal):
             facts.append(self.principal)
         return [*facts, *self.privilege, *self.traits]
+
+    @property
+    def comes_back_with_a_login(self) -> bool:
+        """False for a secret that a person was given once, and that a file may be alone to hold."""
+        return self.pointer or self.kind.endswith("login")
 
     @property
     def label(self) -> str:

@@ -26,6 +26,10 @@ def _folder(removal: Removal) -> str | None:
     return folders.pop() if len(folders) == 1 else None
 
 
+def is_test_data(removal: Removal) -> bool:
+    return _folder(removal) is not None
+
+
 def joined_by_folder(removals: list[Removal]) -> list[Removal]:
     """The removals, with those under one folder of tests made into one."""
     joined: dict[str | int, Removal] = {}

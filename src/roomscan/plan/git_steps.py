@@ -17,21 +17,12 @@ _REMOTE_OPTIONS = {"remote.url": [], "remote.pushurl": ["--push"]}
 _ABOUT_PRUNING = "`git gc` also drops all else that git no longer names, such as a dropped stash."
 
 
-def is_committed(at: Location) -> bool:
-    """Whether only a rewrite of history takes the key out of this place."""
-    return at.in_history and not (_is_staged(at) or at.is_unreachable)
-
-
-def _is_staged(at: Location) -> bool:
-    return not at.commit and _STAGED in at.path
-
-
 def out_of_history(locations: Sequence[Location], platform: str) -> Step:
     """The part of a step for these places in git's store. A rewrite has no command."""
     clauses, to_run = [], []
     files_by_store: dict[str, list[str]] = {}
     for at in locations:
-        if _is_staged(at):
+        if at.is_staged:
             store, _, file = at.outer_path.partition(_STAGED)
             files_by_store.setdefault(store, []).append(file)
         elif at.is_unreachable:
@@ -50,7 +41,7 @@ def out_of_history(locations: Sequence[Location], platform: str) -> Step:
         to_run.append(command)
     if to_run:
         clauses.append("delete the copies that git keeps of what was once staged")
-    if committed := list(filter(is_committed, locations)):
+    if committed := [at for at in locations if at.is_committed]:
         clauses.append(
             f"{_revoke(committed)}, and rewrite git's history and stashes without them, for "
             "example with `git filter-repo`; then drop git's leftover copies with "

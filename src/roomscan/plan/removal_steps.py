@@ -87,7 +87,7 @@ class Describer:
         names_a_user = any(each.startswith("gh ") and " --user " in each for each in to_run)
         caution = "`--user` needs gh 2.40 or later." if names_a_user else ""
         part = Step(f"log out of {labels}", (), commands=to_run, caution=caution)
-        files = {removals.place_of(at) for key, at in entries if not _comes_back_with_a_login(key)}
+        files = {removals.place_of(at) for key, at in entries if not key.comes_back_with_a_login}
         if not files:
             return part
         return self._after_copies(sorted(files), part._replace(step=f"delete {labels}"))
@@ -165,8 +165,3 @@ def _at_lines(lines: Sequence[int | None]) -> str:
 def _is_kept_elsewhere(key: Key) -> bool:
     """Whether the secret is outside the room, as in a keyring, and so outlives the key's entry."""
     return key.pointer and not key.sources
-
-
-def _comes_back_with_a_login(key: Key) -> bool:
-    """False for a secret that a person was given once, and that the file may be alone to hold."""
-    return key.pointer or key.kind.endswith("login")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from roomscan.agents.files import Files
 from roomscan.model import Check, Edit, InputError, Key, Narrowing
-from roomscan.plan import fixtures, git_steps, narrowing, needs, removals
+from roomscan.plan import fixtures, narrowing, needs, removals
 from roomscan.plan.removals import Removal
 from roomscan.plan.state import State
 
@@ -51,6 +51,20 @@ class Search:
         after = self._audit(before.files, removals.without(before.scene.keys.values(), needed))
         return Change((), needed, before, after)
 
+    def _trying(self, fewer: Sequence[Removal], whole: Change) -> tuple[Change, set[str]]:
+        """The change that makes only these removals, and what fails after it and not `whole`."""
+        tried = self._removing(fewer, whole.before)
+        still_failing = _failing_only_in(tried.after, whole.after)
+        # A person may accept test data and leave it, where it still counts as an identity.
+        certain = [each for each in fewer if not fixtures.is_test_data(each)]
+        if len(certain) < len(fewer):
+            accepted = {
+                key for each in filter(fixtures.is_test_data, fewer) for key in each.locations
+            }
+            with_test_data = self._removing(certain, whole.before).after
+            still_failing |= _failing_only_in(with_test_data, whole.after) - accepted
+        return tried, still_failing
+
     def _round_of(self, needed: list[Removal], before: State) -> Change:
         """As much of these removals as a pass needs."""
         whole = self._removing(needed, before)
@@ -69,8 +83,7 @@ class Search:
         spare = list(last_by_service.values())
         while spare and len(spare) < len(needed):
             fewer = [each for each in needed if not any(each is other for other in spare)]
-            tried = self._removing(fewer, change.before)
-            still_failing = _failing_only_in(tried.after, change.after)
+            tried, still_failing = self._trying(fewer, change)
             if not still_failing:
                 return tried
             can_stay = [each for each in spare if still_failing.isdisjoint(each.locations)]
@@ -85,12 +98,11 @@ class Search:
             key
             for removal in change.removals
             for key, locations in removal.locations.items()
-            if any(at.weight.historic and git_steps.is_committed(at) for at in locations)
+            if any(at.weight.historic and at.is_committed for at in locations)
         }
         while may_stay:
             fewer = [_leaving_commits(removal, may_stay) for removal in change.removals]
-            tried = self._removing([each for each in fewer if each.locations], change.before)
-            still_failing = _failing_only_in(tried.after, change.after)
+            tried, still_failing = self._trying([each for each in fewer if each.locations], change)
             if not still_failing:
                 return tried
             if may_stay.isdisjoint(still_failing):
@@ -143,7 +155,7 @@ def _leaving_commits(removal: Removal, keys: set[str]) -> Removal:
     """The removal, with the commits that hold these keys left as they are."""
     locations, left = dict(removal.locations), set()
     for key in keys & locations.keys():
-        committed = set(filter(git_steps.is_committed, locations[key]))
+        committed = {at for at in locations[key] if at.is_committed}
         locations[key] = locations[key] - committed
         left |= committed
     locations = {key: own for key, own in locations.items() if own}
