@@ -73,9 +73,10 @@ def test_the_cure_for_an_imported_store_is_to_remove_the_import(any_room):
     room.grant("aws", profile="job")
     room.write("~/.claude/CLAUDE.md", "Be brief.\nSee @~/.aws/credentials\n")
 
-    (error,), _ = failure(room, "claude-code")
+    (error,), steps = failure(room, "claude-code")
 
     assert error["fix"] == "Remove the import at ~/.claude/CLAUDE.md:2."
+    assert steps == ["remove the import at ~/.claude/CLAUDE.md:2"]
 
 
 def test_a_variable_that_codex_sets_for_commands_is_to_be_removed_there(any_room):

@@ -80,10 +80,18 @@ def _to_remove(
         return {key.id: _spare_copies(key, grants, state.reached(finding, key.id))}
     if finding.check not in _KEY_CHECKS:
         return {}
+    if _is_only_imported(state, finding):
+        return {}  # the import should go, as the finding's own fix says, and the key may stay
     granted_to = {holder.agent.id for key_id in finding.keys for holder in holders[key_id]}
     if granted_to and not granted_to.isdisjoint(finding.agents):
         return {}
     return {key_id: state.reached(finding, key_id) for key_id in finding.keys}
+
+
+def _is_only_imported(state: State, finding: Finding) -> bool:
+    standings = (state.scene.standings[group.names[0]] for group in state.groups(finding))
+    reaches = [each.reach[key] for each in standings for key in finding.keys if key in each.reach]
+    return bool(reaches) and all(reach.is_only_imported for reach in reaches)
 
 
 def _spare_copies(key: Key, grants: list[Grant], reached: set[Location]) -> set[Location]:
