@@ -94,7 +94,7 @@ codex:
     instructions: [AGENTS.override.md, AGENTS.md]
     # In `folder`.
     customisations: [prompts/*.md, skills/**/SKILL.md]
-    memory: ['memories/**']
+    memory: ['memories/**/*']
     # At home, and in the project.
     skills: [.agents/skills/**/SKILL.md, .codex/skills/**/SKILL.md]
     # Beside each settings file.

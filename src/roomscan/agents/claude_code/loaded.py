@@ -35,10 +35,12 @@ def files(
     import is bound by all that `is_closed` to the file tools. Nothing binds the user's own.
     """
     machine = settings.machine
-    of_user = matching(filter(None, [settings.user_folder]), _NAMES["user_instructions"])
-    of_user += matching(settings.managed_folders(), _NAMES["managed_instructions"])
+    of_user = matching(machine, filter(None, [settings.user_folder]), _NAMES["user_instructions"])
+    of_user += matching(machine, settings.managed_folders(), _NAMES["managed_instructions"])
     above = list(map(str, PurePath(machine.tree).parents)) if machine.home else []
-    in_project = matching([*folders, *project_folders(machine), *above], _NAMES["instructions"])
+    in_project = matching(
+        machine, [*folders, *project_folders(machine), *above], _NAMES["instructions"]
+    )
     of_project = [file for file in in_project if not is_denied(real_path(file))]
     loaded = [
         *in_room(machine, (*of_user, *_unbound(settings, folders))),
@@ -68,10 +70,10 @@ def _unbound(settings: ClaudeSettings, folders: list[str]) -> Iterator[str]:
     """The files that it loads whatever is denied, and that import nothing."""
     machine, user = settings.machine, list(filter(None, [settings.user_folder]))
     projects = (os.path.join(each, _OWN_FOLDER) for each in (*folders, *project_folders(machine)))
-    yield from matching([*user, *projects], _NAMES["customisations"])
+    yield from matching(machine, [*user, *projects], _NAMES["customisations"])
     if any(any(layer.get(dict, "enabledPlugins").values()) for layer in settings):
-        yield from matching(user, _NAMES["of_plugins"])
-    yield from matching(home.memory_folders(settings), _NAMES["memory"])
+        yield from matching(machine, user, _NAMES["of_plugins"])
+    yield from matching(machine, home.memory_folders(settings), _NAMES["memory"])
     named = (value for flag in _PROMPT_FLAGS for value in settings.command.flags.values(flag))
     yield from filter(os.path.isfile, filter(None, map(machine.resolve, named)))
 

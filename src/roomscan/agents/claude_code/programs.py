@@ -41,7 +41,9 @@ def _files_with_front_matter(settings: ClaudeSettings) -> Iterator[str]:
     if settings.user_folder:
         folders.append(settings.user_folder)
     for folder in folders:
-        yield from sorted(matching([folder], RUNTIME.relative("with_front_matter")))
+        yield from sorted(
+            matching(settings.machine, [folder], RUNTIME.relative("with_front_matter"))
+        )
 
 
 def _in_front_matter(settings: ClaudeSettings, path: str) -> Iterator[Program]:

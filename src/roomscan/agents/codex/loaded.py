@@ -16,12 +16,12 @@ _PROMPT_SETTINGS = ("model_instructions_file", "experimental_compact_prompt_file
 def files(config: Config) -> list[LoadedFile]:
     """Those that it reads outside its sandbox."""
     machine, own = config.machine, list(filter(None, [config.found.home]))
-    found = matching(own, (*_NAMES["instructions"], *_NAMES["customisations"]))
+    found = matching(machine, own, (*_NAMES["instructions"], *_NAMES["customisations"]))
     if config.get(bool, "features", "memories"):
-        found += matching(own, _NAMES["memory"])
+        found += matching(machine, own, _NAMES["memory"])
     with_skills = filter(None, (machine.home, *project_folders(machine)))
-    found += matching(with_skills, _NAMES["skills"])
-    found += matching(config.folders, _NAMES["subagents"])
+    found += matching(machine, with_skills, _NAMES["skills"])
+    found += matching(machine, config.folders, _NAMES["subagents"])
     return list(dict.fromkeys(in_room(machine, (*found, *_named_by_settings(config)))))
 
 

@@ -1,6 +1,8 @@
 """What a runtime's own process reads and passes on, which its sandbox therefore does not bind."""
 
+import fnmatch
 import glob
+import itertools
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,12 +25,30 @@ class LoadedFile(NamedTuple):
     obeys_deny: bool = False  # a deny on this very file would keep it from the model
 
 
-def matching(folders: Iterable[str], patterns: Iterable[str]) -> list[str]:
-    """The files that these patterns stand for in these folders, with their links kept."""
-    wanted = list(patterns)
-    globs = (os.path.join(glob.escape(folder), each) for folder in folders for each in wanted)
-    found = (path for each in globs for path in sorted(glob.glob(each, recursive=True)))
+def matching(machine: Machine, folders: Iterable[str], patterns: Iterable[str]) -> list[str]:
+    """The files that these patterns stand for in these folders, with their links kept.
+
+    A pattern may have one `**`, just before its last part.
+    """
+    found: list[str] = []
+    for folder, pattern in itertools.product(folders, patterns):
+        start, any_depth, name = pattern.replace(os.sep, "/").partition("**/")
+        for path in sorted(glob.glob(os.path.join(glob.escape(folder), start))):
+            found += _below(machine, path, name) if any_depth else [path]
     return list(dict.fromkeys(os.path.normpath(path) for path in found if os.path.isfile(path)))
+
+
+def _below(machine: Machine, top: str, name: str) -> Iterator[str]:
+    """Enters each folder once, since `glob` would never finish where links lead in circles."""
+    entered = set()
+    for folder, subfolders, files in os.walk(top, followlinks=True):
+        real = real_path(folder)
+        if real in entered or not machine.covers(real):
+            subfolders.clear()
+            continue
+        entered.add(real)
+        subfolders.sort()
+        yield from (os.path.join(folder, each) for each in sorted(fnmatch.filter(files, name)))
 
 
 def in_room(machine: Machine, files: Iterable[str]) -> list[LoadedFile]:
