@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import sys
 import tempfile
 from pathlib import Path
@@ -365,6 +366,37 @@ def test_the_plan_hides_every_other_key_and_keeps_granted_ones_and_tools(room, p
     assert room.audit(**options).verdict == "pass"
     kept = {NEAR, "~/.aws/credentials", "~/.aws/config", "~/.cargo/bin/tool"}
     assert really_read(room, program, keys) == kept
+
+
+def other_project(room):
+    """Moves the room to a second project in the same home."""
+    room.tree = room.tree.with_name("other")
+    room.tree.mkdir()
+    room.git("init", "-q")
+
+
+def fix_all(room):
+    env = room.process_env() | {"PATH": os.environ["PATH"]}
+    result = room.run("fix", "--yes", "--global", env=env)
+    assert result.returncode == 0, result.stdout
+    return " ".join(result.stdout.split())
+
+
+@pytest.mark.usefixtures("no_outside")
+@pytest.mark.parametrize("trust", [TRUST, ""], ids=["trusted", "undecided"])
+def test_codex_keeps_its_network_after_fix_and_so_does_another_project(room, trust):
+    plant(room)
+    network = 'sandbox_mode = "workspace-write"\n[sandbox_workspace_write]\nnetwork_access = true\n'
+    room.write(USER_CONFIG, network + filled(room, trust))
+    room.policy('[agent.codex]\n[[deny]]\nservice = "github"\n')
+    fix_all(room)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        call = CODEX.shell(f"bash -c 'exec 3<>/dev/tcp/127.0.0.1/{port}; echo status $?'")
+        assert "status 0" in CODEX.run([call], room.tree, room.home).results[0]
+        other_project(room)
+        flags = ["--sandbox", "workspace-write"]
+        assert "status 0" in CODEX.run([call], room.tree, room.home, flags=flags).results[0]
 
 
 SERVER = """

@@ -98,6 +98,22 @@ def test_settings_close_a_variable_that_two_agents_reach(room):
     assert (result.returncode, "unset" in result.stdout) == (0, False)
 
 
+NETWORK = "[sandbox_workspace_write]\nnetwork_access = true\n"
+
+
+def test_a_granted_key_does_not_lose_codex_s_network_in_silence(failing):
+    trust = f'[projects."{failing.tree}"]\ntrust_level = "trusted"\n'
+    user = failing.write("~/.codex/config.toml", trust)
+    failing.policy('[agent.codex]\n[[grant]]\nservice = "github"\nenv = "GH_TOKEN"\n')
+    said = " ".join(failing.run("fix", input="n").stdout.split())
+    assert "set `permissions.confined-workspace.network.enabled = true`" in said
+    user.write_text(NETWORK + trust)
+    assert "network.enabled = true`" not in failing.run("fix", "--yes").stdout
+    # Only a read-only sandbox with no network would close the warning about ungated tools.
+    assert "cut off a granted key" in failing.run("fix", "--yes", "--destructive").stdout
+    assert "http" in failing.audit().agents[0].powers
+
+
 @pytest.mark.parametrize(("answer", "code"), [("", 1), ("n\n", 1), ("Y\n", 0)])
 def test_only_a_yes_applies_it(failing, answer, code):
     failing.soots({"job": ["toolbox"]})

@@ -52,8 +52,8 @@ def narrowings(
     trust = tuple(_trusting(each, policy) for each in unknown.values())
     if not without_known:
         return [*sandbox_alone, Narrowing("servers", "", trust)]
-    _kind, text, edits = without_known[0]
-    return [*sandbox_alone, Narrowing("servers", text, (*edits, *trust))]
+    (confining,) = without_known
+    return [*sandbox_alone, confining._replace(kind="servers", edits=(*confining.edits, *trust))]
 
 
 def _trusting(connection: mcp.Connection, policy: Policy) -> Edit:

@@ -45,6 +45,7 @@ class Narrowing(NamedTuple):
     kind: str  # narrowings of one kind are tried together
     text: str  # says nothing of trust in a server, which is a step of its own
     edits: tuple[Edit, ...]
+    caution: str = ""  # what the person must know before making it, as sentences
 
 
 class Exposure(NamedTuple):

@@ -70,6 +70,9 @@ class Planner:
     def _narrowing_step(self, change: Change) -> Step:
         before, after = change.before.scene, change.after.scene
         servers = wording.listing(needs.switched_off(before, after))
+        cautions = [each.caution for each in change.narrowings if each.caution]
+        if servers:
+            cautions.append(f"This switches off the MCP tools of {servers}.")
         edits = tuple(change.edits)
         return Step(
             "; ".join(dict.fromkeys(each.text for each in change.narrowings if each.text)),
@@ -77,7 +80,7 @@ class Planner:
             edits=edits,
             opens=opening.opened(edits, before, after, change.before.files.machine),
             breaks=tuple(needs.lost(before, after)),
-            caution=f"This switches off the MCP tools of {servers}." if servers else "",
+            caution=" ".join(dict.fromkeys(cautions)),
         )
 
     def _new_spots(self, state: State) -> list[BlindSpot]:

@@ -72,8 +72,9 @@ def cut_off(before: Scene, after: Scene) -> dict[str, set[str]]:
     for standing in before.everyone:
         now = after.standings[standing.agent.id]
         lost_its_tools = _can_use_keys(standing) and not _can_use_keys(now)
+        lost_all = lost_its_tools or _lost_its_network(standing, now)
         fetched = _fetched_by(before, standing).items()
-        unusable = {granted for key, granted in fetched if lost_its_tools or key not in now.reach}
+        unusable = {granted for key, granted in fetched if lost_all or key not in now.reach}
         # A tool or a server that is gone takes its binding with it.
         if keys := unusable | (_bound_keys(standing) - _bound_keys(now)):
             result[standing.agent.id] = keys
@@ -87,6 +88,12 @@ def lost(before: Scene, after: Scene) -> set[str]:
 
 def _can_use_keys(standing: Standing) -> bool:
     return not {"http", "sandboxed-shell", "host-shell"}.isdisjoint(standing.agent.powers)
+
+
+def _lost_its_network(before: Standing, now: Standing) -> bool:
+    """Whether the settings let the agent connect to some hosts, and now to none."""
+    had_network = bool(before.agent.hosts) and "http" in before.agent.powers
+    return had_network and {"http", "host-shell"}.isdisjoint(now.agent.powers)
 
 
 def _bound_keys(standing: Standing) -> set[str]:

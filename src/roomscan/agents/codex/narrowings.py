@@ -11,6 +11,7 @@ from roomscan.agents.codex.sandbox import LEGACY_TABLE, READ_ONLY, WORKSPACE
 from roomscan.agents.codex.session import APPROVAL, REVIEWER, CodexSession
 from roomscan.agents.coding import keychain, paths, reopen
 from roomscan.agents.coding.changes import Changes
+from roomscan.agents.coding.layers import has
 from roomscan.agents.files import Settings
 from roomscan.model import Edit, Exposure, Location, Narrowing
 from roomscan.system.letter_case import real_path
@@ -37,8 +38,15 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
         _gate(gate, session, preferred)
     if sessions[0].config.machine.is_windows:
         return gate.gating()  # its sandbox is not credited there
-    for session in load(changes.edits):
+    confined = load(changes.edits)
+    for session in confined:
         _deny_what_is_left(changes, session, exposure)
+    if sessions[0].escapes.shell and not confined[0].sandbox.network_switch:
+        switch = f"permissions.{confined[0].sandbox.selected}.network.enabled"
+        changes.cautions.append(
+            f"Commands of {AGENT_ID} can then no longer ask to use the network. If a granted key "
+            f"needs it, set `{switch} = true`."
+        )
     escaping = []
     for session in sessions:
         on_host = bool(session.escapes.servers)
@@ -128,15 +136,25 @@ def _new_profile(changes: Changes, session: CodexSession, preferred: Settings) -
     name = f"confined-{parent[1:]}"
     selecting = next(layer for layer in config if layer in (preferred, sandbox.selecting))
     changes.put(selecting, ["default_permissions"], name)
-    for older in ("sandbox_mode", LEGACY_TABLE):
-        for layer in config.having(older):
-            changes.remove(layer, [older])
+    # The profile wins over the older settings. The user's own stay, as other projects need them.
+    if has(selecting, "sandbox_mode"):
+        changes.remove(selecting, ["sandbox_mode"])
+    if selecting in config.found.project and has(selecting, LEGACY_TABLE):
+        changes.remove(selecting, [LEGACY_TABLE])
+
+    def heir_of(setting: str) -> Settings:
+        """What a project's file allows stays out of the user's, which holds for all projects."""
+        origin = config.holder(selecting, LEGACY_TABLE, setting)
+        return origin if origin in config.found.project else selecting
+
     changes.put(selecting, ("permissions", name, "extends"), parent)
     for folder in sandbox.folders[1:]:
         written = paths.as_written(config.machine, folder)
-        changes.put(selecting, ("permissions", name, "workspace_roots", written), True)
+        changes.put(
+            heir_of("writable_roots"), ("permissions", name, "workspace_roots", written), True
+        )
     if sandbox.network_switch or session.is_unconfined:
-        changes.put(selecting, ("permissions", name, "network", "enabled"), True)
+        changes.put(heir_of("network_access"), ("permissions", name, "network", "enabled"), True)
     return name
 
 

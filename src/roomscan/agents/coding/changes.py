@@ -14,6 +14,7 @@ class Changes:
     def __init__(self, agent_id: str) -> None:
         self._agent_id = agent_id
         self._edits: dict[_Where, Edit] = {}
+        self.cautions: list[str] = []
 
     @property
     def edits(self) -> tuple[Edit, ...]:
@@ -58,7 +59,8 @@ class Changes:
     def _narrowings(self, kind: str, clause: str) -> list[Narrowing]:
         """One narrowing, or none if nothing changes."""
         files = ", ".join(sorted({edit.shown for edit in self.edits}))
-        return [Narrowing(kind, f"{clause}: edit {files}", self.edits)] if files else []
+        caution = " ".join(dict.fromkeys(self.cautions))
+        return [Narrowing(kind, f"{clause}: edit {files}", self.edits, caution)] if files else []
 
     def _keep(self, layer: Settings, edit: Edit) -> None:
         if isinstance(layer, FlagLayer):
