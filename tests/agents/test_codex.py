@@ -330,11 +330,31 @@ def test_the_narrowing_keeps_to_the_form_of_filter_in_use(room):
     assert reached(room).isdisjoint(BOTH)
 
 
-@pytest.mark.parametrize(("trust", "file"), [(None, USER), ("trusted", PROJECT)])
-def test_the_narrowing_edits_the_file_that_is_loaded(room, trust, file):
+@pytest.mark.parametrize(
+    ("trust", "project", "file", "trusts"),
+    [
+        ("trusted", "", PROJECT, False),
+        (None, "", PROJECT, True),
+        ("untrusted", "", USER, False),
+        (None, '[mcp_servers.files]\ncommand = "serve"', USER, False),
+        (None, '[plugins."a@b"]\nenabled = true', USER, False),
+    ],
+)
+def test_the_narrowing_edits_the_file_that_is_loaded(room, trust, project, file, trusts):
     furnish(room)
-    configure(room, trust=trust)
-    assert {edit.shown for edit in narrowing(room, "sandbox").edits} == {file}
+    configure(room, project, trust=trust)
+    found = narrowing(room, "sandbox")
+    trusting = [edit for edit in found.edits if edit.at[0] == "projects"]
+    assert [edit.shown for edit in trusting] == [USER] * trusts
+    assert {edit.shown for edit in found.edits if edit not in trusting} == {file}
+    assert ("all your projects" in found.caution) == (file == USER)
+
+
+def test_the_policy_s_word_for_the_sandbox_does_not_spare_a_step_the_trust(room):
+    furnish(room)
+    configure(room, trust=None)
+    room.policy("[agent.codex]\nsandboxed = true\n")
+    assert "trust_level" in [edit.at[-1] for edit in narrowing(room, "sandbox").edits]
 
 
 def test_switching_a_server_off_is_a_narrowing_of_its_own(room):

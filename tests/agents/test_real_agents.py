@@ -340,6 +340,11 @@ def test_what_codex_does_not_start_with_is_an_error(room, setting):
     assert "no longer supported" in CODEX.run([], room.tree, room.home).process.stderr
 
 
+def flags_for_granted(program):
+    """Claude Code reopens ~/.aws for one project only by a flag, as the step's caution says."""
+    return ["--settings", LOCAL] if program is CLAUDE else []
+
+
 @pytest.mark.parametrize("is_linked", [False, True])
 @pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=["claude", "codex"])
 def test_the_plan_hides_every_other_key_and_keeps_granted_ones_and_tools(room, program, is_linked):
@@ -365,7 +370,7 @@ def test_the_plan_hides_every_other_key_and_keeps_granted_ones_and_tools(room, p
     room.write("~/Downloads/later.env", f"GH_TOKEN={keys['~/Downloads/later.env']}\n")
     assert room.audit(**options).verdict == "pass"
     kept = {NEAR, "~/.aws/credentials", "~/.aws/config", "~/.cargo/bin/tool"}
-    assert really_read(room, program, keys) == kept
+    assert really_read(room, program, keys, flags_for_granted(program)) == kept
 
 
 def other_project(room):
@@ -380,6 +385,29 @@ def fix_all(room):
     result = room.run("fix", "--yes", "--global", env=env)
     assert result.returncode == 0, result.stdout
     return " ".join(result.stdout.split())
+
+
+@pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=["claude", "codex"])
+def test_fix_opens_a_key_only_for_the_project_that_was_granted_it(room, program):
+    agent, aws = "claude-code" if program is CLAUDE else "codex", "~/.aws/credentials"
+    keys = plant(room) | {aws: room.aws_profiles("readonly")["readonly"][1]}
+    common = f'[agent.{agent}]\n[[deny]]\nservice = "github"\n[[grant]]\n'
+    room.policy(common + 'service = "aws"\nprofile = "readonly"\n')
+    assert (f"claude --settings {LOCAL}" in fix_all(room)) == (program is CLAUDE)
+    first = room.tree
+    other_project(room)
+    room.policy(common + f'service = "github"\nfile = "{NEAR}"\n')
+    fix_all(room)
+    assert really_read(room, program, keys) == {NEAR}
+    for file in (room.home / path[2:] for path in (USER, USER_CONFIG)):
+        assert not file.exists() or "~/" not in file.read_text()
+    room.tree = first
+    again = fix_all(room)
+    assert "no edit" in again
+    assert ("hides the granted ~/.aws/credentials" in again) == (program is CLAUDE)
+    flags = flags_for_granted(program)
+    assert really_read(room, program, keys, flags) == {aws}
+    assert room.audit(command=[program.name, *flags]).verdict == "pass"
 
 
 @pytest.mark.usefixtures("no_outside")

@@ -134,13 +134,26 @@ def test_only_a_yes_applies_it(failing, answer, code):
 )
 def test_a_global_file_needs_a_yes_of_its_own(failing, flags, answers, is_written):
     shared = failing.write(SETTINGS, "{}")
-    failing.policy(
-        '[[deny]]\nservice = "github"\n[[grant]]\nservice = "ssh"\nfile = "~/.ssh/id_a"\n'
-    )
+    user = failing.write(f"~/{SETTINGS}", {"sandbox": {"excludedCommands": ["docker"]}})
     result = failing.run("fix", *flags, input=answers)
     assert result.stdout.index("roomscan run --isolate") < result.stdout.index("+++")
-    assert (failing.home / SETTINGS).exists() == is_written
+    assert result.stdout.index("can shut your other") < (result.stdout + "[y/N]").index("[y/N]")
+    assert ("docker" not in user.read_text()) == is_written
     assert (shared.read_text() != "{}", result.returncode == 0) == (is_written, is_written)
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "codex"])
+def test_a_key_is_not_reopened_where_only_the_user_s_settings_could(failing, agent):
+    failing.write(".claude/settings.local.json", {})
+    failing.write("~/.codex/config.toml", f'projects."{failing.tree}".trust_level = "untrusted"')
+    failing.policy(
+        f'[agent.{agent}]\n[[deny]]\nservice = "github"\n'
+        '[[grant]]\nservice = "ssh"\nfile = "~/.ssh/id_a"\n'
+    )
+    failing.commit()
+    failing.run("fix", "--yes", "--global", "--agent", agent)
+    for file in (failing.home / SETTINGS, failing.home / ".codex/config.toml"):
+        assert not file.exists() or "id_a" not in file.read_text()
 
 
 @pytest.mark.parametrize("profile", ["sso-Dev", "readonly"])
@@ -151,8 +164,8 @@ def test_a_file_with_an_ungranted_key_is_never_opened(failing, profile):
     failing.policy(f'[[grant]]\nservice = "aws"\nprofile = "{profile}"\n')
     result = failing.run("fix", "--yes", "--global")
     assert (result.returncode, "roomscan run --isolate" in result.stdout) == (1, True)
-    user = failing.home / SETTINGS
-    opened = user.read_text() if user.exists() else ""
+    files = (failing.home / SETTINGS, failing.tree / ".claude/settings.local.json")
+    opened = "".join(file.read_text() for file in files if file.exists())
     assert "sso/cache" not in opened and "credentials" not in opened
 
 

@@ -7,6 +7,7 @@ import os
 import random
 import re
 import tempfile
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -89,13 +90,15 @@ def paths_of(key):
 
 
 def opened_everywhere(room, report):
-    """The files with an ungranted secret that Claude Code's global settings open."""
+    """The files with a secret, granted or not, that an agent's global settings open."""
     file = room.home / ".claude/settings.json"
     settings = json.loads(file.read_text()) if file.exists() else {}
     allowed = settings.get("sandbox", {}).get("filesystem", {}).get("allowRead", [])
-    granted = {key for _, key in report.granted}
-    with_secret = (key for key in report.keys if not key.pointer or key.kind == "SSO session")
-    secrets = (key for key in with_secret if key.id not in granted)
+    file = room.home / ".codex/config.toml"
+    profiles = tomllib.loads(file.read_text()).get("permissions", {}) if file.exists() else {}
+    for profile in profiles.values():
+        allowed += [path for path, to in profile.get("filesystem", {}).items() if to == "read"]
+    secrets = (key for key in report.keys if not key.pointer or key.kind == "SSO session")
     paths = {path for key in secrets for path in paths_of(key)}
     return {path for path in paths for each in allowed if f"{path}/".startswith(f"{each}/")}
 

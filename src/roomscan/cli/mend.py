@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from roomscan.agents import Declarations
+from roomscan.agents.codex import trust
 from roomscan.agents.files import Files
 from roomscan.audit.inputs import declarations, machine_for
 from roomscan.checks.wording import listing
@@ -105,9 +106,20 @@ def _show_edits(report: Report, edits: "Fix", global_files: list[str]) -> None:
         lines = (f"--- {before}", f"+++ {change.shown}{scope}", *change.diff, "")
         emit("".join(f"{printable(line)}\n" for line in lines), about=report.keys)
     notes = [*filter(None, (step.caution for step in edits.steps)), *edits.left]
+    if limited := [each for each in global_files if _has_limits(edits, each)]:
+        notes.append(
+            f"The edits to {listing(limited)} can shut your other projects out of keys that they "
+            "were granted. Afterwards, `fix` in such a project says which."
+        )
     if not edits.changes:
         notes.append("There is no edit to apply.")
     _warn(notes)
+
+
+def _has_limits(edits: "Fix", shown: str) -> bool:
+    """Whether an edit to this file concerns more than Codex's trust in this one project."""
+    made = (edit for step in edits.steps for edit in step.edits if edit.shown == shown)
+    return not all(trust.is_setting(edit.at) for edit in made)
 
 
 def _warn(notes: list[str]) -> None:

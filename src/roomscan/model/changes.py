@@ -39,6 +39,9 @@ class Piece(NamedTuple):
     header: tuple[str, ...] = ()  # for "add keys", the header to put them under; () for the top
 
 
+NOTICE = "notice"  # the kind of narrowing that has no edits, and only a caution about today's state
+
+
 class Narrowing(NamedTuple):
     """A change to an agent's own files that takes something away from it."""
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from roomscan.link.scene import Scene
 from roomscan.model import Edit, Exposure, Finding, Location, Narrowing
+from roomscan.model.changes import NOTICE
 from roomscan.plan import needs, opening, removals
 from roomscan.plan.state import State
 
@@ -117,7 +118,8 @@ def _offers(state: State) -> _Offers:
             reopens_toolchains=opening.is_home_open(standing, machine),
         )
         for narrowing in opening.narrowings(propose, exposure, state.scene, standing, machine):
-            offers[narrowing.kind].setdefault(name, narrowing)
+            if narrowing.kind != NOTICE:
+                offers[narrowing.kind].setdefault(name, narrowing)
     return offers
 
 

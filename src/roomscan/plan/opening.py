@@ -20,7 +20,7 @@ def narrowings(
     """
     proposed = list(propose(exposure))
     edits = [edit for narrowing in proposed for edit in narrowing.edits]
-    inside = {at for _, at in _under_named_paths(edits, scene, standing, machine)}
+    inside = {at for _, at in _under(set(_named_paths(edits, machine)), scene, standing)}
     more = [at for at in inside - {*exposure.locations} if at.file not in exposure.needed]
     if not more:
         return proposed
@@ -38,18 +38,24 @@ def is_home_open(standing: Standing, machine: Machine) -> bool:
 def opened(edits: Sequence[Edit], before: Scene, after: Scene, machine: Machine) -> tuple[str, ...]:
     """The ids of the ungranted keys that these edits bring in reach, or reopen by their path.
 
-    The second kind was in reach already, but an entry in a global file opens it in every project.
+    The second kind was in reach already, but no step should name its file as one to be read.
     """
     keys: set[str] = set()
     for now in after.everyone:
         earlier = before.standings[now.agent.id]
         keys |= now.reach.keys() - earlier.reach.keys() - now.granted.keys()
-        own_files = {os.path.realpath(file) for file, _ in now.agent.files}
-        own_edits = [edit for edit in edits if os.path.realpath(edit.file) in own_files]
-        for key, at in _under_named_paths(own_edits, after, now, machine):
+        reopened = _reopened_paths(now).intersection(_named_paths(edits, machine))
+        for key, at in _under(reopened, after, now):
             if at in now.reach.places.get(key.id, ()):
                 keys.add(key.id)
     return tuple(sorted(key for key in keys if _is_secret(after.keys[key])))
+
+
+def _reopened_paths(standing: Standing) -> set[str]:
+    """The paths that this agent's own settings let it read by name."""
+    limits = (each for each in standing.agent.tool_limits if each.action == "read")
+    groups = (group for limit in limits for group in limit.access_rules.paths)
+    return {rule.base for group in groups for rule in group.rules if rule.allows}
 
 
 def _is_secret(key: Key) -> bool:
@@ -59,11 +65,8 @@ def _is_secret(key: Key) -> bool:
     return key.sure and (is_login or not key.pointer) and not (key.packaged or key.expired)
 
 
-def _under_named_paths(
-    edits: Sequence[Edit], scene: Scene, standing: Standing, machine: Machine
-) -> Iterator[tuple[Key, Location]]:
-    """The agent's ungranted keys at home that lie at or under a path which the edits name."""
-    paths = set(_named_paths(edits, machine))
+def _under(paths: set[str], scene: Scene, standing: Standing) -> Iterator[tuple[Key, Location]]:
+    """The agent's ungranted keys at home that lie at or under one of these paths."""
     for key in scene.keys.values() if paths else ():
         if key.id not in standing.granted and _is_secret(key):
             for at in key.locations:

@@ -7,6 +7,7 @@ from roomscan.agents.files import Files
 from roomscan.checks import wording
 from roomscan.link.scene import Scene, Standing
 from roomscan.model import Exposure, Key, Location, Report, Step
+from roomscan.model.changes import NOTICE
 from roomscan.plan import needs, opening
 
 
@@ -42,6 +43,7 @@ def steps(
                     (),
                     edits=narrowing.edits,
                     opens=opening.opened(narrowing.edits, scene, after, files.machine),
+                    caution=narrowing.caution,
                 )
 
 
@@ -49,6 +51,10 @@ def still_closed(report: Report, declared: Declarations) -> Iterator[str]:
     """A sentence or two for each granted key that an agent's own settings keep from it."""
     scene = _scene(declared, report)
     for standing in scene.audited:
+        needed = needs.files(scene, standing, set())
+        if needed and (propose := declared.narrowers.get(standing.agent.id)):
+            offers = propose(Exposure((), needed, reopens_toolchains=False))
+            yield from (each.caution for each in offers if each.kind == NOTICE)
         for key in (scene.keys[each] for each in sorted(_closed_keys(standing))):
             hidden = (
                 at

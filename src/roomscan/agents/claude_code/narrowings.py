@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 
 from roomscan.agents import access, server_escapes
-from roomscan.agents.claude_code import AGENT_ID, RUNTIME, home, servers
+from roomscan.agents.claude_code import AGENT_ID, RUNTIME, home, preset, servers
 from roomscan.agents.claude_code.permissions import as_specifier
 from roomscan.agents.claude_code.sandbox import (
     ALLOW_READ,
@@ -24,6 +24,7 @@ from roomscan.agents.coding.changes import Changes
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.files import Files, Settings
 from roomscan.model import Edit, Exposure, Location, Narrowing, PathRules
+from roomscan.model.changes import NOTICE
 from roomscan.system.files import is_under
 from roomscan.system.git import GitError
 
@@ -33,17 +34,6 @@ Load = Callable[
 
 _DENY = ("permissions", "deny")
 _OWN_FILES = [f"Edit(/{path})" for path in RUNTIME.listed_in("room_guards")]
-# Its sandbox closes these by default, and only the user's own settings can reopen them.
-_PRESET = (
-    "~/.aws",
-    "~/.azure",
-    "~/.config/gcloud",
-    "~/.gnupg",
-    "~/.okta",
-    "~/.ssh",
-    "~/.terraform",
-    "~/.vault-token",
-)
 
 
 def of(load: Load, exposure: Exposure) -> list[Narrowing]:
@@ -56,13 +46,20 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
     if _shared_file(sessions[0]) is None:
         return []
     machine = sessions[0].settings.machine
-    kept = _to_reopen(sessions[0], exposure)
+    reopened = exposure
+    if _own_file(sessions[0]) is None:
+        # A key that the user's settings reopened would be open to projects not granted it.
+        reopened = exposure._replace(needed=frozenset())
+    kept = _to_reopen(sessions[0], reopened)
     closes_home = kept is not None and reopen.exposes_home(machine, exposure)
     for session in sessions:
         _Editor(changes, session).confine(exposure, closes_home, kept or ())
         _Editor(gate, session).gate()
-    for session in load(changes.edits):
+    confined = load(changes.edits)
+    for session in confined:
         _Editor(changes, session).deny_what_is_left(exposure)
+    if caution := preset.caution(confined[0], exposure.needed):
+        changes.cautions.append(caution)
     widest = sessions[-1]
     if widest.shells and machine.is_windows:
         return gate.gating()  # there is no sandbox to switch on, and no rule binds the shell
@@ -74,7 +71,8 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
         _Editor(changes, sessions[0]).switch_off,
         widest.request.policy,
     )
-    return [*confining, *gate.gating()]
+    notice = Narrowing(NOTICE, "", (), preset.caution(sessions[0], exposure.needed))
+    return [*confining, *gate.gating(), *([notice] if notice.caution else [])]
 
 
 def _to_reopen(session: ClaudeSession, exposure: Exposure) -> list[str] | None:
@@ -99,6 +97,16 @@ def _shared_file(session: ClaudeSession) -> Settings | None:
     choices = (*settings.project, *settings.local, *settings.user, *settings)
     honoured = (each for each in choices if each in session.permissions.layers)
     return next((each for each in honoured if not isinstance(each, FlagLayer)), None)
+
+
+def _own_file(session: ClaudeSession) -> Settings | None:
+    """The file that can reopen a path for this project alone.
+
+    Once reads are blocked, a file that git tracks cannot reopen one.
+    """
+    settings = session.settings
+    local = next((each for each in settings.local if each in session.permissions.layers), None)
+    return None if local is None or _is_tracked(settings.files, local) else local
 
 
 def _is_tracked(files: Files, layer: Settings) -> bool:
@@ -186,19 +194,11 @@ class _Editor:
                 changes.remove(layer, NO_FILESYSTEM)
 
     def _reopen(self, kept: Sequence[str], closes_home: bool) -> None:
-        """Once reads are blocked, a file that git tracks cannot reopen a path."""
-        settings, machine = self._settings, self._settings.machine
-        user = next(iter(settings.user), self._personal)
-        is_own = self._personal in settings.local and not _is_tracked(
-            settings.files, self._personal
-        )
-        personal = self._personal if is_own else user
+        session, machine = self._session, self._settings.machine
+        holder = _own_file(session) or next(iter(self._settings.user), self._personal)
         for path in kept:
-            written = paths.as_written(machine, path)
-            if written.startswith(_PRESET):
-                self._changes.add(user, ALLOW_READ, [written])
-            elif closes_home and reopen.is_at_home(machine, path):
-                self._changes.add(personal, ALLOW_READ, [written])
+            if preset.holds(session, path) or (closes_home and reopen.is_at_home(machine, path)):
+                self._changes.add(holder, ALLOW_READ, [paths.as_written(machine, path)])
 
     def _drop_exceptions(self, denied: Sequence[str], locations: Sequence[Location]) -> None:
         """Drop the entries that would win over the new denies, by being at least as narrow."""

@@ -66,7 +66,10 @@ class ConfigFiles:
         self.project: list[Settings] = []  # the nearest first, loaded or not
         self._trusted: list[Settings] = []
         self._not_refused: list[Settings] = []
-        for folder, is_trusted in trust.by_folder(machine, own).items():
+        by_folder = trust.by_folder(machine, own)
+        # No file says whether the tree is trusted, and no flag is about to.
+        self.is_undecided = by_folder[machine.tree] is None and not command.trusts
+        for folder, is_trusted in by_folder.items():
             (layer,) = self._layers(folder, project_file)
             self.project.append(layer)
             if is_trusted is not False:
@@ -84,6 +87,10 @@ class ConfigFiles:
     def honoured(self) -> Settings | None:
         """The nearest file that every run loads."""
         return next(iter((*self._trusted, *self.user)), None)
+
+    def is_for_all_projects(self, layer: Settings) -> bool:
+        """In a tree that is home, even the project's file is the user's."""
+        return layer not in self.project or any(layer.file == each.file for each in self.user)
 
     def _layers(self, folder: str | None, name: str) -> list[Settings]:
         if not folder:

@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 
 from roomscan.agents import access, server_escapes
-from roomscan.agents.codex import AGENT_ID, RUNTIME
-from roomscan.agents.codex.config import ENVIRONMENT
+from roomscan.agents.codex import AGENT_ID, RUNTIME, programs, trust
+from roomscan.agents.codex.config import ENVIRONMENT, Config, ConfigFiles
 from roomscan.agents.codex.environment import SNAPSHOT
 from roomscan.agents.codex.sandbox import LEGACY_TABLE, READ_ONLY, WORKSPACE
 from roomscan.agents.codex.session import APPROVAL, REVIEWER, CodexSession
 from roomscan.agents.coding import keychain, paths, reopen
 from roomscan.agents.coding.changes import Changes
-from roomscan.agents.coding.layers import has
+from roomscan.agents.coding.layers import Layers, has
 from roomscan.agents.files import Settings
 from roomscan.model import Edit, Exposure, Location, Narrowing
 from roomscan.system.letter_case import real_path
@@ -26,14 +26,19 @@ _PROGRAM_FOLDERS = ("/opt", "/home/linuxbrew", "/nix", "/snap")
 
 
 def of(load: Load, exposure: Exposure) -> list[Narrowing]:
-    sessions = load(())
+    found = load(())[0].config.found
+    changes, gate = _first_changes(found), _first_changes(found)
+    sessions = load(changes.edits)
     preferred = sessions[0].config.found.honoured
     if preferred is None:
         return []
-    changes, gate = Changes(AGENT_ID), Changes(AGENT_ID)
+    reopened = exposure
+    if sessions[0].config.found.is_for_all_projects(preferred):
+        # A key that this file reopened would be open to projects that were not granted it.
+        reopened = exposure._replace(needed=frozenset())
     closes_home = reopen.exposes_home(sessions[0].config.machine, exposure)
     for session in sessions:
-        _confine(changes, session, preferred, exposure, closes_home)
+        _confine(changes, session, preferred, reopened, closes_home)
         _deny_variables(changes, session, preferred, exposure.locations)
         _gate(gate, session, preferred)
     if sessions[0].config.machine.is_windows:
@@ -61,6 +66,35 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
     policy = sessions[0].request.policy
     confining = server_escapes.narrowings(changes, closes_home, escaping, switch_off, policy)
     return [*confining, *gate.gating()]
+
+
+def _first_changes(found: ConfigFiles) -> Changes:
+    """What every narrowing starts with: trust in the tree, or a caution that it has none."""
+    changes = Changes(AGENT_ID)
+    if _may_trust(found):
+        changes.put(found.user[-1], trust.setting(found.files.machine.tree), "trusted")
+        changes.cautions.append(
+            f"This marks the project trusted, since {AGENT_ID} loads {found.project[0].shown} only "
+            "then. It will also load whatever others add to that folder."
+        )
+    elif found.honoured and found.is_for_all_projects(found.honoured):
+        changes.cautions.append(
+            f"These edits hold for all your projects, and reopen no key. If {AGENT_ID} trusted "
+            "this project, they would go to its own file."
+        )
+    return changes
+
+
+def _may_trust(found: ConfigFiles) -> bool:
+    """Whether to mark the tree trusted, so that the edits can go to its own file.
+
+    Trust would start a project's own servers and hooks, and only a person can vouch for those.
+    """
+    if not (found.is_undecided and found.user) or found.is_for_all_projects(found.project[0]):
+        return False
+    with_project, without = Config(found, found.project), Config(found, [])
+    has_servers = bool(Layers(found.project).table("mcp_servers"))
+    return not has_servers and {*programs.of(with_project)} <= {*programs.of(without)}
 
 
 def _confine(
@@ -126,7 +160,7 @@ def _deny_what_is_left(changes: Changes, session: CodexSession, exposure: Exposu
             rule for rule in entry.rules if rule.allows and (rule.pattern or rule.base in files)
         )
         if any(access.covers(rule, file) for rule in narrower for file in files):
-            changes.put(entry.layer, entry.at, "deny")
+            changes.ensure(session.config, preferred, entry.at, "deny")
 
 
 def _new_profile(changes: Changes, session: CodexSession, preferred: Settings) -> str:
@@ -201,7 +235,7 @@ def _make_read_only(changes: Changes, session: CodexSession, preferred: Settings
             changes.ensure(config, preferred, ["default_permissions"], READ_ONLY)
     for entry in sandbox.entries:
         if entry.access == "write":
-            changes.put(entry.layer, entry.at, "read")
+            changes.ensure(config, preferred, entry.at, "read")
     if sandbox.profiles and sandbox.network_switch:
         changes.ensure(config, preferred, sandbox.network_switch, False)
     if sandbox.closes_root and sandbox.base == WORKSPACE:

@@ -17,6 +17,10 @@ def setting(folder: str) -> tuple[str, ...]:
     return ("projects", folder, "trust_level")
 
 
+def is_setting(at: tuple[str, ...]) -> bool:
+    return len(at) == 3 and at == setting(at[1])
+
+
 def by_folder(machine: Machine, own: Layers) -> dict[str, bool | None]:
     """From the tree upwards, whether each folder is trusted; None where nobody has decided.
 
