@@ -82,6 +82,19 @@ def test_each_kind_of_pointer(room, share):
     assert "admin" not in [key["profile"] for key in report["keys"]]
 
 
+def test_files_that_an_agent_loads(room, share):
+    room.write(".claude/settings.json", {})
+    room.write("CLAUDE.md", "See @//files/imported/x.md\n")
+    room.write(".codex/config.toml", "")
+    room.write(
+        "~/.codex/config.toml",
+        'model_instructions_file = "//files/prompt/x"\n'
+        f'project_root_markers = ["{SLASHED}/x"]\n'
+        f'project_doc_fallback_filenames = ["{SLASHED}/x"]\n',
+    )
+    assert unread(audited(room)) == ["//files/imported", "//files/prompt"]
+
+
 def test_a_share_alone_keeps_an_audit_from_passing(room, share):
     room.env["AWS_SHARED_CREDENTIALS_FILE"] = rf"{SHARE}\x"
     report = audited(room)

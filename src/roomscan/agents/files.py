@@ -127,7 +127,7 @@ class Files:
 
     def in_folder(self, folder: str, suffix: str) -> list[str]:
         """The paths in a folder that end so. The revision that is being read may lack some."""
-        names = glob.glob("*", root_dir=self._off_shares(folder))
+        names = glob.glob("*", root_dir=self.off_shares(folder))
         if self._versioned:
             names += self._versioned(folder)
         return sorted({os.path.join(folder, name) for name in names if name.endswith(suffix)})
@@ -148,14 +148,14 @@ class Files:
 
     def text(self, file: str) -> str | None:
         try:
-            data = self._read(self._off_shares(file))
+            data = self._read(self.off_shares(file))
             return None if data is None else decode(data)
         except GitError:
             raise
         except UnreadableError as error:
             raise InputError(f"{self.machine.show(file)}: {error}") from None
 
-    def _off_shares(self, path: str) -> str:
+    def off_shares(self, path: str) -> str:
         """What lies on a share reads as missing, and the share is noted."""
         path = self.machine.off_linked_shares(path)
         if shares.is_stand_in(path):

@@ -10,6 +10,7 @@ from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding import project_folders
 from roomscan.agents.coding.loaded import LoadedFile, in_room, matching
 from roomscan.model import Place
+from roomscan.system import shares
 from roomscan.system.files import read_small
 from roomscan.system.letter_case import real_path
 
@@ -75,7 +76,8 @@ def _unbound(settings: ClaudeSettings, folders: list[str]) -> Iterator[str]:
         yield from matching(machine, user, _NAMES["of_plugins"])
     yield from matching(machine, home.memory_folders(settings), _NAMES["memory"])
     named = (value for flag in _PROMPT_FLAGS for value in settings.command.flags.values(flag))
-    yield from filter(os.path.isfile, filter(None, map(machine.resolve, named)))
+    paths = filter(None, map(machine.resolve, named))
+    yield from filter(os.path.isfile, map(settings.files.off_shares, paths))
 
 
 def _imported(
@@ -103,8 +105,12 @@ def _imports_in(settings: ClaudeSettings, importer: str) -> Iterator[tuple[int, 
         for written in _IMPORT.findall(line):
             names = _readings(written[:_LONGEST_IMPORT].replace("\\ ", " "))
             found = (settings.machine.resolve(name, each) for name in names for each in folders)
-            if file := next(filter(os.path.isfile, filter(None, found)), None):
-                yield number, file
+            for file in filter(None, found):
+                if shares.is_stand_in(settings.files.off_shares(file)):
+                    break
+                if os.path.isfile(file):
+                    yield number, file
+                    break
 
 
 def _readings(written: str) -> Iterator[str]:

@@ -156,7 +156,7 @@ class ClaudeSandbox:
         exempt = [path for layer in settings.of_flags for path in entries(layer, at, "path")]
         folders = (
             *self.folders,
-            *map(real_path, exempt),
+            *(real_path(self._machine.off_shares(path)) for path in exempt),
             *home.open_to_file_tools(settings),
         )
         return AccessRules((denies, paths.only(paths.opened(self._machine, folders))))

@@ -30,12 +30,12 @@ def needed_to_start(config: Config) -> list[str]:
     others = (name for _, name in config.texts("project_doc_fallback_filenames"))
     names = [*_NAMES["instructions"], *others]
     paths = (os.path.join(each, name) for each in project_folders(config.machine) for name in names)
-    return list(map(real_path, filter(os.path.isfile, paths)))
+    return list(map(real_path, filter(os.path.isfile, map(config.machine.off_shares, paths))))
 
 
 def _named_by_settings(config: Config) -> Iterator[str]:
     for name in _PROMPT_SETTINGS:
         if layer := config.deciding(name):
             path = config.machine.resolve(layer.get(str, name), layer.folder)
-            if path and os.path.isfile(path):
+            if path and os.path.isfile(config.found.files.off_shares(path)):
                 yield path

@@ -49,6 +49,7 @@ def _folders(machine: Machine, own: Layers) -> list[str]:
     for folder in with_folders(machine.tree):
         if folder == machine.tree or folder != machine.home:
             folders.append(folder)
-        if any(os.path.exists(os.path.join(folder, name)) for name in layer.texts(_MARKERS)):
+        markers = (os.path.join(folder, name) for name in layer.texts(_MARKERS))
+        if any(os.path.exists(machine.off_shares(marker)) for marker in markers):
             return folders
     return [machine.tree]
