@@ -11,6 +11,7 @@ from rooms import Room
 
 MOST_LINES = 150
 PLACES = ("STRIPE_KEY", "~/.ssh/work")  # a crowded report does not list every id
+INSTRUCTIONS = ".claude/CLAUDE.md"  # Claude Code loads it itself, so no setting hides its key
 IMAGE = "ghcr.io/github/github-mcp-server"
 SERVER = {
     "command": "docker",
@@ -94,7 +95,7 @@ def test_claude_code_with_servers_that_no_setting_confines(laptop):
     set_up_claude_code(laptop)
     first, granted = laptop.run("check"), laptop.run("grant", *PLACES)
     report = laptop.audit()
-    assert not any(step.breaks or step.caution for step in report.plan)
+    assert not any(step.breaks for step in report.plan) and not report.plan[0].caution
     assert len(report.plan[0].closes) == sum(map(report.fails, report.findings))
     script = """test "$STRIPE_KEY" -a "$GH_MCP_PAT" || exit 9
         ls ~/.ssh/work ~/.ssh/id_* 2>/dev/null | wc -l
@@ -105,6 +106,7 @@ def test_claude_code_with_servers_that_no_setting_confines(laptop):
 
 
 def test_claude_code_and_then_a_teammate(laptop, tmp_path):
+    (laptop.home / INSTRUCTIONS).unlink()
     wanted = set_up_claude_code(laptop, "mcp__github__merge_pull_request")
     servers = laptop.audit(plan=False).agents[0].servers
     first = laptop.run("check")
@@ -120,6 +122,7 @@ def test_claude_code_and_then_a_teammate(laptop, tmp_path):
     teammate = clone(laptop, tmp_path)
     assert not re.search("ssh|work|zendesk", (teammate.tree / "roomscan.toml").read_text())
     full_home.lay_out(teammate.home, teammate.mint)
+    (teammate.home / INSTRUCTIONS).unlink()
     teammate.write("~/.ssh/bob_deploy", teammate.mint.private_key())
     teammate.env |= {"GH_MCP_PAT": teammate.mint.github(), "STRIPE_KEY": teammate.mint.stripe()}
     own = key_id(teammate, "ssh", "~/.ssh/bob_deploy")

@@ -89,7 +89,9 @@ def fix(
         emit(f"Wrote {printable(written)}.\n\n")
         report = audit()
     if not isolating.means:
-        _warn(list(reopening.still_closed(report, load(Files(machine)))))
+        said = " ".join(step.caution for step in edits.steps)
+        closed = reopening.still_closed(report, load(Files(machine)))
+        _warn([note for note in closed if note not in said])
     _show_what_is_left(fix_offer.with_offer(report, tree, who, depth, room, zones))
     raise typer.Exit(report.exit_code)
 

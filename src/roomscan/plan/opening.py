@@ -54,8 +54,10 @@ def opened(edits: Sequence[Edit], before: Scene, after: Scene, machine: Machine)
 def _reopened_paths(standing: Standing) -> set[str]:
     """The paths that this agent's own settings let it read by name."""
     limits = (each for each in standing.agent.tool_limits if each.action == "read")
-    groups = (group for limit in limits for group in limit.access_rules.paths)
-    return {rule.base for group in groups for rule in group.rules if rule.allows}
+    rules = [rule for each in limits for group in each.access_rules.paths for rule in group.rules]
+    # An edit also names a path in order to deny it, where the runtime opens it by default.
+    denied = {rule.base for rule in rules if not (rule.allows or rule.pattern)}
+    return {rule.base for rule in rules if rule.allows} - denied
 
 
 def _is_secret(key: Key) -> bool:
