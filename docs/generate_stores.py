@@ -27,9 +27,9 @@ it lies. Every branch counts, and variables, braces, wildcards and `for` loops a
 the first argument of a function that sources it. A path that needs a program's output, such as \
 `$(brew --prefix)`, is not followed.
 
-If such a file sets a store's variable, as in `export KUBECONFIG=~/work/kube` or \
-`$env:KUBECONFIG = 'D:/work/kube'`, the store is read there too. Its keys do not count as the ones \
-in effect until the variable is in the environment.
+If such a file, or an alias in it, sets a store's variable, as in \
+`export KUBECONFIG=~/work/kube` or `$env:KUBECONFIG = 'D:/work/kube'`, the store is read there \
+too. Its keys do not count as the ones in effect until the variable is in the environment.
 
 A store that can be split comes into the [isolated room](isolate.md#shared-files) as a copy with \
 its granted keys alone. Any other file comes whole or not at all. Most of those hold a single key.

@@ -41,6 +41,7 @@ _OWN_FOLDER = (
 _EXPORTED_FILE = (
     r'\bexport (?:\w++=)?"?\$\((?:cat |< ?|e?grep (?:-\w++ )*+' + rf"{_WORD} )({_WORD})"
 )
+_SET_BY_ALIAS = r"""\balias [\w.-]++[= ]["'](?:export |env )?((?:\w++=[^\s;&|"']++ ?)++)"""
 # Idioms, each with a plainer way to say the same.
 _IDIOMS = (
     (r"\\\n", " "),
@@ -51,6 +52,7 @@ _IDIOMS = (
     (r'eval "?\$\((?:cat |< ?)([^()\n]*+)\)"?', r"source \1"),
     (rf"\bcat ({_WORD}) *+\| *+source\b", r"source \1"),
     (_EXPORTED_FILE, r"source \1; \g<0>"),
+    (_SET_BY_ALIAS, r"\1; \g<0>"),
     (r': "?\$\{(\w++):?=((?:[^{}\n]|\{\w++\})*+)\}"?', r"\1=\2"),
 )
 # What trims or filters a value is passed over. A default is one more value.

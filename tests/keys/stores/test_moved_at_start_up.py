@@ -17,6 +17,8 @@ PROFILE = "~/Documents/PowerShell/profile.ps1"
         ("~/.bashrc", 'D=@\nAWS_CONFIG_FILE="$D/creds"; export AWS_CONFIG_FILE'),
         ("~/.bashrc", "[ -n $A ] && AWS_CONFIG_FILE=@/creds || AWS_CONFIG_FILE=@/other"),
         ("~/.zshrc", "export AWS_CONFIG_FILE=${AWS_CONFIG_FILE:-~/../elsewhere/creds}"),
+        ("~/.zshrc", "alias prod='AWS_PROFILE=admin AWS_CONFIG_FILE=@/creds aws'"),
+        ("~/.bashrc", 'alias use-prod="export AWS_CONFIG_FILE=@/creds"'),
         ("~/.cshrc", "setenv AWS_CONFIG_FILE @/creds"),
         ("~/.config/fish/config.fish", "set -gx AWS_CONFIG_FILE @/creds"),
         (PROFILE, '$env:AWS_SHARED_CREDENTIALS_FILE = "@\\creds"'),
