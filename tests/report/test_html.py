@@ -617,6 +617,7 @@ def test_a_second_filter_keeps_the_first(room, evaluate):
     [
         ({}, ""),
         ({"destructive": True}, " --destructive"),
+        ({"given_tree": ("my app",), "options": ("--no-env",)}, " --dir 'my app' --no-env"),
         ({"isolation": Isolation()}, " --isolate"),
         ({"isolation": Isolation(sandbox="codex")}, " --isolate-with agent"),
     ],

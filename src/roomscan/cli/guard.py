@@ -76,11 +76,11 @@ def run(
         if isolate and report.exit_code == 0 and reporting == options.Reporting():
             emit_report(report, short_pass, stream=sys.stderr)
         else:
-            if report.plan:
-                from roomscan.cli import fix_offer  # `hook` needs none of this
+            if report.plan or report.blind_spots:
+                from roomscan.cli import next_commands  # `hook` needs none of this
 
-                named = fix_offer.with_started_agent(who, report)
-                report = fix_offer.with_offer(report, tree, named, depth, room, zones)
+                named = next_commands.with_started_agent(who, report)
+                report = next_commands.prepared(report, tree, named, depth, room, zones)
             look.show(report, reporting, tree, sys.stderr)
         if report.exit_code != 0:
             raise typer.Exit(report.exit_code)

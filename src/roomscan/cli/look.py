@@ -97,10 +97,10 @@ def check(
     """Audit the room: which keys can an agent reach that nobody granted it?"""
     zones = room.zones()
     report = audited(tree, who, depth, zones, isolate=isolating.means)
-    if report.plan:
-        from roomscan.cli import fix_offer  # `hook` uses this module, and audits no room
+    if report.plan or report.blind_spots:
+        from roomscan.cli import next_commands  # `hook` uses this module, and audits no room
 
-        report = fix_offer.with_offer(report, tree, who, depth, room, zones)
+        report = next_commands.prepared(report, tree, who, depth, room, zones)
     show(report, reporting, tree)
     raise typer.Exit(report.exit_code)
 

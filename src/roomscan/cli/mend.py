@@ -12,7 +12,7 @@ from roomscan.agents.codex import trust
 from roomscan.agents.files import Files
 from roomscan.audit.inputs import declarations, machine_for
 from roomscan.checks.wording import listing
-from roomscan.cli import fix_offer, look, options, terminal
+from roomscan.cli import look, next_commands, options, terminal
 from roomscan.cli.output import emit, emit_unmasked, masked
 from roomscan.model import Report
 from roomscan.report import text, text_plan
@@ -92,7 +92,7 @@ def fix(
         said = " ".join(step.caution for step in edits.steps)
         closed = reopening.still_closed(report, load(Files(machine)))
         _warn([note for note in closed if note not in said])
-    _show_what_is_left(fix_offer.with_offer(report, tree, who, depth, room, zones))
+    _show_what_is_left(next_commands.prepared(report, tree, who, depth, room, zones))
     raise typer.Exit(report.exit_code)
 
 

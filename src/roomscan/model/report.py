@@ -132,8 +132,9 @@ class Report(NamedTuple):
     coverage: Coverage = Coverage()
     destructive: bool = False
     isolation: Isolation | None = None  # None: there is no isolated room
-    # For `fix` to repeat the audit: the command line's words, but for those that the fields
-    # `destructive` and `isolation` stand for.
+    # For another command to repeat the audit: the command line's tree, if it named one, and its
+    # options, but for those that the fields `destructive` and `isolation` stand for.
+    given_tree: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
 
     @property

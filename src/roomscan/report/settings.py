@@ -1,13 +1,11 @@
 """A step's edits as a person would make them by hand: where each piece goes, and its text."""
 
 import json
-import sys
 from typing import Any, NamedTuple
 
-from roomscan.model import Edit, Report, Step
+from roomscan.model import Edit, Step
 from roomscan.model.agents import TRUSTED_SERVERS
 from roomscan.model.changes import Piece
-from roomscan.system import commands
 
 
 class Instruction(NamedTuple):
@@ -22,16 +20,6 @@ def made_by_fix(step: Step) -> list[Edit]:
 
 def is_taken_by_fix(step: Step) -> bool:
     return bool(made_by_fix(step)) and not step.needs_a_person
-
-
-def fix_command(report: Report) -> str:
-    """The `roomscan fix` that audits what this report did, and so has the same plan."""
-    words = ["roomscan", "fix", *report.options]
-    if report.destructive:
-        words.append("--destructive")
-    if report.isolation:
-        words += ["--isolate-with", "agent"] if report.isolation.sandbox else ["--isolate"]
-    return commands.join(words, sys.platform)
 
 
 def by_hand(step: Step) -> dict[str, list[Instruction]]:

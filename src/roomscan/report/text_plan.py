@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from roomscan.model import Check, Report, Step
-from roomscan.report import settings
+from roomscan.report import same_audit, settings
 from roomscan.report.page import Page, count
 from roomscan.report.text_findings import MANY_FINDINGS
 
@@ -93,7 +93,7 @@ def _notes_on_edits(report: Report, steps: list[Step], verbose: bool) -> Iterato
     left = [n for n, step in numbered if settings.made_by_fix(step) and n not in taken]
     if taken:
         which = "to settings files" if len(taken) == len(steps) else f"of {_named(taken)}"
-        yield f"`{settings.fix_command(report)}` shows the edits {which}, and asks to make them."
+        yield f"`{same_audit.fix_command(report)}` shows the edits {which}, and asks to make them."
     if left and not verbose:
         yield f"Make the edits of {_named(left)} by hand: see --verbose."
 

@@ -1,4 +1,4 @@
-"""What a report needs to know in order to offer `roomscan fix`."""
+"""What a report needs to know in order to offer `roomscan fix` and `roomscan accept`."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from roomscan.model import Report
 from roomscan.report.settings import made_by_fix
 
 
-def with_offer(
+def prepared(
     report: Report,
     tree: Path,
     who: options.Who,
@@ -18,19 +18,21 @@ def with_offer(
     zones: options.Zones,
 ) -> Report:
     """The report with the options that repeat its audit, and with the steps that `fix` skips."""
+    report = report._replace(
+        given_tree=tuple(options.tree_words(tree)),
+        options=(*who.words(), *depth.words(), *room.words()),
+    )
     if not any(map(made_by_fix, report.plan)):
         return report
     from roomscan.authoring import fix  # slow to import, and most plans have no edits
 
     taken = fix.prepare(report, machine_for(tree, *zones)).steps
-    return report._replace(
-        plan=tuple(step._replace(is_left_by_fix=step not in taken) for step in report.plan),
-        options=(*options.tree_words(tree), *who.words(), *depth.words(), *room.words()),
-    )
+    plan = tuple(step._replace(is_left_by_fix=step not in taken) for step in report.plan)
+    return report._replace(plan=plan)
 
 
 def with_started_agent(who: options.Who, report: Report) -> options.Who:
-    """`fix` takes no command, so an agent that only `run` declared must be named to it."""
+    """Only `run` takes a command, so the others must be told of an agent that it declared."""
     has_program = any(agent.id == agent.runtime for agent in report.agents)
     if who.agents or not has_program:
         return who
