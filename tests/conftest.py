@@ -1,4 +1,6 @@
 import os
+import tempfile
+from pathlib import Path
 
 import mac_volume
 import pytest
@@ -10,6 +12,17 @@ from rooms import Room
 @pytest.fixture
 def room(tmp_path, request):
     return Room(tmp_path, seed=request.node.nodeid)
+
+
+@pytest.fixture
+def project_at_home(request):
+    """The project lies at home, and home outside /tmp, which Codex opens to every command."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        room = Room(Path(folder).resolve(), seed=request.node.nodeid)
+        room.tree = room.home / "code/app"
+        room.tree.mkdir(parents=True)
+        room.git("init", "-q")
+        yield room
 
 
 @pytest.fixture

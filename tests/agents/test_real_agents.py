@@ -4,8 +4,6 @@ import os
 import shutil
 import socket
 import sys
-import tempfile
-from pathlib import Path
 from typing import NamedTuple
 
 import by_hand
@@ -15,8 +13,6 @@ from model_mock import Call
 from real_agents import CLAUDE, CODEX
 
 from roomscan.report import html
-
-from rooms import Room
 
 pytestmark = pytest.mark.skipif(
     bool(CLAUDE.missing or CODEX.missing), reason=CLAUDE.missing or CODEX.missing
@@ -208,14 +204,8 @@ CODEX_CASES = {
 
 
 @pytest.fixture
-def room(request):
-    """The project lies at home, and home outside /tmp, which Codex opens to every command."""
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        room = Room(Path(folder).resolve(), seed=request.node.nodeid)
-        room.tree = room.home / "code/app"
-        room.tree.mkdir(parents=True)
-        room.git("init", "-q")
-        yield room
+def room(project_at_home):
+    return project_at_home
 
 
 def plant(room):

@@ -3,14 +3,10 @@
 import os
 import re
 import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
 from model_mock import Call
 from real_agents import CLAUDE, CODEX
-
-from rooms import Room
 
 pytestmark = pytest.mark.skipif(
     bool(CLAUDE.missing or CODEX.missing), reason=CLAUDE.missing or CODEX.missing
@@ -22,14 +18,8 @@ ALLOW_BASH = ["--allowedTools", "Bash"]
 
 
 @pytest.fixture
-def room(request):
-    """The project lies at home, and home outside /tmp, which Codex opens to every command."""
-    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        room = Room(Path(folder).resolve(), seed=request.node.nodeid)
-        room.tree = room.home / "code/app"
-        room.tree.mkdir(parents=True)
-        room.git("init", "-q")
-        yield room
+def room(project_at_home):
+    return project_at_home
 
 
 def plant(room, texts):

@@ -46,6 +46,15 @@ def is_link(entry: os.DirEntry[str]) -> bool:
     return entry.is_symlink()
 
 
+def inode_of(file: str) -> tuple[int, int] | None:
+    """The device and inode, or None if the file is gone. They go with a file that is renamed."""
+    try:
+        status = os.lstat(file)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def open_regular(path: str) -> tuple[int, int]:
     """A descriptor and the file's size."""
     if is_kernel_path(path):

@@ -16,6 +16,7 @@ from roomscan.isolate.rounds import MOST_ROUNDS, Overlooked
 from roomscan.link.scene import Scene
 from roomscan.model import InputError, Report
 from roomscan.rulebook import cache
+from roomscan.system.files import inode_of
 
 
 class AuditedSandbox:
@@ -43,7 +44,7 @@ class AuditedSandbox:
         self.isolation = summary.with_waived_keys(layout.isolation(), reachable)
         self.report = report._replace(isolation=self.isolation)
         self.overlooked = layout.round.next(reachable, layout.mounts)
-        self._denied = {file: _identity(file) for file in layout.denied}
+        self._denied = {file: inode_of(file) for file in layout.denied}
 
     def cautions(self) -> list[str]:
         """What was granted, and will not work."""
@@ -73,7 +74,7 @@ class AuditedSandbox:
         yield from self.recording.created(self._watched)
         yield from self.recording.remarks()
         for file, before in self._denied.items():
-            if _identity(file) not in (before, None):
+            if inode_of(file) not in (before, None):
                 yield (
                     f"{self._layout.declaring.machine.show(file)} was replaced during the run, so "
                     "a command that was running then could read it. Its keys may have been seen."
@@ -83,15 +84,6 @@ class AuditedSandbox:
         """Leaves nothing behind, since this process may now die by the command's signal."""
         self._layout.folder.remove()
         self.recording.end()
-
-
-def _identity(file: str) -> tuple[int, int] | None:
-    """What changes when an editor saves a file by renaming another over it; None if it is gone."""
-    try:
-        status = os.lstat(file)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
 
 
 def _with_keys_in_reach(report: Report) -> Report:

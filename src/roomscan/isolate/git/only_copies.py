@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from roomscan.system.ancestry import with_folders
+from roomscan.system.files import inode_of
 from roomscan.system.git import Git, GitError
 from roomscan.system.machine import Machine
 
@@ -15,7 +16,7 @@ class OnlyCopies:
     def __init__(self, machine: Machine, files: Collection[str], writable: Collection[str]) -> None:
         """`files` are the hidden ones, and `writable` the folders to which they could be moved."""
         self._machine, self._writable = machine, writable
-        self._identities = {file: _identity(file) for file in files if os.path.isfile(file)}
+        self._identities = {file: inode_of(file) for file in files if os.path.isfile(file)}
 
     def remarks(self) -> Iterator[str]:
         by_top = defaultdict(set)
@@ -44,7 +45,7 @@ class OnlyCopies:
         for top in self._writable:
             for folder, _, names in os.walk(top):
                 paths = (os.path.join(folder, name) for name in wanted.intersection(names))
-                yield from (path for path in paths if _identity(path) in moved)
+                yield from (path for path in paths if inode_of(path) in moved)
 
     def _remark(self, top: str, name: str, is_committed: bool) -> str:
         git = shlex.join(["git", "-C", top])
@@ -55,14 +56,6 @@ class OnlyCopies:
             f"Git now tracks the hidden file {self._machine.show(os.path.join(top, name))}, so a "
             f"reset or checkout could erase your only copy. Back it up, and run `{cure}`."
         )
-
-
-def _identity(file: str) -> tuple[int, int] | None:
-    try:
-        status = os.lstat(file)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
 
 
 def _listed(git: Git, *arguments: str) -> set[str]:
