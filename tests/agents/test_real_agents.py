@@ -377,6 +377,23 @@ def fix_all(room):
     return " ".join(result.stdout.split())
 
 
+def test_a_granted_key_works_in_a_linked_folder_beside_an_ungranted_one(room):
+    (room.home / "dotfiles/aws").mkdir(parents=True)
+    (room.home / ".aws").symlink_to("dotfiles/aws")
+    aws, old = "~/.aws/credentials", "~/.aws/credentials.bak"
+    keys = {old: room.aws_profiles("old")["old"][1]}
+    (room.home / aws[2:]).rename(room.home / old[2:])
+    keys[aws] = room.aws_profiles("dev")["dev"][1]
+    room.policy('[agent.claude-code]\n[[grant]]\nservice = "aws"\nprofile = "dev"\n')
+    assert f"To use it, start with `roomscan run -- claude --settings {LOCAL}`" in fix_all(room)
+    assert really_read(room, CLAUDE, keys, flags_for_granted(CLAUDE)) == {aws}
+    room.write(LOCAL, {})
+    room.write("~/.aws/credentials.bak")
+    room.write(PROJECT, claude())
+    room.git("add", "-f", LOCAL)
+    assert f"have {LOCAL} list it under `allowRead`" in fix_all(room)
+
+
 @pytest.mark.parametrize("program", [CLAUDE, CODEX], ids=["claude", "codex"])
 def test_fix_opens_a_key_only_for_the_project_that_was_granted_it(room, program):
     agent, aws = "claude-code" if program is CLAUDE else "codex", "~/.aws/credentials"

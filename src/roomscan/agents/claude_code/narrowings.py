@@ -52,8 +52,10 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
         reopened = exposure._replace(needed=frozenset())
     kept = _to_reopen(sessions[0], reopened)
     closes_home = kept is not None and reopen.exposes_home(machine, exposure)
+    if kept is None:
+        kept = _files_to_reopen(sessions[0], reopened)
     for session in sessions:
-        _Editor(changes, session).confine(exposure, closes_home, kept or ())
+        _Editor(changes, session).confine(exposure, closes_home, kept)
         _Editor(gate, session).gate()
     confined = load(changes.edits)
     for session in confined:
@@ -89,6 +91,13 @@ def _to_reopen(session: ClaudeSession, exposure: Exposure) -> list[str] | None:
         return None
     within = (*folders, *folders.values())
     return [*folders, *(path for path in needed if not any(is_under(path, f) for f in within))]
+
+
+def _files_to_reopen(session: ClaudeSession, exposure: Exposure) -> list[str]:
+    """The paths to reopen one by one, by link and by target. That works only in an open home."""
+    if session.settings.is_on_anywhere(*BLOCK_READS):
+        return []
+    return reopen.needed(session.settings.machine, exposure, session.sandbox.access_rules())
 
 
 def _shared_file(session: ClaudeSession) -> Settings | None:
