@@ -32,6 +32,7 @@ import seeds
 from roomscan import agents
 from roomscan.agents.files import Files
 from roomscan.audit.inputs import excludes_of, machine_for
+from roomscan.keys.exported import ExportedValues
 from roomscan.keys.redact import Redactor
 from roomscan.keys.scan.digging import FileDigger
 from roomscan.keys.scan.windows import WindowSearch
@@ -86,7 +87,7 @@ class Fuzzer:
         digger = FileDigger(self._searcher, room)
         file = self._machine.resolve(seed.path)
         digger.examine(self._known.get(seed.path) or source_at(self._machine, file), content)
-        sealer = Sealer(self._machine)
+        sealer = Sealer(self._machine, ExportedValues({}, ()))
         keys = merge([sealer.seal(*seen) for seen in digger.seen], room.remotes)
         redactor = Redactor(found for _, found in digger.seen)
         keys, blind_spots = redactor.clean((tuple(keys), tuple(digger.blind_spots)))

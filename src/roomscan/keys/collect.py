@@ -7,6 +7,7 @@ from roomscan.keys import lookout
 from roomscan.keys.detect.named.file_kinds import file_kind_of
 from roomscan.keys.detect.named.secrecy import judge_variable
 from roomscan.keys.detect.passes import with_shape
+from roomscan.keys.exported import ExportedValues
 from roomscan.keys.found import Evidence
 from roomscan.keys.redact import Redactor
 from roomscan.keys.scan.rounds import Scanner, scan
@@ -105,7 +106,7 @@ def is_settings(source: Source) -> bool:
 
 
 def sightings(scanned: Scanned, agents: Sequence[Agent], machine: Machine) -> list[Sighting]:
-    sealer = Sealer(machine)
+    sealer = Sealer(machine, ExportedValues(machine.env, scanned.seen))
     services = lookout.services_by_variable(agents)
     return [
         sealer.seal(source, found._replace(service=services[found.variable]))

@@ -10,6 +10,7 @@ from roomscan.keys import ids
 from roomscan.keys.compose import Compose
 from roomscan.keys.detect.named import guessing
 from roomscan.keys.detect.named.file_kinds import file_kind_of
+from roomscan.keys.exported import ExportedValues
 from roomscan.keys.found import Evidence, Found
 from roomscan.keys.locality import Locality, clues_of, locality_of
 from roomscan.model import UNKNOWN, Key, Location, Selection, Target, Weight, make_id
@@ -43,6 +44,7 @@ class Sighting(NamedTuple):
     decoded: bool
     use: Use  # what tells it from another key with the same value
     section: str | None  # a digest of the headings above it in its file
+    echoes: tuple[Location, ...]  # the variables that hold its secret too
 
     @property
     def own_id(self) -> ids.PossibleId:
@@ -50,7 +52,8 @@ class Sighting(NamedTuple):
 
 
 class Sealer:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, exported: ExportedValues) -> None:
+        self._exported = exported
         self._compose = Compose(machine)
         self._machine = machine
         self._salt = os.urandom(16)
@@ -116,6 +119,7 @@ class Sealer:
             decoded=found.position.decoded,
             use=_use(found, described.target),
             section=make_id("s", *found.headings) if found.headings else None,
+            echoes=tuple(_echo(name, found) for name in self._exported.variables_with(found)),
         )
 
     def _described(self, source: Source, found: Found) -> ids.Described:
@@ -167,6 +171,11 @@ def _location(source: Source, found: Found, target: Target, variable: str | None
         ),
         rule=found.rule if found.evidence >= Evidence.NAME else None,
     )
+
+
+def _echo(name: str, found: Found) -> Location:
+    weight = Weight(evidence=_certainty(found))
+    return Location("env", f"${name}", variable=_label(name, found), weight=weight, is_echo=True)
 
 
 def _certainty(found: Found) -> Certainty:

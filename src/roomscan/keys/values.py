@@ -35,7 +35,7 @@ class KeyValues:
     def shared_with(self, other: "KeyValues") -> "KeyValues":
         """Only the keys that have one of the other's values."""
         return KeyValues(
-            each for each in self._seen if not other.secrets.isdisjoint(_secret_values(each[1]))
+            each for each in self._seen if not other.secrets.isdisjoint(secret_values(each[1]))
         )
 
     def distinctive(self) -> "KeyValues":
@@ -43,15 +43,12 @@ class KeyValues:
         return KeyValues(each for each in self._seen if is_distinctive(each[1].secret or ""))
 
     def are_in(self, text: str) -> bool:
-        """Whether the text holds a distinctive value, or is a weaker one and nothing else."""
-        if text in self.secrets and granted.is_searchable(text):
-            return True
-        return any(value in text for value in self.distinctive_secrets)
+        return any(holds(text, secret) for secret in self.secrets)
 
     def without_a_shape(self) -> Iterator[Seen]:
         """Each value that the rules would not know alone, such as half of an AWS key pair."""
         for source, found in self._seen:
-            for value in _secret_values(found):
+            for value in secret_values(found):
                 finds = passes.in_text(source, value)
                 if all(each.evidence is not Evidence.SHAPE for each in finds):
                     yield source, found._replace(secret=value)
@@ -62,7 +59,7 @@ class KeyValues:
 
     @functools.cached_property
     def secrets(self) -> frozenset[str]:
-        return frozenset(value for _, found in self._seen for value in _secret_values(found))
+        return frozenset(value for _, found in self._seen for value in secret_values(found))
 
     @functools.cached_property
     def distinctive_secrets(self) -> frozenset[str]:
@@ -84,6 +81,13 @@ class KeyValues:
         return dict(by_place)
 
 
+def holds(text: str, secret: str) -> bool:
+    """Whether the text has a distinctive secret in it, or is a weaker one and nothing else."""
+    if text == secret:
+        return granted.is_searchable(secret)
+    return secret in text and is_distinctive(secret)
+
+
 def is_distinctive(value: str) -> bool:
     """Whether a text that holds this value surely holds the key."""
     return (
@@ -97,7 +101,7 @@ def _place_of(at: Location) -> _Place:
     return at.path, at.commit, at.line, at.column
 
 
-def _secret_values(found: Found) -> Iterator[str]:
+def secret_values(found: Found) -> Iterator[str]:
     """The secret, and those of its other parts that are generated and are not its public id."""
     secret = found.secret or ""
     if secret:

@@ -26,7 +26,17 @@ def merge(sightings: Iterable[Sighting], remotes: Collection[tuple[str, str]] = 
     seen = _without_wrappers(_with_servers(sorted(sightings, key=_credibility)))
     groups = [[seen[index] for index in members] for members in group(seen)]
     keys = with_ids([_combine(members, remotes) for members in groups], groups)
+    keys = [_with_echoes(key, members) for key, members in zip(keys, groups, strict=True)]
     return sorted(_open_through_chains(_with_sources(keys, groups)), key=_prominence)
+
+
+def _with_echoes(key: Key, members: list[Sighting]) -> Key:
+    """The key with the other variables that hold its secret. They have no say in its id or name."""
+    if key.evidence == "local" or key.packaged:
+        return key
+    known = {at.path for at in key.locations}
+    echoes = _locations(at for each in members for at in each.echoes if at.path not in known)
+    return key._replace(locations=key.locations + echoes) if echoes else key
 
 
 def _with_sources(keys: list[Key], groups: list[list[Sighting]]) -> list[Key]:

@@ -43,6 +43,10 @@ class Standing(NamedTuple):
     limits: list[Limit]
     reach: Reaches
 
+    def can_fetch(self, key_id: str) -> bool:
+        """Whether the agent can read the key at a place from which a tool would take it."""
+        return any(not at.is_echo for at in self.reach.places.get(key_id, ()))
+
 
 class Scene:
     """Everything that the checks may look at."""
@@ -178,6 +182,8 @@ class Scene:
 
 def _entries(key: Key, location: Location) -> Iterable[tuple[str, str | None]]:
     """The ways in which a grant can point to this location."""
+    if location.is_echo:
+        return
     if location.zone == "env":
         yield "value", location.path[1:]
     elif location.commit is None:

@@ -81,6 +81,8 @@ class Location(NamedTuple):
     member: str = ""  # for a member of an archive, the end of `path` from its `!` on
     assigned_to: str | None = None  # the name before it on its line, whatever that name suggests
     copy_of: str | None = None  # the resolved file that roomscan copied this one from
+    # A variable that is known only by its value to hold the secret. No tool takes the key from it.
+    is_echo: bool = False
 
     def __str__(self) -> str:
         place = str(Place(self.path, self.line))

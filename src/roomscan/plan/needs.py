@@ -21,7 +21,7 @@ def _fetched_by(scene: Scene, standing: Standing) -> dict[str, str]:
     needed = with_sources(
         scene, (key for key, grant in standing.granted.items() if not grant.handed_over)
     )
-    return {key: granted for key, granted in needed.items() if key in standing.reach}
+    return {key: granted for key, granted in needed.items() if standing.can_fetch(key)}
 
 
 def files(scene: Scene, standing: Standing, failing: set[str]) -> frozenset[str]:
@@ -42,7 +42,7 @@ def files(scene: Scene, standing: Standing, failing: set[str]) -> frozenset[str]
     closed = {
         file
         for key, grant in standing.granted.items()
-        if not (grant.handed_over or key in standing.reach)
+        if not (grant.handed_over or standing.can_fetch(key))
         for file in _files_read(scene.keys[key].locations)
     }
     if closed:
@@ -60,7 +60,7 @@ def _files_without_a_granted_secret(scene: Scene, standing: Standing, key: str) 
 
 def _files_read(locations: Sequence[Location]) -> list[str | None]:
     """The files from which a tool takes a key: none if a variable has it, and stores first."""
-    if any(at.zone == "env" for at in locations):
+    if any(at.zone == "env" and not at.is_echo for at in locations):
         return []
     in_stores = [at for at in locations if at.selection.names or at.selection.logout]
     return [at.file for at in in_stores or locations]
@@ -74,7 +74,7 @@ def cut_off(before: Scene, after: Scene) -> dict[str, set[str]]:
         lost_its_tools = _can_use_keys(standing) and not _can_use_keys(now)
         lost_all = lost_its_tools or _lost_its_network(standing, now)
         fetched = _fetched_by(before, standing).items()
-        unusable = {granted for key, granted in fetched if lost_all or key not in now.reach}
+        unusable = {granted for key, granted in fetched if lost_all or not now.can_fetch(key)}
         # A tool or a server that is gone takes its binding with it.
         if keys := unusable | (_bound_keys(standing) - _bound_keys(now)):
             result[standing.agent.id] = keys
@@ -124,10 +124,11 @@ def broken(scene: Scene, removals: Iterable[Removal]) -> list[list[str]]:
             by_logout.setdefault(logout, []).append(granted)
 
     def ends_key(key: str, removed: set[Location]) -> bool:
-        """False if only spare copies in the tree are removed."""
-        if removed.issuperset(scene.keys[key].locations):
+        """False if only spare copies in the tree, or echoes, are removed."""
+        in_use = {at for at in scene.keys[key].locations if not at.is_echo}
+        if removed.issuperset(in_use):
             return True
-        return any(at.zone != "tree" or at.file in granted_files for at in removed)
+        return any(at.zone != "tree" or at.file in granted_files for at in removed & in_use)
 
     result = []
     for removal in removals:

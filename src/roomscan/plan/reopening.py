@@ -35,7 +35,7 @@ def steps(
         offers = opening.narrowings(propose, exposure, scene, before, files.machine)
         for narrowing in (each for each in offers if each.kind == "sandbox"):
             after = Scene(load(files.edited(narrowing.edits)).agents, [*scene.keys.values()])
-            reopened = closed & after.standings[name].reach.keys()
+            reopened = set(filter(after.standings[name].can_fetch, closed))
             if reopened and not needs.lost(scene, after):
                 labels = wording.listing(sorted(scene.keys[key].label for key in reopened))
                 yield Step(
@@ -84,4 +84,4 @@ def _scene(declared: Declarations, report: Report) -> Scene:
 def _closed_keys(standing: Standing) -> set[str]:
     """The ids of the granted keys that the agent must read by itself, and cannot."""
     own = {key for key, grant in standing.granted.items() if not grant.handed_over}
-    return own - standing.reach.keys()
+    return {key for key in own if not standing.can_fetch(key)}

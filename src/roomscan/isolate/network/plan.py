@@ -99,7 +99,7 @@ def _of_keys(contents: Contents) -> Iterator[int]:
 def _entries(key: Key, contents: Contents) -> Iterator[str]:
     """The texts that hold a granted key in the room, with as little else as can be."""
     for at in key.locations:
-        if at.zone == "env":
+        if at.zone == "env" and not at.is_echo:
             yield contents.env.get(at.path.removeprefix("$"), "")
         elif at.file and at.file in contents.single_files:
             yield contents.text_of(at.file)
