@@ -72,6 +72,7 @@ codex:
     login: '{folder}/auth.json'
     credentials: '{folder}/.credentials.json'
     dotenv: '{folder}/.env'
+    snapshots: '{folder}/shell_snapshots'
     customisations: ['{folder}/AGENTS.md', '{folder}/prompts', '{folder}/rules']
     sessions: '{folder}/sessions'
     isolated_sessions: '{sessions}/isolated/{project}'

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from roomscan.model import AccessRules, Handover, Location, PathRule, PathRules, VariableRules
+from roomscan.model.access import ShellPart
 from roomscan.system.files import is_under
 
 _DEEPER_THAN_ANY_PATH = 1 << 16
@@ -19,17 +20,21 @@ def hides(access_rules: AccessRules, location: Location) -> bool:
         return False
     if any(each.arrives for each in handovers_at(location, access_rules.handovers)):
         return False
-    return not is_copied(access_rules, location) and hides_file(access_rules, location.file)
+    return not is_in_snapshot(access_rules, location) and hides_file(access_rules, location.file)
 
 
 def hides_file(access_rules: AccessRules, file: str | None) -> bool:
     return any(is_denied(rules, file) for rules in access_rules.paths)
 
 
-def is_copied(access_rules: AccessRules, location: Location) -> bool:
-    return any(
-        each.file == location.file and location.line in each.lines for each in access_rules.copies
-    )
+def is_in_snapshot(access_rules: AccessRules, location: Location) -> bool:
+    return location.in_shell in access_rules.snapshot
+
+
+def with_snapshot(rules: AccessRules, folder: str | None, *parts: ShellPart) -> AccessRules:
+    """The rules of a runtime that saves these parts of the user's shell in `folder`."""
+    is_open = folder is not None and not hides_file(rules, os.path.join(folder, "snapshot.sh"))
+    return rules._replace(snapshot=parts) if is_open else rules
 
 
 def not_hidden(

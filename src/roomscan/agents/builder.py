@@ -112,10 +112,22 @@ def _openings(description: Description, machine: Machine) -> Iterator[Opening]:
     """A route names the first that leads to its key, and the advice is to close that one."""
     name, sandbox = description.id, description.sandbox
     yield from loaded.to_prompt(name, description.loaded, machine)  # no setting closes it
-    yield from _openings_of_tools(description, machine)
+    yield from _with_snapshot_apart(name, list(_openings_of_tools(description, machine)))
     if sandbox and sandbox.shell_rules:
         yield from loaded.by_settings(name, sandbox.shell_rules.handovers)
     yield from loaded.by_imports(name, description.loaded, machine)
+
+
+def _with_snapshot_apart(name: str, openings: list[Opening]) -> Iterator[Opening]:
+    """A key that only the shell's snapshot gives away has a route that says so."""
+    for opening in openings:
+        yield opening._replace(access_rules=opening.access_rules._replace(snapshot=()))
+    step = f"{name} can read its snapshot of your shell, which may hold what this line defines"
+    remedy = f"close the shell snapshot of {name}, as `roomscan fix` does"
+    for opening in openings:
+        if opening.zone == "home" and opening.access_rules.snapshot:
+            yield Opening("home", opening.power, step, remedy, opening.access_rules)
+            break
 
 
 def _openings_of_tools(description: Description, machine: Machine) -> Iterable[Opening]:

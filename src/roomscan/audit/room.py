@@ -32,6 +32,7 @@ from roomscan.checks.waivers import Waivers
 from roomscan.keys import collect
 from roomscan.keys.redact import Redactor
 from roomscan.keys.scan.scanned import Scanned, joined
+from roomscan.keys.shell_snapshot import ShellSnapshot
 from roomscan.keys.values import KeyValues
 from roomscan.link.merge import merge
 from roomscan.link.scene import Scene
@@ -116,6 +117,9 @@ def audit(
 
     before, base_spots = _at_base(machine, base, load)
     rule_sets = _rule_sets_at_home(declared, agents)
+    snapshot = ShellSnapshot(machine)
+    # An open snapshot may hold a key from any file at home, however closed that file is.
+    whole_home |= any(rules.snapshot for rules in rule_sets) and snapshot.may_hold_any_file
     scope = ReadingScope(
         destructive=destructive,
         history=(history is not False or destructive) and not stores_only,
@@ -134,6 +138,7 @@ def audit(
 
     def judge(scanned: Scanned) -> _Judged:
         keys = _keys(scanned, declared, machine, _isolation.listeners)
+        keys = snapshot.marked(keys, (source for source, _ in scanned.seen))
         keys = waivers.mark(_isolation.handed_in(keys) if _isolation.handed_in else keys)
         keys = _weighted(keys, destructive, history)
         scene = Scene(declared.agents, keys, agents)

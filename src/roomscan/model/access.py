@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 BY_PROMPT, BY_IMPORT = "prompt", "import"
 WITH_NO_TOOL = (BY_PROMPT, BY_IMPORT)
 
+# What a start-up file leaves in a shell. A definition is an alias or a function.
+ShellPart = Literal["definition", "variable"]
+
 
 class PathRule(NamedTuple):
     base: str  # resolved
@@ -48,20 +51,13 @@ class Handover(NamedTuple):
     alike: frozenset[str] = frozenset()  # the file's other variables that may hold the same key
 
 
-class ExposedLines(NamedTuple):
-    """A file of which the runtime shows a command some lines, though the file itself is closed."""
-
-    file: str  # resolved
-    lines: tuple[int, ...]
-
-
 class AccessRules(NamedTuple):
     """What is kept from one tool. With no rules, nothing is."""
 
     paths: tuple[PathRules, ...] = ()  # a file is hidden if any of these denies it
     variables: VariableRules = VariableRules()
     handovers: tuple[Handover, ...] = ()
-    copies: tuple[ExposedLines, ...] = ()
+    snapshot: tuple[ShellPart, ...] = ()  # what the tool can read in a snapshot of the user's shell
     loaded: frozenset[str] = frozenset()  # resolved files that are read whatever `paths` say
 
 

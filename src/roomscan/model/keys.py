@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from roomscan import rulebook
+from roomscan.model.access import ShellPart
 from roomscan.model.base import CERTAINTIES, UNKNOWN, Certainty, Place, Target, Zone
 
 # A `value_mark` is one of these two, or else a short fingerprint of a generated value.
@@ -81,6 +82,7 @@ class Location(NamedTuple):
     member: str = ""  # for a member of an archive, the end of `path` from its `!` on
     assigned_to: str | None = None  # the name before it on its line, whatever that name suggests
     copy_of: str | None = None  # the resolved file that roomscan copied this one from
+    in_shell: ShellPart | None = None  # what its line may leave in the user's shell at start-up
     # A variable that is known only by its value to hold the secret. No tool takes the key from it.
     is_echo: bool = False
 

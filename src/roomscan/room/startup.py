@@ -63,6 +63,9 @@ _VARIABLE = (
 _USE = r"\$(\w++)|\$\{(\w++)(?:[^{}]|\{\w++\})*+\}"  # of a variable, with all that modifies it
 _CHOICE = r"(?<!\$)\{([^{}]*)\}|\(([^()|]*\|[^()]*)\)"
 _GLOB_QUALIFIER = r"\([-.@#^*,\[\]\w]*\)\Z"
+# A sourced path that is the same whatever has run before.
+_PLAIN_PATH = r""""?(?:~|\$HOME|\$\{HOME\})?"?/[^$`(]*"""
+_EVAL = r"(?m)^[^#\n]*\beval\b"
 _DEFAULTS = {"XDG_CONFIG_HOME": "~/.config", "ZDOTDIR": "~", "USERPROFILE": "~"}
 # Setting one of these has a shell read further files.
 _READ_BY_SHELL = {
@@ -78,6 +81,9 @@ class StartUp:
     def __init__(self, machine: Machine, blind_spots: list[BlindSpot]) -> None:
         self._machine = machine
         self._blind_spots = blind_spots
+        self.files: set[str] = set()  # the resolved files that were followed
+        # A path with a variable or a command in it may stand for files that were not followed.
+        self.may_load_more = False
         self._sourcing: set[str] = set()  # the functions that source their argument
         self._values = {name: [value] for name, value in machine.env.items() if value}
         self._assigned: dict[str, list[str]] = {}  # those values that a start-up file gives
@@ -127,7 +133,10 @@ class StartUp:
             data = None if source.special else read_whole(file)
         except UnreadableError:
             return  # it is reported when it is scanned
+        if data is not None:
+            self.files.add(file)
         text = text_of(data or b"", "surrogateescape")
+        self.may_load_more |= bool(re.search(_EVAL, text))
         if file.lower().endswith(powershell.ENDINGS):
             text = powershell.as_shell(text)
         for idiom, plain in _IDIOMS:
@@ -144,6 +153,7 @@ class StartUp:
                 self._assign(name, statement)
                 named = _READ_BY_SHELL.get(name)
             if named:
+                self.may_load_more |= not re.fullmatch(_PLAIN_PATH, named)
                 for path in self._expanded(named):
                     yield from self._at(path, folder)
 

@@ -2,23 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator
 
 from roomscan.agents.claude_code import RUNTIME
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.runtimes import project_name
 from roomscan.model import InputError
-from roomscan.model.access import ExposedLines
 from roomscan.system.letter_case import real_path
 
 _SNAPSHOTS = RUNTIME.relative("snapshots")
 _SESSION_VARIABLES = RUNTIME.relative("session_variables")
-_OWN = RUNTIME.relative("customisations", "snapshots")
+_OWN = RUNTIME.relative("customisations")
 _GIT_CONFIGS = ("~/.gitconfig", "~/.config/git/config", "~/.config/git/ignore")
 _GIT_INCLUDE = re.compile(r'\b(?:path|excludesfile|attributesfile) *= *"?([^"\r\n;#]+)', re.I)
-_START_UP = ".bash_aliases .bash_profile .bashrc .profile .zprofile .zshenv .zshrc"
-_SOURCED = re.compile(r"""(?:^|[\s;&])(?:source|\.) +["']?(?:~|\$HOME|\$\{HOME\})"?/([^\s"';]+)""")
-_OUTSIDE_A_FUNCTION = re.compile(r"(?:export +)?\w+=|#")
 _MOST_FILES = 100
 
 
@@ -26,8 +21,8 @@ def open_to_commands(settings: ClaudeSettings) -> list[str]:
     """Its own tools, and git's configuration with the files that it includes."""
     env = settings.command.env
     moved = (env.get("GIT_CONFIG_GLOBAL"), f"{env.get('XDG_CONFIG_HOME', '~/.config')}/git/config")
-    git = _followed(settings, [*_GIT_CONFIGS, *filter(None, moved)], _GIT_INCLUDE)
-    return [*git, *_own(settings, *_OWN, *_SESSION_VARIABLES)]
+    git = _with_includes(settings, [*_GIT_CONFIGS, *filter(None, moved)])
+    return [*git, *_own(settings, *_OWN, *_SNAPSHOTS, *_SESSION_VARIABLES)]
 
 
 def open_to_file_tools(settings: ClaudeSettings) -> list[str]:
@@ -62,35 +57,25 @@ def snapshots(settings: ClaudeSettings) -> str | None:
     return next(iter(_own(settings, *_SNAPSHOTS)), None)
 
 
-def in_snapshots(settings: ClaudeSettings) -> Iterator[ExposedLines]:
-    """The start-up lines that a snapshot may hold: all but plain assignments and comments."""
-    names = [f"~/{name}" for name in _START_UP.split()]
-    for file, text in _followed(settings, names, _SOURCED, settings.machine.home).items():
-        numbered = enumerate(text.split("\n"), 1)
-        yield ExposedLines(
-            file, tuple(n for n, line in numbered if not _OUTSIDE_A_FUNCTION.match(line))
-        )
-
-
 def _own(settings: ClaudeSettings, *names: str) -> list[str]:
     folder = settings.user_folder
     return [real_path(os.path.join(folder, name)) for name in names] if folder else []
 
 
-def _followed(
-    settings: ClaudeSettings, names: list[str], include: re.Pattern[str], base: str | None = None
-) -> dict[str, str]:
-    """By resolved path, the text of these files and of those that they include."""
-    machine, texts = settings.machine, dict[str, str]()
+def _with_includes(settings: ClaudeSettings, names: list[str]) -> list[str]:
+    """The resolved paths of these configuration files of git, and of those that they include."""
+    machine, found = settings.machine, list[str]()
     pending = list(map(machine.resolve, names)) if machine.home else []
     for file in pending:
-        if file and real_path(file) not in texts and len(texts) < _MOST_FILES:
+        if file and real_path(file) not in found and len(found) < _MOST_FILES:
             try:
                 text = settings.files.text(file)
             except InputError:
                 continue  # the search for keys names it as a blind spot
             if text is not None:
-                texts[real_path(file)] = text
-                folder = base or os.path.dirname(file)
-                pending += (machine.resolve(name.strip(), folder) for name in include.findall(text))
-    return texts
+                found.append(real_path(file))
+                included = _GIT_INCLUDE.findall(text)
+                pending += (
+                    machine.resolve(each.strip(), os.path.dirname(file)) for each in included
+                )
+    return found

@@ -23,7 +23,7 @@ from roomscan.agents.coding import keychain, paths, reopen
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.coding.flags import FlagLayer
 from roomscan.agents.files import Files, Settings
-from roomscan.model import Edit, Exposure, Location, Narrowing, PathRules
+from roomscan.model import AccessRules, Edit, Exposure, Location, Narrowing, PathRules
 from roomscan.model.changes import NOTICE
 from roomscan.system.files import is_under
 from roomscan.system.git import GitError
@@ -33,6 +33,7 @@ Load = Callable[
 ]  # the sessions as they would be after some edits
 
 _DENY = ("permissions", "deny")
+_USUAL_SNAPSHOTS = RUNTIME.path("snapshots").split("|")[-1]  # where no variable moves them
 _OWN_FILES = [f"Edit(/{path})" for path in RUNTIME.listed_in("room_guards")]
 
 
@@ -140,6 +141,8 @@ class _Editor:
             self._changes.add(self._shared, _DENY, _OWN_FILES)
         if closes_home and not settings.is_on_anywhere(*BLOCK_READS):
             self._changes.put(self._shared, BLOCK_READS, True)
+        if closes_home or self._snapshot_holds(exposure.locations):
+            self._close_snapshot()
         if self._session.shells:
             self._close_escapes()
             self._deny_variables(exposure.locations)
@@ -150,17 +153,7 @@ class _Editor:
 
     def deny_what_is_left(self, exposure: Exposure) -> None:
         """Deny by path the keys outside home, and those in what stays open of it."""
-        rule_sets = [
-            each.access_rules for each in self._session.tool_limits() if each.action == "read"
-        ]
-        snapshots = home.snapshots(self._settings)
-        is_in_snapshot = any(
-            access.is_copied(rules, at) for rules in rule_sets for at in exposure.locations
-        )
-        if snapshots and is_in_snapshot:
-            written = paths.as_written(self._settings.machine, snapshots)
-            self._changes.add(self._personal, DENY_READ, [written])
-        tool_limits = [access_rules._replace(copies=(), handovers=()) for access_rules in rule_sets]
+        tool_limits = [each._replace(snapshot=(), handovers=()) for each in self._read_rules()]
         left = exposure._replace(locations=access.not_hidden(tool_limits, exposure.locations))
         denied = paths.to_deny(self._settings.machine, left)
         shell_rules = self._session.sandbox.access_rules()
@@ -183,6 +176,21 @@ class _Editor:
         self._changes.add(self._shared, ("permissions", "ask"), list(dict.fromkeys(names)))
         if any(tool.power == "sandboxed-shell" for tool in unasked):
             self._changes.ensure(self._settings, self._shared, AUTO_ALLOW, False)
+
+    def _read_rules(self) -> list[AccessRules]:
+        return [each.access_rules for each in self._session.tool_limits() if each.action == "read"]
+
+    def _snapshot_holds(self, locations: Sequence[Location]) -> bool:
+        rule_sets = self._read_rules()
+        return any(access.is_in_snapshot(rules, at) for rules in rule_sets for at in locations)
+
+    def _close_snapshot(self) -> None:
+        """A `Read` deny binds both the shell and the file tools."""
+        folder = home.snapshots(self._settings)
+        if folder and any(rules.snapshot for rules in self._read_rules()):
+            written = paths.as_written(self._settings.machine, folder)
+            holder = self._shared if written == _USUAL_SNAPSHOTS else self._personal
+            self._changes.add(holder, _DENY, [f"Read({as_specifier(written)})"])
 
     def _close_escapes(self) -> None:
         changes, settings, session = self._changes, self._settings, self._session

@@ -139,14 +139,16 @@ class ClaudeSandbox:
 
     def access_rules(self) -> AccessRules:
         rules = (PathRules(tuple(self._reads)), *self._home_block())
-        access_rules = AccessRules(rules, VariableRules(self._removed), self.handovers)
-        snapshots = home.snapshots(self._settings)
-        if snapshots and not access.hides_file(access_rules, snapshots):
-            return access_rules._replace(copies=tuple(home.in_snapshots(self._settings)))
-        return access_rules
+        return self._with_snapshot(AccessRules(rules, VariableRules(self._removed), self.handovers))
 
     def file_tools_rules(self) -> AccessRules:
         """What is kept from the file tools, which the sandbox does not bind."""
+        return self._with_snapshot(self._file_tools_paths())
+
+    def _with_snapshot(self, rules: AccessRules) -> AccessRules:
+        return access.with_snapshot(rules, home.snapshots(self._settings), "definition")
+
+    def _file_tools_paths(self) -> AccessRules:
         settings = self._settings
         denies = PathRules(tuple(self._permissions.denied_paths("Read")))
         blocks = (settings.is_on_anywhere(*at) for at in (BLOCK_READS, _BLOCK_FILE_TOOLS))

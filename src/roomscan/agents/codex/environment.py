@@ -59,6 +59,13 @@ class Environment:
         self.from_settings = handovers.in_table(config, *_SET)
         self.from_dotenv = tuple(self._read_dotenv())
 
+    def snapshots(self) -> str | None:
+        """The folder where it saves the user's login shell, if it does. Commands load that."""
+        home = self._config.found.home
+        if not home or self._config.get(bool, *SNAPSHOT) is False:
+            return None
+        return real_path(os.path.join(home, *RUNTIME.relative("snapshots")))
+
     def _read_dotenv(self) -> Iterator[Handover]:
         """The .env in Codex's folder joins its own environment, so its filters apply to that."""
         config = self._config

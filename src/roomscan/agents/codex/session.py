@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from roomscan.agents import mcp, runtimes
+from roomscan.agents import access, mcp, runtimes
 from roomscan.agents.codex import AGENT_ID, RUNTIME, loaded, programs
 from roomscan.agents.codex.config import Config
 from roomscan.agents.codex.environment import SNAPSHOT, Environment
@@ -125,7 +125,8 @@ class CodexSession:
         reads = self.sandbox.reads(can_ask=self.approval != "never")
         environment = self.environment
         handovers = (*environment.from_settings, *environment.from_dotenv)
-        return AccessRules(reads, environment.rules, handovers)
+        rules = AccessRules(reads, environment.rules, handovers)
+        return access.with_snapshot(rules, environment.snapshots(), "definition", "variable")
 
     def approvals(self, server: str) -> dict[tuple[str, ...], str | None]:
         """By setting, the approval mode of a server, and of each tool that has its own."""

@@ -24,6 +24,7 @@ from roomscan.system.machine import Machine
 RECOGNISED_LIMIT = 1 << 20
 # Git for Windows and its ssh heed HOME. Most other tools go by USERPROFILE alone.
 _SERVICES_OF_SECOND_HOME = ("git", "ssh")
+_NO_SHELL_READS = "~/.env*"  # listed with the start-up files, but loaded only if one sources it
 
 
 def _stores() -> dict[str, Any]:
@@ -68,6 +69,15 @@ def known_files(
         files.update(source.file for source in sources)
         yield from sources
     yield from (each for each in backup_files if each.file not in files and not each.special)
+
+
+def followed_start_up(machine: Machine) -> StartUp:
+    """The shells' start-up files, followed to their end. `known_files` names the blind spots."""
+    templates = (each for each in _stores()[SHELL_START_UP]["paths"] if each != _NO_SHELL_READS)
+    first = [source for each in templates for source in home.sources(machine, each, [])]
+    start_up = StartUp(machine, [])
+    list(start_up.sourced_by(first))
+    return start_up
 
 
 def _sources_at(
