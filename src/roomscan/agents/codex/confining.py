@@ -6,6 +6,7 @@ from typing import Any
 
 import tomlkit
 
+from roomscan.agents.codex import mounts
 from roomscan.agents.codex.config import ENVIRONMENT, Config, ConfigFiles
 from roomscan.agents.codex.environment import SNAPSHOT
 from roomscan.agents.codex.flags import CodexFlags
@@ -115,7 +116,18 @@ def _filesystem(
     for path, access in (entry for sandbox in sandboxes for entry in _entries(sandbox)):
         if access not in ("read", "write") and not paths.holds_home(machine, path):
             entries[path] = "deny"
-    return entries | dict.fromkeys(map(as_pattern, confinement.denied), "deny")
+    denied = list(confinement.denied)
+    if machine.platform == "linux":
+        # A path that is opened by a link's name shows the same files again.
+        mounted = mounts.of_paths(filter(os.path.isabs, _having("read", entries)))
+        for path in filter(os.path.isabs, _having("deny", entries)):
+            entries |= dict.fromkeys(mounted.names_of(path), "deny")
+        denied += [name for path in denied for name in mounted.names_of(path)]
+    return entries | dict.fromkeys(map(as_pattern, denied), "deny")
+
+
+def _having(access: str, entries: dict[str, str]) -> list[str]:
+    return [path for path in entries if entries[path] == access]
 
 
 def _entries(sandbox: CodexSandbox) -> Iterator[tuple[str, str]]:

@@ -29,11 +29,14 @@ _SYNTAX = FlagSyntax(
 
 class CodexFlags:
     def __init__(self, machine: Machine, launch: Launch | None) -> None:
-        self._machine = machine
         self.flags = flags = Flags(launch, _SYNTAX)
         self.env = launch.env if launch else machine.env
         self.profile = flags.last("--profile")
         self.folders = flags.values("--add-dir")
+        start = machine.resolve(flags.last("--cd") or ".")
+        self._stays = bool(start and real_path(start) == machine.tree)
+        # The tree as Codex names it: `--cd` may lead there through a link.
+        self.tree = start if start and self._stays else machine.tree
         self.loads_user = not flags.has("--ignore-user-config")
         self.trusts = flags.has("--trust")
         # A flag of its own wins over `-c`.
@@ -41,9 +44,7 @@ class CodexFlags:
 
     def escapes(self) -> Iterator[SandboxEscape]:
         """The flags' escapes. `--cd` to another folder is one: other files and keys are there."""
-        start = self._machine.resolve(self.flags.last("--cd") or ".")
-        stays = start and real_path(start) == self._machine.tree
-        return self.flags.escapes() if stays else self.flags.escapes("--cd")
+        return self.flags.escapes() if self._stays else self.flags.escapes("--cd")
 
     def _dedicated(self) -> dict[str, Any]:
         flags = self.flags

@@ -151,8 +151,9 @@ def _deny_what_is_left(changes: Changes, session: CodexSession, exposure: Exposu
     machine = session.config.machine
     denied = paths.to_deny(machine, exposure._replace(locations=left))
     for path in (*denied, *keychain.to_deny(machine, session.access_rules(), exposure.locations)):
-        at = ("permissions", session.sandbox.selected, "filesystem", path)
-        changes.ensure(session.config, preferred, at, "deny")
+        for name in session.sandbox.names_to_deny(path):
+            at = ("permissions", session.sandbox.selected, "filesystem", name)
+            changes.ensure(session.config, preferred, at, "deny")
     # An entry for the file itself, or a glob, would win over a folder's deny.
     files = [location.file for location in left if location.file]
     for entry in session.sandbox.entries:

@@ -1,15 +1,18 @@
 """What Codex's sandbox lets a command read, write and connect to."""
 
+import functools
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from roomscan.agents.codex.config import Config
+from roomscan.agents.codex.mounts import CodexMounts, NamedRule, as_codex_keeps
 from roomscan.agents.coding import paths
 from roomscan.agents.coding.layers import has, not_understood
 from roomscan.agents.files import Settings
 from roomscan.model import AccessRules, BlindSpot, PathRule, PathRules
 from roomscan.system.letter_case import real_path
+from roomscan.system.machine import Machine
 
 READ_ONLY, WORKSPACE, FULL_ACCESS = ":read-only", ":workspace", ":danger-full-access"
 MODES = {"read-only": READ_ONLY, "workspace-write": WORKSPACE, "danger-full-access": FULL_ACCESS}
@@ -29,7 +32,11 @@ class FilesystemEntry(NamedTuple):
     layer: Settings
     at: tuple[str, ...]
     access: str
-    rules: list[PathRule]
+    named: list[NamedRule]
+
+    @property
+    def rules(self) -> list[PathRule]:
+        return [each.rule for each in self.named]
 
 
 class CodexSandbox:
@@ -49,7 +56,8 @@ class CodexSandbox:
             self.selected = config.get(str, selector) or WORKSPACE
         self.profiles: list[str] = []  # the selected one, then its parents
         self.base = self._follow_parents()
-        self.folders = [self._machine.tree, *self._extra_folders()]
+        self._folder_names = [config.found.command.tree, *self._extra_folders()]
+        self.folders = [self._machine.tree, *map(real_path, self._folder_names[1:])]
         entries = {entry.at[3:]: entry for name in self.profiles[::-1] for entry in self._of(name)}
         self.entries = list(entries.values())
         depth = self._scan_depth()
@@ -64,6 +72,9 @@ class CodexSandbox:
             rule for each in self.entries if each.access == "write" for rule in each.rules
         )
         self.writes = [rule.base for rule in self._writable]
+        self._mounts = self._mounted() if self._machine.platform == "linux" else None
+        if self._mounts:
+            self._rules = self._mounts.holding(self._rules)
 
     @property
     def closes_root(self) -> bool:
@@ -74,14 +85,20 @@ class CodexSandbox:
 
     def reads(self, can_ask: bool) -> tuple[PathRules, ...]:
         """What a command may read. It can ask for a path that no rule opens, unless denied."""
-        temporary = ["/tmp", *self._tmpdir()] if self.base == WORKSPACE else []
-        local = map(self._machine.off_shares, temporary)
+        local = map(self._machine.off_shares, self._temporary())
         opened = paths.opened(self._machine, map(real_path, local))
         rules = (*self._rules, *self._writable, *opened)
         by_narrowest = PathRules(rules, "narrowest-deny")
         if self.base or can_ask:
             return (by_narrowest,)
         return by_narrowest, paths.only(rules)
+
+    def names_to_deny(self, written: str) -> list[str]:
+        """The entries that together hide a path, which is given as `paths.as_written` has it."""
+        real = paths.resolve(self._machine, written)
+        names = self._mounts.names_of(real) if self._mounts and real else []
+        others = (paths.as_written(self._with_named_home, name) for name in names)
+        return list(dict.fromkeys([written, *others]))
 
     def write_rules(self) -> AccessRules:
         if self.base == FULL_ACCESS:
@@ -145,6 +162,28 @@ class CodexSandbox:
                 return depth
         return 0
 
+    @functools.cached_property
+    def _with_named_home(self) -> Machine:
+        """Codex puts $HOME in the place of `~`, and that may lead to home through a link."""
+        named = self._config.found.command.env.get("HOME", "")
+        if self._machine.platform != "linux" or not os.path.isabs(named):
+            return self._machine
+        is_home = real_path(named) == self._machine.home
+        return self._machine._replace(home=os.path.normpath(named)) if is_home else self._machine
+
+    def _mounted(self) -> CodexMounts:
+        named = [each for entry in self.entries for each in entry.named]
+        if self.base:
+            named.append(NamedRule(PathRule(os.sep, "", allows=True), os.sep))
+        if self.base == WORKSPACE:
+            for folder in (*self._folder_names, *self._temporary()):
+                rule = PathRule(real_path(folder), "", allows=True)
+                named.append(NamedRule(rule, as_codex_keeps(folder), writes=True))
+        return CodexMounts(named)
+
+    def _temporary(self) -> list[str]:
+        return ["/tmp", *self._tmpdir()] if self.base == WORKSPACE else []
+
     def _tmpdir(self) -> list[str]:
         return list(filter(None, [self._config.found.command.env.get("TMPDIR")]))
 
@@ -159,8 +198,8 @@ class CodexSandbox:
         command = config.found.command
         written += ((command.layers[0], path) for path in command.folders)
         for layer, path in written:
-            if folder := paths.resolve(self._machine, path, layer.folder):
-                yield real_path(folder)
+            if folder := paths.resolve(self._with_named_home, path, layer.folder):
+                yield folder
 
     def _of(self, profile: str) -> Iterator[FilesystemEntry]:
         table = ("permissions", profile, "filesystem")
@@ -180,8 +219,8 @@ class CodexSandbox:
             ":minimal": list(_MINIMAL),
             ":tmpdir": self._tmpdir(),
             ":slash_tmp": ["/tmp"],
-            ":workspace_roots": self.folders,
-            ":project_roots": self.folders,
+            ":workspace_roots": self._folder_names,
+            ":project_roots": self._folder_names,
         }
         allows = access in ("read", "write")
         if path in special:
@@ -190,8 +229,13 @@ class CodexSandbox:
             starts = [(path if below == "." else f"{path}/{below}", layer.folder)]
             if allows and path.startswith(":"):
                 self.blind_spots.append(not_understood(layer, *at))
-        rules = [
-            rule for start in starts for rule in paths.path_rules(self._machine, *start, allows)
-        ]
-        named = path if below == "." else f"{path}/{below}"
-        return FilesystemEntry(layer, at, access, [rule._replace(written=named) for rule in rules])
+        shown = path if below == "." else f"{path}/{below}"
+        named = []
+        for written, folder in starts:
+            for rule in paths.path_rules(self._machine, written, folder, allows):
+                fixed, _ = paths.split_glob(written)
+                name = paths.resolve(self._with_named_home, fixed, folder) or rule.base
+                if allows and path != ":minimal":  # which mounts /bin as well as /usr/bin
+                    name = as_codex_keeps(name)
+                named.append(NamedRule(rule._replace(written=shown), name, access == "write"))
+        return FilesystemEntry(layer, at, access, named)

@@ -43,15 +43,20 @@ def as_written(machine: Machine, path: str) -> str:
     return path.replace(os.sep, "/")
 
 
-def path_rules(machine: Machine, written: str, folder: str, allows: bool) -> list[PathRule]:
-    """The rule for a path or a glob; none if no file can have that name."""
+def split_glob(written: str) -> tuple[str, str]:
+    """The part of a path that has no wildcard, and the pattern below it."""
     wildcard = GLOB.search(written)
     start = written.rfind("/", 0, wildcard.start()) + 1 if wildcard else len(written)
-    pattern = written[start:].rstrip("/")
+    return written[:start], written[start:].rstrip("/")
+
+
+def path_rules(machine: Machine, written: str, folder: str, allows: bool) -> list[PathRule]:
+    """The rule for a path or a glob; none if no file can have that name."""
+    fixed, pattern = split_glob(written)
     if allows:
-        base = resolve(machine, written[:start], folder)
+        base = resolve(machine, fixed, folder)
     else:  # no agent is known to apply a deny that is spelt as in Git Bash
-        base = _with_some_home(machine).resolve_natively(written[:start], folder)
+        base = _with_some_home(machine).resolve_natively(fixed, folder)
     if base is None:
         return []
     # A denied folder is denied where it really is. A link to a file leaves its target readable.
