@@ -76,7 +76,7 @@ class Person:
         return result.stdout
 
     def _remove_entries(self, text):
-        for clause in text.split("; "):
+        for clause in re.split("; (?:then )?", text):
             if clause.startswith("remove the ") and not clause.startswith("remove the grant"):
                 for path, line in re.findall(r" at (\S+):(\d+)", clause):
                     self._remove_entry(self._file(path).resolve(), int(line))

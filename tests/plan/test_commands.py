@@ -360,7 +360,8 @@ def test_a_file_with_several_keys_is_named_once(room):
     file = room.write(path, "".join(entries[path]))
     room.policy('[[deny]]\nservice = "github"\n')
     (step,) = steps_of(room)
-    assert step["step"].count(path) == 1 and step["step"].endswith(" (lines 2, 4, 5)")
+    _, removal = step["step"].split("; then ")
+    assert removal.count(path) == 1 and removal.endswith(" (lines 2, 4, 5)")
     Person(room, entries).take(step)
     assert (file.read_text(), room.audit().verdict) == ("ls\ncd src\n", "pass")
 
@@ -381,3 +382,29 @@ def test_an_edit_that_a_later_one_makes_needless_is_dropped_and_the_offer_leads_
     assert step.step.startswith("select `toolbox:read`")
     assert len(step.closes) == len(report.findings) > len(offer.closes)
     assert "`roomscan check --isolate --destructive` lists the steps" in offer.caution
+
+
+@pytest.mark.parametrize("file", ["~/.aws/credentials", "~/.bashrc", "settings.py"])
+def test_a_key_that_is_removed_by_hand_is_copied_first(room, person, file):
+    room.write("settings.py", "DEBUG = True\n")
+    room.commit()
+    if file == "~/.aws/credentials":
+        grant(room, "aws", "dev")
+        _, secret = room.aws_profiles("dev", "prod")["prod"]
+    else:
+        key_id, secret = room.mint.aws()
+        room.write(file, f"A=1\nAWS_ACCESS_KEY_ID='{key_id}'\nAWS_SECRET_ACCESS_KEY='{secret}'\n")
+    (step,) = steps_of(room)
+    assert step["step"].startswith(f"copy {file} to $SAFE_PLACE")
+    assert "; then remove " in step["step"]
+    (command,) = step["commands"]
+    person.shell(command)
+    (copy,) = saved(person)
+    assert secret in copy
+
+
+def test_a_committed_key_needs_no_copy(room):
+    room.write("settings.py", f"DEBUG = True\nTOKEN = '{room.mint.github()}'\n")
+    room.commit()
+    (step,) = steps_of(room)
+    assert step["step"].startswith("remove the ") and not step["commands"]

@@ -93,7 +93,10 @@ def test_one_removal_beats_many_edits(room):
 def test_a_file_that_holds_the_granted_key_is_not_moved(room):
     room.policy(READONLY)
     room.aws_profiles("readonly", "admin")
-    assert passes_after_plan(room) == ["remove the entry 'admin' at ~/.aws/credentials:6"]
+    assert passes_after_plan(room) == [
+        "copy ~/.aws/credentials to $SAFE_PLACE, in case there is no other copy; "
+        "then remove the entry 'admin' at ~/.aws/credentials:6"
+    ]
     assert [key.profile for key in room.audit().keys] == ["readonly"]
 
 
@@ -140,7 +143,7 @@ def test_a_file_that_something_else_needs_is_not_moved(room, path, content):
     room.commit()
     room.write(path, content.format(key=room.mint.github()))
     (step,) = (each for each in room.audit().plan if not each.isolates)
-    assert (step.commands, step.step.startswith("remove ")) == ((), True)
+    assert [each.split()[0] for each in step.commands] == ["cp"] and "then remove " in step.step
 
 
 @pytest.mark.parametrize("name", [".env", "id_rsa", "keys.zip"])
@@ -189,7 +192,7 @@ def test_a_deny_spares_the_file_and_folder_of_a_granted_key(room, agent):
         room.write(f"~/.ssh/id_{name}", room.mint.private_key())
     assert not any(step.breaks for step in room.audit(agents=[agent]).plan)
     delete, deny = passes_after_plan(room, agents=[agent])
-    assert "only its granted keys" in deny and delete.startswith("remove the entry 'admin'")
+    assert "only its granted keys" in deny and "then remove the entry 'admin'" in delete
     assert reached(room, agents=[agent]) == {"~/.aws/credentials", "~/.ssh/id_deploy"}
 
 

@@ -78,7 +78,17 @@ class Describer:
             move = commands.to_safe_place("move", place, self._origin(place), self._platform)
             return Step(f"move {place} to $SAFE_PLACE", (), commands=(move,))
         by_path = itertools.groupby(entries, key=lambda entry: entry[1].path)
-        return Step("; ".join(_by_hand(path, list(own)) for path, own in by_path), ())
+        edit = Step("; ".join(_by_hand(path, list(own)) for path, own in by_path), ())
+        if any(self._may_be_lost(*entry) for entry in entries):
+            return self._after_copies([place], edit)
+        return edit
+
+    def _may_be_lost(self, key: Key, at: Location) -> bool:
+        """Whether neither a login, git nor a file that stays would bring this secret back."""
+        is_in_git = at.tracked_as and any(each.is_committed for each in key.locations)
+        left = self._after.keys.get(key.id)
+        stays_in_a_file = left and any(each.file for each in left.locations)
+        return not (key.comes_back_with_a_login or is_in_git or stays_in_a_file)
 
     def _with_their_tools(self, entries: list[_Entry]) -> Step:
         """One part for all these entries, since one logout may empty several files."""

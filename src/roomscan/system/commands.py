@@ -55,6 +55,8 @@ def to_safe_place(action: Literal["move", "copy"], file: str, label: str, platfo
 
 def only_after(first: str, rest: Sequence[str], platform: str) -> str:
     """One command that runs `rest` only if `first` succeeds."""
+    if not rest:
+        return first
     if platform != _WINDOWS:
         return " && ".join([first, *rest])
     # Windows PowerShell 5 has no `&&`.
