@@ -408,3 +408,37 @@ def test_a_committed_key_needs_no_copy(room):
     room.commit()
     (step,) = steps_of(room)
     assert step["step"].startswith("remove the ") and not step["commands"]
+
+
+def env_of_bash(room, script):
+    """What a program that this script starts last is given."""
+    result = subprocess.run(
+        ["bash", "--norc", "-c", f"{script} env -0"],
+        env={"HOME": str(room.home), "PATH": "/usr/bin:/bin", **room.env},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    return dict(each.split("=", 1) for each in result.stdout.split("\0")[:-1])
+
+
+@pytest.mark.parametrize("name", ["ghprod", "gh-prod", "gh::prod"])
+def test_an_exported_function_leaves_bash(room, name):
+    room.policy('[[deny]]\nservice = "github"\n')
+    token = room.mint.github()
+    define = f'{name}() {{ GH_TOKEN={token} gh "$@"; }}; export -f {name}; export A={token};'
+    room.env = env_of_bash(room, define)
+    assert f"the bash function {name}" in room.audit().findings[0].fix
+    (step,) = steps_of(room)
+    room.env = env_of_bash(room, "".join(f"{each};" for each in step["commands"]))
+    assert token not in str(room.env)
+
+
+@pytest.mark.parametrize("name", ["gh.token", "INPUT_GH-TOKEN", "1st", "a b", "schlüssel"])
+def test_a_variable_that_no_shell_can_unset_is_left_out_by_env(room, name):
+    room.policy('[[deny]]\nservice = "github"\n')
+    room.env[name] = room.mint.github()
+    (step,) = steps_of(room)
+    assert name in env_of_bash(room, "") and not step["commands"]
+    assert name not in env_of_bash(room, re.search("`(.*)`", step["step"])[1])

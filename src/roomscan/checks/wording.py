@@ -19,6 +19,7 @@ from roomscan.model import (
 )
 from roomscan.model.base import is_outside_the_tree
 from roomscan.model.report import Agents, Route
+from roomscan.system import commands
 
 _MOST_NAMED = 4
 
@@ -122,7 +123,7 @@ def _in_the_tree(names: Sequence[str], location: Location) -> str:
 
 def removal(key: Key, locations: Sequence[Location]) -> str:
     """How to take a key out of the room, as a clause."""
-    variables = [at.path[1:] for at in locations if at.zone == "env"]
+    variables = [_exported_as(at.path[1:]) for at in locations if at.zone == "env"]
     files = [at for at in locations if at.zone != "env" and not at.in_history]
     links = [at for at in files if leads_out_of_the_tree(at)]
     files = [at for at in files if at not in links]
@@ -143,6 +144,11 @@ def removal(key: Key, locations: Sequence[Location]) -> str:
             steps.append("unstage it" if is_staged else "revoke it if it was ever pushed")
             steps.append("drop git's unreachable objects with `git gc --prune=now`")
     return listing(steps)
+
+
+def _exported_as(variable: str) -> str:
+    function = commands.exported_function(variable)
+    return f"the bash function {function}" if function else variable
 
 
 def leads_out_of_the_tree(at: Location) -> bool:

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from roomscan.checks import wording
-from roomscan.keys.masking import holds_secret, masked_apart
+from roomscan.keys.masking import holds_secret
 from roomscan.model import Key, Location, Step
-from roomscan.plan import default_entry, git_steps, removals
+from roomscan.plan import default_entry, git_steps, removals, variable_steps
 from roomscan.plan.movable import can_move
 from roomscan.plan.removals import ENV, HISTORY, Removal
 from roomscan.plan.state import State
@@ -66,10 +66,7 @@ class Describer:
         locations = [at for _, at in entries]
         if place == ENV:
             names = list(dict.fromkeys(at.path[1:] for at in locations))
-            to_run = tuple(commands.unset(group, self._platform) for group in masked_apart(names))
-            return Step(
-                f"unset {wording.listing(names)} where the agent starts", (), commands=to_run
-            )
+            return variable_steps.out_of_the_environment(names, self._platform)
         if place == HISTORY:
             return git_steps.out_of_history(locations, self._platform)
         if remotes := git_steps.out_of_remotes(place, locations, self._platform):

@@ -15,6 +15,8 @@ _SINGLE_QUOTES = re.compile("['\u2018\u2019\u201a\u201b]")
 _SYNTAX_OF_CMD = re.compile(r'["&|<>^%!()\r\n]')
 _NOT_IN_A_LABEL = re.compile(r"[^\w.-]", re.ASCII)
 _LONGEST_LABEL = 60
+# bash passes on an exported function in such a variable. Red Hat's older builds end it with `()`.
+_EXPORTED_FUNCTION = re.compile(r"BASH_FUNC_(.+)(?:%%|\(\))", re.DOTALL)
 
 
 def join(words: Sequence[str], platform: str) -> str:
@@ -34,6 +36,17 @@ def unset(names: Sequence[str], platform: str) -> str:
         return join(["unset", *names], platform)
     items = (_powershell_word(f"Env:{name}") for name in names)
     return f"Remove-Item -LiteralPath {', '.join(items)}"
+
+
+def can_unset(name: str, platform: str) -> bool:
+    """False for a name such as `db.password`: bash's `unset` succeeds, and still passes it on."""
+    return platform == _WINDOWS or (name.isascii() and name.isidentifier())
+
+
+def exported_function(variable: str) -> str | None:
+    """The name of the bash function that a variable holds, if it holds one."""
+    match = _EXPORTED_FUNCTION.fullmatch(variable)
+    return match[1] if match else None
 
 
 def to_safe_place(action: Literal["move", "copy"], file: str, label: str, platform: str) -> str:
