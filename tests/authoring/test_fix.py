@@ -321,3 +321,17 @@ def test_a_job_s_step_is_not_promised_to_fix(failing):
     assert (fixed.returncode, "Plan: 1 step" in fixed.stdout) == (1, True)
     alone = failing.run("fix", *agents[2:], "--yes")
     assert (alone.returncode, "roomscan fix" in alone.stdout) == (1, False)
+
+
+def test_it_names_the_ungranted_keys_that_stay_and_the_command_that_closes_them(room):
+    room.write(SETTINGS, {})
+    key_id, secret = room.mint.aws()
+    room.env.update(AWS_ACCESS_KEY_ID=key_id, AWS_SECRET_ACCESS_KEY=secret)
+    room.env["GH_TOKEN"] = room.mint.github()
+    result = room.run("fix", "--yes")
+    _, _, end = " ".join(result.stdout.split()).partition("Still in reach, and not granted")
+    assert (result.returncode, "$GH_TOKEN" in end, "AWS" in end) == (0, True, False)
+    _, *arguments = shlex.split(re.search("`(roomscan fix .*?)`", end)[1])
+    assert "--destructive" in arguments
+    assert "Still in reach" not in room.run(*arguments, "--yes").stdout
+    assert "GH_TOKEN" in (room.tree / SETTINGS).read_text()

@@ -140,6 +140,7 @@ def _show_what_is_left(report: Report) -> None:
     report = masked(report)
     page = terminal.page(text.paths(report))
     text_plan.add(page, report, verbose=False)
+    text_plan.add_keys_that_stay(page, report)
     text.blind_spots(page, report, verbose=False)
     page.gap()
     page.add(text.headline(report), f"{report.verdict.upper()}  ", "bold", "bold")

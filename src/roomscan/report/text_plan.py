@@ -10,6 +10,7 @@ from roomscan.report.text_findings import MANY_FINDINGS
 _MOST_STEPS = 6
 _MOST_STEPS_AMONG_MANY_FINDINGS = 3
 _MOST_COMMANDS = 2
+_MOST_KEYS_THAT_STAY = 10
 _INDENT = 5
 _UNGRANTED = (Check.SECOND_KEY, Check.STRAY_KEY)
 
@@ -74,6 +75,30 @@ def grant_advice(report: Report) -> str:
     if report.plan and any(each.check in _UNGRANTED for each in failing):
         return "If the agent needs a key, first `roomscan grant` its id, file or variable."
     return ""
+
+
+def add_keys_that_stay(page: Page, report: Report) -> None:
+    """Names the ungranted keys that are only warnings, and so have no step in the plan."""
+    warnings = [
+        each
+        for each in report.findings
+        if each.check in _UNGRANTED and each.severity == "warning" and not report.fails(each)
+    ]
+    keys = {key.id: key for key in report.keys}
+    # The warning about git history names no key.
+    named = [each for each in warnings if each.keys]
+    if not named:
+        return
+    page.heading("Still in reach, and not granted")
+    for finding in named[:_MOST_KEYS_THAT_STAY]:
+        page.add(f"the {keys[finding.keys[0]].label} in {finding.location}", "  - ")
+    if more := len(named[_MOST_KEYS_THAT_STAY:]):
+        page.add(f"and {more} more: see `roomscan check --verbose`", "    ")
+    stricter = same_audit.fix_command(report._replace(destructive=True))
+    page.add(
+        f"A warning does not fail the audit, so no step closes it. `{stricter}` closes these "
+        "too, or gives the steps that do."
+    )
 
 
 def safe_place_advice(steps: Sequence[Step]) -> str:
