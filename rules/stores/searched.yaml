@@ -10,7 +10,7 @@ shell-history:
   paths: [~/.*history, $HISTFILE, $ZDOTDIR/.zsh_history, '{data}/fish/fish_history', '{data}/powershell/PSReadLine/ConsoleHost_history.txt', '{appdata}/Microsoft/Windows/PowerShell/PSReadLine/ConsoleHost_history.txt']
 
 agent-transcripts:
-  paths: ['{claude-code.folder}/projects/**', '{claude-code.folder}/paste-cache/**', '{claude-code.folder}/session-env/**', '{claude-code.snapshots}/**', '{claude-code.folder}/file-history/**', '{claude-code.folder}/history.jsonl', '{codex.sessions}/**', '{codex.folder}/archived_sessions/**', '{codex.folder}/shell_snapshots/**', '{codex.folder}/history.jsonl', '{gemini.folder}/tmp/*/chats/**', '{copilot.folder}/session-state/**', '{opencode.data}/storage/**', '{opencode.data}/opencode*.db']
+  paths: ['{claude-code.folder}/projects/**', '{claude-code.folder}/paste-cache/**', '{claude-code.folder}/session-env/**', '{claude-code.snapshots}/**', '{claude-code.folder}/file-history/**', '{claude-code.folder}/history.jsonl', '{codex.sessions}/**', '{codex.folder}/archived_sessions/**', '{codex.snapshots}/**', '{codex.folder}/history.jsonl', '{gemini.folder}/tmp/*/chats/**', '{copilot.folder}/session-state/**', '{opencode.data}/storage/**', '{opencode.data}/opencode*.db']
 
 agent-context:
   paths: [~/CLAUDE.md, ~/AGENTS.md, '{claude-code.folder}/CLAUDE.md', '{claude-code.folder}/commands/**', '{claude-code.folder}/agents/**', '{claude-code.folder}/skills/**', ~/.agents/skills/**, '{codex.folder}/AGENTS.md', '{codex.folder}/instructions.md', '{codex.folder}/memories/**', '{codex.folder}/skills/**', '{gemini.folder}/GEMINI.md']

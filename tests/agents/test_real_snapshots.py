@@ -104,8 +104,22 @@ def test_codex_s_snapshot_gets_round_a_denied_file(
 
 
 def codex_reads(room):
+    (room.home / ".codex/shell_snapshots").mkdir()
     # The snapshot is made in the background, so the first command may run without it.
-    calls = [CODEX.shell("sleep 1"), CODEX.shell("env; cat ~/.codex/shell_snapshots/*")]
-    output = CODEX.run(calls, room.tree, room.home, room.env).results[1]
-    assert "HOME=" in output
-    return output
+    saved = "ls ~/.codex/shell_snapshots/*.sh"
+    wait = f"for _ in $(seq 30); do {saved} && break; sleep 0.1; done"
+    calls = [CODEX.shell(wait), CODEX.shell("env; cat ~/.codex/shell_snapshots/*")]
+    outcome = CODEX.run(calls, room.tree, room.home, room.env)
+    assert len(outcome.results) == len(calls), outcome.process.stderr
+    assert "HOME=" in outcome.results[1]
+    return outcome.results[1]
+
+
+def test_the_plan_closes_codex_s_snapshot_to_a_file_outside_home(room):
+    key, file = room.mint.github(), room.folder / "team.sh"
+    file.write_text(ALIAS.format(key))
+    start_up(room, f". {file}", "")
+    room.write("~/.codex/config.toml", 'approval_policy = "never"\n')
+    write_edits(narrowing(room, "sandbox", agents=["codex"]).edits)
+    assert not reached(room, agents=["codex"])
+    assert key not in codex_reads(room)

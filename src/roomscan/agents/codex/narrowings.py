@@ -147,7 +147,10 @@ def _deny_what_is_left(changes: Changes, session: CodexSession, exposure: Exposu
     preferred = session.config.found.honoured
     if not (preferred and session.sandbox.profiles):
         return
-    left = access.not_hidden([session.access_rules()._replace(handovers=())], exposure.locations)
+    rules = session.access_rules()
+    if any(access.is_in_snapshot(rules, at) for at in exposure.locations):
+        changes.ensure(session.config, preferred, SNAPSHOT, False)
+    left = access.not_hidden([rules._replace(handovers=(), snapshot=())], exposure.locations)
     machine = session.config.machine
     denied = paths.to_deny(machine, exposure._replace(locations=left))
     for path in (*denied, *keychain.to_deny(machine, session.access_rules(), exposure.locations)):
