@@ -72,6 +72,9 @@ class Admission:
                 # A granted variable may only point to its key: a file, or an agent's socket.
                 if portion.granted and os.path.isabs(path):
                     self.let_in(path)
+        # A sandbox starts in home if PWD leads to the project through a link that it does not show.
+        if os.path.isdir(kept.get("PWD", "")):
+            kept["PWD"] = real_path(kept["PWD"])
         return kept
 
     def grants_socket(self, path: str) -> bool:
