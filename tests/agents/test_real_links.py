@@ -157,3 +157,17 @@ def test_claude_code_applies_a_deny_to_every_name(room, opened, denied):
 
     assert key not in read_by_every_name(room, CLAUDE, ["--allowedTools", "Bash"])
     assert not reached(room, command=["claude"])
+
+
+def test_the_plan_says_how_claude_code_keeps_the_tools_behind_a_link(room):
+    key = plant(room, KEY)
+    room.env["PATH"] = f"{room.home / 'link/bin'}:{os.environ['PATH']}"
+    room.policy('[[deny]]\nservice = "github"\n')
+
+    (step,) = [each for each in room.audit(command=["claude"]).plan if each.edits]
+    write_edits(step.edits)
+
+    assert "Put ~/real/bin on PATH too." in step.caution
+    room.env["PATH"] += f":{room.home / 'real/bin'}"
+    said = read_by_every_name(room, CLAUDE, ["--allowedTools", "Bash"])
+    assert key not in said and "the tool works" in said

@@ -1,7 +1,7 @@
 """Edits to Claude Code's settings that take something away from it."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from roomscan.agents import access, server_escapes
 from roomscan.agents.claude_code import AGENT_ID, RUNTIME, home, preset, servers
@@ -27,6 +27,7 @@ from roomscan.model import AccessRules, Edit, Exposure, Location, Narrowing, Pat
 from roomscan.model.changes import NOTICE
 from roomscan.system.files import is_under
 from roomscan.system.git import GitError
+from roomscan.system.letter_case import real_path
 
 Load = Callable[
     [Sequence[Edit]], list[ClaudeSession]
@@ -63,6 +64,7 @@ def of(load: Load, exposure: Exposure) -> list[Narrowing]:
         _Editor(changes, session).deny_what_is_left(exposure)
     if caution := preset.caution(confined[0], exposure.needed):
         changes.cautions.append(caution)
+    changes.cautions += _tools_behind_links(sessions[0], exposure) if closes_home else ()
     widest = sessions[-1]
     if widest.shells and machine.is_windows:
         return gate.gating()  # there is no sandbox to switch on, and no rule binds the shell
@@ -92,6 +94,22 @@ def _to_reopen(session: ClaudeSession, exposure: Exposure) -> list[str] | None:
         return None
     within = (*folders, *folders.values())
     return [*folders, *(path for path in needed if not any(is_under(path, f) for f in within))]
+
+
+def _tools_behind_links(session: ClaudeSession, exposure: Exposure) -> Iterator[str]:
+    """A caution for each linked folder on PATH that holds a key, and so is not reopened."""
+    exposed = [location.file for location in exposure.locations if location.file]
+    machine = session.settings.machine
+    on_path = reopen.folders_on_path(machine) if session.shells else []
+    for folder in dict.fromkeys(on_path):
+        real = real_path(folder)
+        is_behind_link = reopen.is_at_home(machine, folder) and real not in on_path
+        if is_behind_link and any(is_under(file, real) for file in exposed):
+            yield (
+                f"Commands of {AGENT_ID} then find no tool in {paths.as_written(machine, folder)}, "
+                "since it opens no link with a denied file behind it. Put "
+                f"{paths.as_written(machine, real)} on PATH too."
+            )
 
 
 def _files_to_reopen(session: ClaudeSession, exposure: Exposure) -> list[str]:

@@ -73,8 +73,12 @@ def _toolchains(machine: Machine) -> list[str]:
     """The known toolchains, and the folders on PATH."""
     names = rulebook.table("closed-home")["tools"].split()
     toolchains = filter(None, (machine.resolve(f"~/{name}") for name in names))
-    on_path = filter(os.path.isabs, machine.env.get("PATH", "").split(os.pathsep))
-    return [*toolchains, *map(os.path.normpath, on_path)]
+    return [*toolchains, *folders_on_path(machine)]
+
+
+def folders_on_path(machine: Machine) -> list[str]:
+    absolute = filter(os.path.isabs, machine.env.get("PATH", "").split(os.pathsep))
+    return list(map(os.path.normpath, absolute))
 
 
 def _repository(machine: Machine) -> list[str]:

@@ -159,6 +159,8 @@ class SandboxLayout:
         """What is audited, and the command to start. Only its commands get some variables."""
         variables = {**self.fresh.variables, **self._contents.variables}
         env = {**self._env, **variables, "HOME": self._machine.home or ""}
+        if "PATH" in env:
+            env["PATH"] = self.open.with_real_folders(env["PATH"])
         confined = self._agent.confined(self._confinement(variables), env)
         self._refuse_what_settings_deny(confined)
         (agent,) = self.declaring.agents

@@ -8,7 +8,7 @@ from roomscan.isolate.agent_sandbox.agent import SandboxedAgent
 from roomscan.isolate.agent_sandbox.key_folder import KeyFolder
 from roomscan.isolate.declaring import Declaring
 from roomscan.isolate.folders import Folders, own_homes
-from roomscan.isolate.mounts import Mounts
+from roomscan.isolate.mounts import Mounts, links_on_way
 from roomscan.isolate.needs import Needs
 from roomscan.isolate.request import RoomRequest
 from roomscan.isolate.tools import Tools
@@ -100,6 +100,23 @@ class OpenFolders:
         writable = [self._machine.tree, *self._machine.roots, *self.folders.write]
         folder = next((each for each in with_folders(file) if each in writable), None)
         return folder is None or bool(self._agent.runtime.keeps_denied(file, folder, self._machine))
+
+    def with_real_folders(self, search_path: str) -> str:
+        """A PATH that finds the same tools, though the sandbox hides a link on the way to some.
+
+        Claude Code opens no link with a denied file behind it, and neither agent is given one
+        that leads to more than is open.
+        """
+        folders = []
+        for folder in search_path.split(os.pathsep):
+            folders.append(folder)
+            if os.path.isabs(folder) and os.path.isdir(folder):
+                real = real_path(folder)
+                if self.mounts.shows(real) and not all(
+                    map(self.mounts.shows, links_on_way(folder))
+                ):
+                    folders.append(real)
+        return os.pathsep.join(dict.fromkeys(folders))
 
     def to_read(self) -> list[str]:
         """All that is open beside the tree and the system, which the audit reads whole."""
