@@ -42,7 +42,11 @@ def opened(edits: Sequence[Edit], before: Scene, after: Scene, machine: Machine)
     """
     keys: set[str] = set()
     for now in after.everyone:
-        earlier = before.standings[now.agent.id]
+        earlier = before.standings.get(now.agent.id)
+        if earlier is None:
+            # A command that `run` does not know becomes an agent of its own once no other has a
+            # host shell. It had one all along, so the edits open nothing to it.
+            continue
         keys |= now.reach.keys() - earlier.reach.keys() - now.granted.keys()
         reopened = _reopened_paths(now).intersection(_named_paths(edits, machine))
         for key, at in _under(reopened, after, now):
