@@ -116,7 +116,9 @@ def test_the_second_key_deletes_the_bucket_until_the_fix_is_applied(room, endpoi
     assert boto3(room, CALL, "list_objects", "readonly") == {"readonly": "NoSuchBucket"}
     assert boto3(room, CALL, "create_bucket", named) == {named: "done"}
 
-    entry = re.match(r"Remove the entry '(\w+)' from ~/\.aws/credentials", finding["fix"])[1]
+    entry = re.match(
+        r"Save a copy .* remove the entry '(\w+)' from ~/\.aws/credentials", finding["fix"]
+    )[1]
     profiles.remove_section(entry)
     save(room, profiles)
 

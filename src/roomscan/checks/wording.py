@@ -128,7 +128,8 @@ def removal(key: Key, locations: Sequence[Location]) -> str:
     links = [at for at in files if leads_out_of_the_tree(at)]
     files = [at for at in files if at not in links]
     steps = [f"run `{at.selection.logout}`" for at in files if at.selection.logout]
-    if steps and not key.comes_back_with_a_login:
+    is_entry_at_home = key.profile and not key.pointer and any(at.zone == "home" for at in files)
+    if (steps or is_entry_at_home) and not key.comes_back_with_a_login:
         steps.insert(0, "save a copy out of the agent's reach")
     steps += map(link_removal, links)
     if by_hand := [str(at) for at in files if not at.selection.logout]:
