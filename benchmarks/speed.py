@@ -165,7 +165,8 @@ def interfaces(run: Run) -> None:
         run.inputs.once("stores", full),
     ]
     names = [f"check --format {form}" for form in ("text", "json", "sarif", "html")]
-    names += ["check --destructive", "check --isolate", "keys", "grants", "grant KEY-ID"]
+    names += ["check --destructive", "check --isolate", "check --isolate-with agent --agent codex"]
+    names += ["keys", "grants", "grant KEY-ID"]
     names += ["accept --under . --reason data", "fix --yes", "roomscan.audit()"]
     for name in names:
         row(f"`{name}`", *(f"{_interface(run, name, room):.2f} s" for room in rooms))
