@@ -103,3 +103,15 @@ def test_a_login_that_is_known_by_its_file_keeps_its_id(room):
 def test_a_store_that_is_known_by_its_folder_is_known_from_inside_it(room):
     room.write(".bundle/config", f'BUNDLE_GEMS__CORP__TEST: "bob:{room.mint.password()}"\n')
     assert [key.host for key in below(room, ".bundle").keys] == ["gems.corp.test"]
+
+
+@pytest.mark.parametrize("left", [[], ["branches", "info/.claude-sandbox-noreplace", "worktrees"]])
+def test_the_placeholders_of_a_killed_sandbox_do_not_hide_the_history(room, left):
+    room.write("app/.env", f"GH_TOKEN={room.mint.github()}\n")
+    room.commit()
+    room.write("app/.env", "GH_TOKEN=\n")
+    room.commit()
+    room.tree /= "app"
+    for folder in (".", *left):
+        (room.tree / ".git" / folder).mkdir(parents=True)
+    assert [key.service for key in room.audit().keys] == ["github"]

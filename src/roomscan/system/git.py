@@ -111,9 +111,13 @@ def whole_clone(tree: str, home: str | None) -> str:
 
 
 def _is_marker(path: str) -> bool:
-    """Whether this `.git` makes a repository. An empty folder, as a sandbox leaves, does not."""
+    """Whether this `.git` makes a repository, even a damaged one.
+
+    An agent's sandbox that is killed leaves a `.git` of empty placeholders, which git passes over.
+    """
     try:
-        return bool(os.listdir(shares.kept_away(path, path)))
+        names = os.listdir(shares.kept_away(path, path))
+        return not {"HEAD", "objects", "commondir"}.isdisjoint(names)
     except OSError:
         return os.path.lexists(path)
 
