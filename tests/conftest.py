@@ -15,14 +15,22 @@ def room(tmp_path, request):
 
 
 @pytest.fixture
-def project_at_home(request):
-    """The project lies at home, and home outside /tmp, which Codex opens to every command."""
+def room_outside_tmp(request):
+    """Codex opens /tmp to every command, and its sandbox may leave a `.git` there.
+
+    The path is also short enough for the sockets of Claude Code's sandbox.
+    """
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
-        room = Room(Path(folder).resolve(), seed=request.node.nodeid)
-        room.tree = room.home / "code/app"
-        room.tree.mkdir(parents=True)
-        room.git("init", "-q")
-        yield room
+        yield Room(Path(folder).resolve(), seed=request.node.nodeid)
+
+
+@pytest.fixture
+def project_at_home(room_outside_tmp):
+    room = room_outside_tmp
+    room.tree = room.home / "code/app"
+    room.tree.mkdir(parents=True)
+    room.git("init", "-q")
+    return room
 
 
 @pytest.fixture

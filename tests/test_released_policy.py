@@ -37,6 +37,12 @@ def released_source(request, tmp_path_factory):
 
 
 @pytest.fixture
+def room(room_outside_tmp):
+    """0.2.0 would take a sandbox's `/tmp/.git` for the repository, and read all of /tmp."""
+    return room_outside_tmp
+
+
+@pytest.fixture
 def released(room, released_source):
     def run(*arguments):
         # Not by PYTHONPATH, which would be one more variable in the room.

@@ -7,14 +7,16 @@ import zlib
 import full_home
 import pytest
 from packing import png, zstd
-from test_released_policy import released, released_source  # noqa: F401
+from test_released_policy import released, released_source, room
+
+__all__ = ["released", "released_source", "room"]
 
 PGPASS = "db.corp.test:5432:*:app:{}\n"
 URL = "export DATABASE_URL=postgres://app:{}@db.corp.test/shop\n"
 
 
 @pytest.fixture
-def keeps_ids(room, released):  # noqa: F811
+def keeps_ids(room, released):
     def check(*options, no_longer_keys=()):
         """Each id that the released build gave names one key, at a place where it was."""
         before = released("keys", *options, "--format", "json")["keys"]

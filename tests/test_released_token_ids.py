@@ -4,14 +4,14 @@ import re
 from urllib.parse import quote
 
 import pytest
-from test_released_policy import accept_all, released, released_source, written_by
+from test_released_policy import accept_all, released, released_source, room, written_by
 
 from roomscan import rulebook
 from roomscan.model import Check
 
 from mint import Mint
 
-__all__ = ["released", "released_source"]
+__all__ = ["released", "released_source", "room"]
 
 RULES = rulebook.tables("tokens")
 AIRTABLE = "pat{{alnum:14}}.{{hex:64}}"

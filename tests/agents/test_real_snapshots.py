@@ -17,6 +17,11 @@ FOUND = 'for f in $(find ~/shell -name "*.sh"); do . "$f"; done'
 ALIAS = "alias g='GH_TOKEN={} gh'\n"
 
 
+@pytest.fixture
+def room(room_outside_tmp):
+    return room_outside_tmp
+
+
 def start_up(room, loading, content):
     key = room.mint.github()
     room.env["SHELL"] = "/bin/bash"

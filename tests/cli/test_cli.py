@@ -36,7 +36,9 @@ def test_the_text_report_reads_in_order_and_fits(demo_room):
     positions = [result.stdout.index(mark) for mark in marks]
     assert (result.returncode, positions, result.stderr) == (1, sorted(positions), "")
     assert "\x1b" not in result.stdout
-    assert all(len(line) <= 80 or "x" * 200 in line for line in result.stdout.splitlines())
+    too_long = [line for line in result.stdout.splitlines() if len(line) > 80]
+    # A path or a command stays on one line, so that it can be copied.
+    assert [line for line in too_long if not ("x" * 200 in line or "cp -- " in line)] == []
 
 
 @pytest.mark.parametrize(("env", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
