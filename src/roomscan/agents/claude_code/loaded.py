@@ -8,10 +8,9 @@ from pathlib import PurePath
 from roomscan.agents.claude_code import RUNTIME, home
 from roomscan.agents.claude_code.settings import ClaudeSettings
 from roomscan.agents.coding import project_folders
-from roomscan.agents.coding.loaded import LoadedFile, in_room, matching
+from roomscan.agents.coding.loaded import LoadedFile, in_room, matching, read_text
 from roomscan.model import Place
 from roomscan.system import shares
-from roomscan.system.files import read_small
 from roomscan.system.letter_case import real_path
 
 _NAMES = RUNTIME.fields["prompt_files"]
@@ -22,7 +21,6 @@ _IMPORT = re.compile(r"(?<![A-Za-z0-9`])@((?:[^\s\\#]|\\ )+)")
 # The longest path of a file that an import may name, with the punctuation that follows it.
 _LONGEST_IMPORT = 1024
 _PUNCTUATION = re.compile(r"[^A-Za-z0-9/]")
-_LARGEST_FILE = 8 << 20
 
 IsDenied = Callable[[str], bool]
 
@@ -99,7 +97,7 @@ def _imported(
 
 def _imports_in(settings: ClaudeSettings, importer: str) -> Iterator[tuple[int, str]]:
     """Each file that is there and that a line imports, with the number of that line."""
-    text = read_small(importer, _LARGEST_FILE).decode(errors="replace")
+    text = read_text(settings.machine, importer)
     folders = dict.fromkeys(map(os.path.dirname, (importer, real_path(importer))))
     for number, line in enumerate(text.split("\n"), 1):
         for written in _IMPORT.findall(line):

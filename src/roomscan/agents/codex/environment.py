@@ -11,9 +11,9 @@ from roomscan.agents.codex.config import ENVIRONMENT, Config
 from roomscan.agents.coding import handovers
 from roomscan.agents.coding.changes import Changes
 from roomscan.agents.coding.layers import Layers, has
+from roomscan.agents.coding.loaded import read_text
 from roomscan.agents.files import Settings
 from roomscan.model import Handover, VariableRules
-from roomscan.system.files import read_small
 from roomscan.system.letter_case import real_path
 
 SNAPSHOT = ("features", "shell_snapshot")
@@ -26,7 +26,6 @@ _SET = (ENVIRONMENT, "set")
 _ASSIGNMENT = re.compile(r"^\s*(?:export\s+)?([\w.]+)\s*=", re.MULTILINE)
 _UNCLOSED_QUOTE = re.compile(r"""=[ \t]*(["'])(?!.*\1)""")
 _RESERVED_PREFIX = "CODEX_"  # Codex takes no such variable from its .env
-_LARGEST_DOTENV = 8 << 20
 
 
 class Environment:
@@ -73,7 +72,7 @@ class Environment:
             return
         file = os.path.join(config.found.home, *RUNTIME.relative("dotenv"))
         # It is not read as a settings file, since the isolated room would then let it in.
-        text = read_small(file, _LARGEST_DOTENV).decode("utf-8-sig", errors="replace")
+        text = read_text(config.machine, file)
         overridden = config.table(*_SET) if config.get(bool, *SNAPSHOT) is False else {}
         lines = _lines_with_values(text)
         for name in dict.fromkeys(_ASSIGNMENT.findall(text)):

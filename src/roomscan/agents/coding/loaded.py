@@ -9,12 +9,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from roomscan.agents.coding import paths
-from roomscan.model import AccessRules, Handover, Opening, Place
+from roomscan.model import AccessRules, Handover, InputError, Opening, Place
 from roomscan.model.access import BY_IMPORT, BY_PROMPT
+from roomscan.system.files import read_small
 from roomscan.system.letter_case import real_path
 from roomscan.system.machine import Machine
 
 _NOTHING = AccessRules((paths.only(()),))
+_LIMIT_IN_MB = 8
 
 
 class LoadedFile(NamedTuple):
@@ -49,6 +51,17 @@ def _below(machine: Machine, top: str, name: str) -> Iterator[str]:
         entered.add(real)
         subfolders.sort()
         yield from (os.path.join(folder, each) for each in sorted(fnmatch.filter(files, name)))
+
+
+def read_text(machine: Machine, file: str) -> str:
+    """Empty if it cannot be opened. A large one is refused, since its imports would go unseen."""
+    limit = _LIMIT_IN_MB << 20
+    if os.path.isfile(file) and os.path.getsize(file) >= limit:
+        raise InputError(
+            f"{machine.show(file)}: an agent loads this file, and it has {_LIMIT_IN_MB} MB or "
+            "more; shorten it, or remove the import that names it"
+        )
+    return read_small(file, limit).decode("utf-8-sig", errors="replace")
 
 
 def in_room(machine: Machine, files: Iterable[str]) -> list[LoadedFile]:
