@@ -6,6 +6,10 @@ from roomscan import rulebook
 from roomscan.model.access import ShellPart
 from roomscan.model.base import CERTAINTIES, UNKNOWN, Certainty, Place, Target, Zone
 
+# In the path of a place in git's store, these follow the git folder.
+STAGED = "/index!"  # and then the name of a staged file
+UNREACHABLE = "!unreachable/"  # and then the id of a blob
+
 # A `value_mark` is one of these two, or else a short fingerprint of a generated value.
 GUESSABLE = "guessable"
 CHOSEN = "chosen"
@@ -100,12 +104,12 @@ class Location(NamedTuple):
         """In git's own store: a commit, a message, the index, or an object that nothing names."""
         if self.commit:
             return True
-        is_in_git_folder = ".git!" in self.path or "/index!" in self.path
+        is_in_git_folder = ".git!" in self.path or STAGED in self.path
         return is_in_git_folder and self.zone != "env" and not self.file
 
     @property
     def is_staged(self) -> bool:
-        return self.in_history and not self.commit and "/index!" in self.path
+        return self.in_history and not self.commit and STAGED in self.path
 
     @property
     def is_committed(self) -> bool:
@@ -115,7 +119,7 @@ class Location(NamedTuple):
     @property
     def is_unreachable(self) -> bool:
         """In a blob that no ref or reflog leads to, as one of a dropped stash is."""
-        return self.in_history and "!unreachable/" in self.path
+        return self.in_history and UNREACHABLE in self.path
 
     @property
     def with_target(self) -> str:

@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from roomscan.checks import wording
 from roomscan.keys.stores.git import settings as git_settings
 from roomscan.model import Location, Step, UnreadableError
+from roomscan.model.keys import STAGED, UNREACHABLE
 from roomscan.system import commands
 from roomscan.system.files import read_whole
 
-_STAGED = "/index!"  # parts the git folder from the name of a staged file
-_UNREACHABLE = "!unreachable/"  # parts the git folder from the id of a blob
 _URL_LOGIN = re.compile(r"(?<=://)[^/]*@")
 _REMOTE_OPTIONS = {"remote.url": [], "remote.pushurl": ["--push"]}
 _ABOUT_PRUNING = "`git gc` also drops all else that git no longer names, such as a dropped stash."
@@ -23,10 +22,10 @@ def out_of_history(locations: Sequence[Location], platform: str) -> Step:
     files_by_store: dict[str, list[str]] = {}
     for at in locations:
         if at.is_staged:
-            store, _, file = at.outer_path.partition(_STAGED)
+            store, _, file = at.outer_path.partition(STAGED)
             files_by_store.setdefault(store, []).append(file)
         elif at.is_unreachable:
-            files_by_store.setdefault(at.path.partition(_UNREACHABLE)[0], [])
+            files_by_store.setdefault(at.path.partition(UNREACHABLE)[0], [])
     if staged := [file for files in files_by_store.values() for file in files]:
         clauses.append(f"unstage {wording.listing(staged)}")
     for store, files in files_by_store.items():

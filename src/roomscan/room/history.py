@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from roomscan.model import BlindSpot, because
+from roomscan.model.keys import STAGED, UNREACHABLE
 from roomscan.room import folders
 from roomscan.room.blobs import unread_history
 from roomscan.room.commit_memory import ChangeRecord, CommitMemory
@@ -74,7 +75,7 @@ class History:
         self._packages = self._packages_among(path for _, path in staged)
         yield from self._committed(commits)
         yield from self._unread(outside_commits, f"{store.shown}!refs/")
-        yield from self._unread(staged, f"{store.shown}/index!")
+        yield from self._unread(staged, f"{store.shown}{STAGED}")
         yield from self._unreachable()
         yield from self._messages(commits)
 
@@ -153,7 +154,7 @@ class History:
         """What was staged and taken back, or was in a dropped stash, stays until git prunes it."""
         for blob, is_reached in self._is_reached.items():
             if not is_reached:
-                path = f"{self._store.shown}!unreachable/{blob.hex()}"
+                path = f"{self._store.shown}{UNREACHABLE}{blob.hex()}"
                 if not self._is_excluded(path):
                     self.blobs += 1
                     yield self._source(blob, path)
